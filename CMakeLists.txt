@@ -1,0 +1,60 @@
+cmake_minimum_required(VERSION 3.22)
+
+file(STRINGS api/include/resla/types.h version_lines REGEX "^#define RESLA_VERSION_")
+string(REGEX MATCHALL "[0-9]+" version "${version_lines}")
+list(JOIN version . version)
+project(resla VERSION ${version} LANGUAGES C DESCRIPTION "SVD that stays on the GPU")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(cmake/cuda.cmake)
+option(RESLA_WERROR "Treat warnings as errors" OFF)
+option(RESLA_PROGRAMS "Build resla, resla-perf and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(RESLA_TESTS "Build the tests, if Check is found" ${PROJECT_IS_TOP_LEVEL})
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wstrict-prototypes>"
+                    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
+if(RESLA_WERROR)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Werror>"
+                      "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings;-Xcompiler=-Werror>")
+endif()
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(RESLA_LAPACKE REQUIRED IMPORTED_TARGET lapacke openblas)
+
+add_library(resla SHARED)
+add_library(resla::resla ALIAS resla)
+target_include_directories(resla PRIVATE ${PROJECT_SOURCE_DIR}
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/api/include> $<INSTALL_INTERFACE:include>)
+target_link_libraries(resla PRIVATE Threads::Threads m)
+target_link_options(resla PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL)
+set_target_properties(resla PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+  C_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+
+add_subdirectory(runtime)
+add_subdirectory(host_fallback)
+add_subdirectory(solver)
+add_subdirectory(api)
+include(cmake/install.cmake)
+
+if(RESLA_TESTS)
+  enable_testing()
+endif()
+if(RESLA_PROGRAMS OR RESLA_TESTS)
+  add_subdirectory(tests/support)
+  add_subdirectory(api/cli)
+  add_subdirectory(examples)
+  add_subdirectory(perf)
+endif()
+if(RESLA_TESTS)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,75 @@
+/* Contexts, streams and memory. A context belongs to one thread at a time; contexts share nothing. */
+#ifndef RESLA_CONTEXT_H
+#define RESLA_CONTEXT_H
+
+#include <resla/types.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct resla_context resla_context;
+
+typedef enum resla_backend {
+    RESLA_BACKEND_DEFAULT = 0, /* as the variable RESLA_BACKEND says; auto if it is unset */
+    RESLA_BACKEND_AUTO = 1,    /* the GPU, but the host if there is none or for small host data */
+    RESLA_BACKEND_CUDA = 2,
+    RESLA_BACKEND_HOST = 3
+} resla_backend;
+
+enum {
+    /* Lets the host back end download device operands. Without it they are refused. */
+    RESLA_ALLOW_DOWNLOAD = 1
+};
+
+typedef struct resla_options {
+    size_t size;             /* set by resla_options_init */
+    resla_backend backend;   /* default: RESLA_BACKEND_DEFAULT */
+    int32_t device;          /* CUDA device number; default -1, the calling thread's current device */
+    int32_t plan_cache_size; /* plans that svd_compute keeps; default 64; zero keeps none */
+    uint32_t flags;          /* RESLA_ALLOW_DOWNLOAD; default 0 */
+} resla_options;
+
+/* Fills the first `size` bytes with defaults. For bindings; C and C++ call resla_options_init. */
+RESLA_API void resla_options_init_size(resla_options *options, size_t size);
+
+static inline void resla_options_init(resla_options *options)
+{
+    resla_options_init_size(options, sizeof *options);
+}
+
+/* `options` may be NULL. On failure *ctx is NULL and resla_last_error(NULL) says why. */
+RESLA_API resla_status resla_create(resla_context **ctx, const resla_options *options);
+
+/* Waits for the context's work, then frees it and any explicit plans still alive. NULL is ignored. */
+RESLA_API void resla_destroy(resla_context *ctx);
+
+/* `stream` is a cudaStream_t; NULL is the legacy default stream. New work is ordered after the old. */
+RESLA_API resla_status resla_set_stream(resla_context *ctx, void *stream);
+
+/* Waits for the stream. If a matrix of a call on device data has failed since the last time, returns its
+ * code, once. Reading that verdict is one 8-byte download. */
+RESLA_API resla_status resla_synchronize(resla_context *ctx);
+
+/* Why the context's last failed call failed; with NULL, this thread's last failed call without a context,
+ * such as resla_create. Never NULL. Valid until the next call on the context. */
+RESLA_API const char *resla_last_error(const resla_context *ctx);
+
+/* RESLA_BACKEND_CUDA if the context can compute on a GPU, otherwise RESLA_BACKEND_HOST. */
+RESLA_API resla_backend resla_get_backend(const resla_context *ctx);
+
+/* One line for people: the card and its profile, or the host and why no GPU is used. */
+RESLA_API const char *resla_describe(const resla_context *ctx);
+
+/* Memory where the context computes: on its GPU, or on the host if it has none. With these three, a program
+ * keeps its data resident without including CUDA. Any other allocator's memory works as well. */
+RESLA_API resla_status resla_alloc(resla_context *ctx, void **memory, size_t bytes);
+RESLA_API resla_status resla_free(resla_context *ctx, void *memory);
+
+/* Copies in stream order between any two kinds of memory. Complete on return if either is the host's. */
+RESLA_API resla_status resla_copy(resla_context *ctx, void *to, const void *from, size_t bytes);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

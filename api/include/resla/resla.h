@@ -1,0 +1,10 @@
+/* Resla: resident linear algebra. This is the one header that programs include. */
+#ifndef RESLA_RESLA_H
+#define RESLA_RESLA_H
+
+#include <resla/context.h>
+#include <resla/counts.h>
+#include <resla/svd.h>
+#include <resla/types.h>
+
+#endif

@@ -1,0 +1,91 @@
+/* The singular value decomposition A = U S Vh of a batch of m x n matrices, with k = min(m, n).
+ *
+ * Shapes select the job. With p the length of s, at most k:
+ *
+ *     s   p x 1, of the real type    the p leading values
+ *     u   m x p, or m x m if p = k   NULL skips it
+ *     vh  p x n, or n x n if p = k   NULL skips it
+ *
+ * Each operand, and info, may be in host or device memory. If any is on the host, the call is complete on
+ * return and fails if a matrix fails. If all are on the device, it follows stream order, and the next
+ * resla_synchronize reports a failed matrix. No output may overlap itself, another output or the input. */
+#ifndef RESLA_SVD_H
+#define RESLA_SVD_H
+
+#include <resla/context.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The outcome for one matrix. */
+typedef struct svd_info {
+    int32_t code;     /* 0, RESLA_ERROR_NOT_FINITE, RESLA_ERROR_NO_CONVERGENCE or RESLA_ERROR_OVERFLOW */
+    int32_t sweeps;   /* Jacobi sweeps; 0 if the method does not report them */
+    int64_t rank;     /* triplets kept: p, or 0 for a non-finite matrix */
+    double discarded; /* the share of the squared singular values' sum that lies beyond the p kept */
+} svd_info;
+
+enum {
+    /* The library may use the input as scratch space. */
+    SVD_OVERWRITE_INPUT = 1,
+    /* The caller will pass a workspace to svd_plan_execute, so svd_plan_create reserves none. */
+    SVD_CALLER_WORKSPACE = 2
+};
+
+typedef struct svd_options {
+    size_t size; /* set by svd_options_init */
+    /* Default NULL, or "auto": the planner chooses. On the GPU: "gram", "jacobi", and cuSOLVER's "gesvdj",
+     * "gesvdjBatched" and "gesvd", which are exempt from the error bounds. On the host: "lapack". */
+    const char *method;
+    int32_t max_sweeps; /* of each Jacobi iteration, 0 to 1000; default 60 */
+    uint32_t flags;     /* SVD_OVERWRITE_INPUT, SVD_CALLER_WORKSPACE; default 0 */
+} svd_options;
+
+/* Fills the first `size` bytes with defaults. For bindings; C and C++ call svd_options_init. */
+RESLA_API void svd_options_init_size(svd_options *options, size_t size);
+
+static inline void svd_options_init(svd_options *options)
+{
+    svd_options_init_size(options, sizeof *options);
+}
+
+/* Solves with a plan from the context's cache. `info` (one a matrix) and `options` may be NULL. */
+RESLA_API resla_status svd_compute(resla_context *ctx, const resla_matrix *a, const resla_matrix *u,
+                                   const resla_matrix *s, const resla_matrix *vh, svd_info *info,
+                                   const svd_options *options);
+
+/* A choice of back end and method for one type, shape, batch and job. It belongs to its context, which
+ * also holds its error messages. */
+typedef struct svd_plan svd_plan;
+
+/* No data is read. Pointers only tell host data from device data; NULL means the memory of resla_alloc. */
+RESLA_API resla_status svd_plan_create(resla_context *ctx, svd_plan **plan, const resla_matrix *a,
+                                       const resla_matrix *u, const resla_matrix *s, const resla_matrix *vh,
+                                       const svd_options *options);
+
+/* Bytes of workspace, in the memory of the plan's back end. */
+RESLA_API size_t svd_plan_workspace_size(const svd_plan *plan);
+
+/* The views must have the planned types and shapes; pointers and strides are free. With a NULL `workspace`
+ * the context provides it. Otherwise it is aligned to 16 bytes and overlaps no operand. */
+RESLA_API resla_status svd_plan_execute(svd_plan *plan, const resla_matrix *a, const resla_matrix *u,
+                                        const resla_matrix *s, const resla_matrix *vh, svd_info *info,
+                                        void *workspace, size_t workspace_size);
+
+/* One line for people: the method, why it was chosen, and what it promises. Lives as long as the plan. */
+RESLA_API const char *svd_plan_describe(const svd_plan *plan);
+
+/* The same facts for programs. A silent plan, given device data, makes no copy, synchronisation or
+ * allocation, and can be captured in a CUDA graph. */
+RESLA_API const char *svd_plan_method(const svd_plan *plan);
+RESLA_API resla_backend svd_plan_backend(const svd_plan *plan);
+RESLA_API int svd_plan_is_silent(const svd_plan *plan);
+
+/* NULL is ignored. */
+RESLA_API void svd_plan_destroy(svd_plan *plan);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,67 @@
+/* Status codes and matrix views. */
+#ifndef RESLA_TYPES_H
+#define RESLA_TYPES_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define RESLA_VERSION_MAJOR 0
+#define RESLA_VERSION_MINOR 1
+#define RESLA_VERSION_PATCH 0
+
+#define RESLA_API __attribute__((visibility("default")))
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Numbers are never reused. */
+typedef enum resla_status {
+    RESLA_OK = 0,
+    RESLA_ERROR_ARGUMENT = 1,       /* the message names the field; no output was touched */
+    RESLA_ERROR_UNSUPPORTED = 2,    /* valid, but not for this method or back end */
+    RESLA_ERROR_MEMORY = 3,         /* host or device memory ran out */
+    RESLA_ERROR_NO_DEVICE = 4,      /* the CUDA back end was required and there is no usable GPU */
+    RESLA_ERROR_DEVICE = 5,         /* CUDA or one of its libraries failed */
+    RESLA_ERROR_NOT_FINITE = 6,     /* a matrix holds a NaN or Inf; its outputs are NaN */
+    RESLA_ERROR_NO_CONVERGENCE = 7, /* a matrix did not converge; its outputs are not to be trusted */
+    RESLA_ERROR_OVERFLOW = 8,       /* a matrix is finite, but its largest singular value is not */
+    RESLA_ERROR_CAPTURE = 9,        /* not possible during graph capture; the capture is still valid */
+    RESLA_ERROR_FORKED = 10,        /* the context was created by another process */
+    RESLA_ERROR_UNAVAILABLE = 11    /* CUPTI cannot count here; the message says why */
+} resla_status;
+
+/* Complex elements are (real, imaginary) pairs. Zero is no type, so that a zeroed view is refused. */
+typedef enum resla_dtype { RESLA_F32 = 1, RESLA_F64 = 2, RESLA_C64 = 3, RESLA_C128 = 4 } resla_dtype;
+
+/* A non-owning view of a batch of matrices in host or device memory. Element (i, j) of matrix b is
+ * data[i * row_stride + j * col_stride + b * batch_stride]. An input's strides may be zero or negative. */
+typedef struct resla_matrix {
+    void *data;
+    resla_dtype dtype;
+    uint32_t flags; /* reserved; must be zero */
+    int64_t rows, cols, batch;
+    int64_t row_stride, col_stride, batch_stride;
+} resla_matrix;
+
+/* Views of densely packed matrices. */
+RESLA_API resla_matrix resla_colmajor(const void *data, resla_dtype dtype, int64_t rows, int64_t cols,
+                                      int64_t batch);
+RESLA_API resla_matrix resla_rowmajor(const void *data, resla_dtype dtype, int64_t rows, int64_t cols,
+                                      int64_t batch);
+
+/* Bytes in one element; zero for an invalid type. */
+RESLA_API size_t resla_dtype_size(resla_dtype dtype);
+
+/* The type of singular values: RESLA_F32 or RESLA_F64. */
+RESLA_API resla_dtype resla_real_dtype(resla_dtype dtype);
+
+RESLA_API const char *resla_status_string(resla_status status);
+
+/* The version of the library that is loaded, as "major.minor.patch". */
+RESLA_API const char *resla_version(void);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,21 @@
+/* The SVD on the host, through LAPACKE. */
+#ifndef RESLA_HOST_FALLBACK_HOST_SVD_H
+#define RESLA_HOST_FALLBACK_HOST_SVD_H
+
+#include "runtime/error.h"
+#include "runtime/svd_problem.h"
+
+typedef struct host_plan {
+    svd_shape shape;
+    size_t workspace_size;
+    const char *driver; /* the LAPACK driver that is tried first: "gesdd" or "gesvd" */
+    int64_t lwork;
+} host_plan;
+
+/* Fails, naming the limit, on a shape that LAPACK's integers cannot express. */
+resla_status host_svd_plan(host_plan *plan, const svd_shape *shape, message *error);
+
+/* Solves every matrix, whatever becomes of its neighbours. `workspace` is aligned to 16 bytes. */
+verdict host_svd_execute(const host_plan *plan, const svd_operands *operands, void *workspace);
+
+#endif

@@ -1,0 +1,29 @@
+/* One function both sizes and partitions a workspace: it takes its pieces from a layout, first with no
+ * base to learn the size, then with the real one. */
+#ifndef RESLA_RUNTIME_LAYOUT_H
+#define RESLA_RUNTIME_LAYOUT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct layout {
+    char *base;
+    size_t size; /* SIZE_MAX once the pieces no longer fit in a size_t */
+} layout;
+
+/* Pieces keep this alignment relative to the base. */
+enum { LAYOUT_ALIGNMENT = 256 };
+
+/* Room for count x each elements; NULL while sizing. */
+static inline void *layout_take(layout *from, int64_t count, int64_t each, size_t element)
+{
+    const size_t offset = from->size;
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(count, each, &bytes) || __builtin_mul_overflow(bytes, element, &bytes) ||
+        __builtin_add_overflow(bytes, -bytes % LAYOUT_ALIGNMENT, &bytes) ||
+        __builtin_add_overflow(offset, bytes, &from->size))
+        from->size = SIZE_MAX;
+    return from->base ? from->base + offset : NULL;
+}
+
+#endif

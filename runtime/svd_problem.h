@@ -1,0 +1,32 @@
+/* An SVD problem as the back ends receive it, after the API has checked it. */
+#ifndef RESLA_RUNTIME_SVD_PROBLEM_H
+#define RESLA_RUNTIME_SVD_PROBLEM_H
+
+#include <resla/svd.h>
+
+/* All that a plan depends on. */
+typedef struct svd_shape {
+    resla_dtype dtype;
+    int64_t m, n, batch;
+    int64_t triplets; /* the length of s */
+    int64_t u_cols;   /* triplets or m; 0 if u is skipped */
+    int64_t vh_rows;  /* triplets or n; 0 if vh is skipped */
+} svd_shape;
+
+/* All in the back end's own memory. A skipped factor is a view with no elements. */
+typedef struct svd_operands {
+    resla_matrix a, u, s, vh;
+    svd_info *info; /* may be NULL */
+} svd_operands;
+
+/* The first failed matrix of a batch and its code, in one word so that a kernel can post it with one
+ * atomicMax. Zero means that none failed. */
+typedef unsigned long long verdict;
+#define VERDICT(matrix, code) (~(verdict)(matrix) << 8 | (verdict)(code))
+#define VERDICT_MATRIX(word) ((int64_t)(~(word) >> 8))
+#define VERDICT_CODE(word) ((resla_status)((word)&0xff))
+
+/* A right vector's first entry of at least this share of its largest magnitude is made real and positive. */
+#define SVD_SIGN_SHARE 0.999
+
+#endif

@@ -1,0 +1,50 @@
+/* Arithmetic on matrix views, shared by every layer. */
+#ifndef RESLA_RUNTIME_VIEW_H
+#define RESLA_RUNTIME_VIEW_H
+
+#include <resla/types.h>
+#include <stdbool.h>
+
+static inline int64_t min64(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline int64_t max64(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+static inline int64_t ceil_div(int64_t a, int64_t b)
+{
+    return (a + b - 1) / b;
+}
+
+static inline bool dtype_is_complex(resla_dtype dtype)
+{
+    return dtype == RESLA_C64 || dtype == RESLA_C128;
+}
+
+static inline bool dtype_is_single(resla_dtype dtype)
+{
+    return dtype == RESLA_F32 || dtype == RESLA_C64;
+}
+
+static inline bool view_is_empty(const resla_matrix *v)
+{
+    return v->rows == 0 || v->cols == 0 || v->batch == 0;
+}
+
+/* Plain transposition, with no conjugate. */
+resla_matrix view_transposed(resla_matrix v);
+
+/* The rows x cols block whose first element is (row, col), in every matrix. */
+resla_matrix view_block(resla_matrix v, int64_t row, int64_t col, int64_t rows, int64_t cols);
+
+/* `count` matrices, starting with number `first`. */
+resla_matrix view_slice(resla_matrix v, int64_t first, int64_t count);
+
+/* Copies between host views of one type and shape. */
+void view_copy(const resla_matrix *to, const resla_matrix *from);
+
+#endif
