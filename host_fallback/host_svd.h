@@ -2,6 +2,7 @@
 #ifndef RESLA_HOST_FALLBACK_HOST_SVD_H
 #define RESLA_HOST_FALLBACK_HOST_SVD_H
 
+#include "host_fallback/drivers.h"
 #include "runtime/error.h"
 #include "runtime/svd_problem.h"
 
@@ -9,7 +10,7 @@ typedef struct host_plan {
     svd_shape shape;
     size_t workspace_size;
     const char *driver; /* the LAPACK driver that is tried first: "gesdd" or "gesvd" */
-    int64_t lwork;
+    driver_plan tall;   /* for A, or for its transpose if it is wide; zeroed if A is empty */
 } host_plan;
 
 /* Fails, naming the limit, on a shape that LAPACK's integers cannot express. */
