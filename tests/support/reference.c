@@ -1,0 +1,52 @@
+#include "tests/support/reference.h"
+
+#include "tests/support/dense.h"
+
+#include <lapacke.h>
+
+/* Destroys `a`. */
+static bool gesdd(char job, const resla_matrix *a, void *u, void *s, void *vh)
+{
+    const int m = (int)a->rows, n = (int)a->cols, k = m < n ? m : n, order = LAPACK_COL_MAJOR;
+    if (k == 0)
+        return true;
+    switch (a->dtype) {
+    case RESLA_F32:
+        return LAPACKE_sgesdd(order, job, m, n, a->data, m, s, u, m, vh, k) == 0;
+    case RESLA_F64:
+        return LAPACKE_dgesdd(order, job, m, n, a->data, m, s, u, m, vh, k) == 0;
+    case RESLA_C64:
+        return LAPACKE_cgesdd(order, job, m, n, a->data, m, s, u, m, vh, k) == 0;
+    default:
+        return LAPACKE_zgesdd(order, job, m, n, a->data, m, s, u, m, vh, k) == 0;
+    }
+}
+
+double *reference_values(const resla_matrix *a)
+{
+    /* The transpose has the same values, and LAPACK is much faster on tall matrices. */
+    const resla_matrix tall = a->rows < a->cols ? matrix_transposed(a) : *a;
+    const double scale = dense_unit_scale(a);
+    resla_matrix copy = dense_new(a->dtype, tall.rows, tall.cols);
+    matrix_assign(&copy, &tall, scale);
+    double *values = must_alloc(tall.cols, sizeof *values);
+    if (!gesdd('N', &copy, NULL, values, NULL))
+        give_up("LAPACK found no reference values");
+    for (int64_t i = 0; i < tall.cols; i++)
+        values[i] /= scale;
+    matrix_free(&copy);
+    return values;
+}
+
+bool reference_svd(const resla_matrix *a, resla_matrix *u, resla_matrix *s, resla_matrix *vh)
+{
+    const int64_t k = smaller(a->rows, a->cols);
+    const resla_matrix first = matrix_at(a, 0);
+    resla_matrix copy = matrix_clone(&first, a->dtype);
+    *u = matrix_new(a->dtype, a->rows, k, 1);
+    *s = matrix_new(resla_real_dtype(a->dtype), k, 1, 1);
+    *vh = matrix_new(a->dtype, k, a->cols, 1);
+    const bool solved = gesdd('S', &copy, u->data, s->data, vh->data);
+    matrix_free(&copy);
+    return solved;
+}
