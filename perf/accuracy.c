@@ -1,0 +1,105 @@
+/* Errors are measured on the host, in double. A very large full U is the exception: its leading k columns are
+ * judged that way, and a sample of the others is multiplied with the whole of U where U lies. */
+#include "perf/accuracy.h"
+
+#include "perf/buffer.h"
+#include "tests/support/measure.h"
+#include <complex.h>
+
+enum { MOST_EXTRA_COLUMNS_IN_FULL = 2048, SAMPLE_SIZE = 64 };
+
+static resla_status copy(const job *j, void *to, const void *from, size_t bytes)
+{
+    return from_resla(j->b->ctx, resla_copy(j->b->ctx, to, from, bytes));
+}
+
+/* As many leading columns of each matrix as `to` has. */
+static resla_status download(const job *j, const resla_matrix *to, const resla_matrix *from)
+{
+    if (to->cols == from->cols)
+        return copy(j, to->data, from->data, matrix_bytes(to));
+    for (int64_t b = 0; b < to->batch; b++) {
+        const resla_matrix one = matrix_at(to, b);
+        TRY(copy(j, one.data, matrix_at(from, b).data, matrix_bytes(&one)));
+    }
+    return RESLA_OK;
+}
+
+/* Evenly spaced, from the first column after the leading k to the last. */
+static int64_t sampled_column(const job *j, int64_t i)
+{
+    return j->s.rows + i * (j->u.cols - j->s.rows - 1) / (SAMPLE_SIZE - 1);
+}
+
+/* `sample` and `products` are m x SAMPLE_SIZE where the context computes; `host` is the same on the host. */
+static resla_status judge_sample(const job *j, const void *u, void *sample, void *products,
+                                 const resla_matrix *host, double *error)
+{
+    const resla_dtype dtype = host->dtype;
+    const int m = (int)host->rows;
+    for (int64_t i = 0; i < SAMPLE_SIZE; i++)
+        TRY(copy(j, element_at(sample, dtype, i * m), element_at(u, dtype, sampled_column(j, i) * m),
+                 bytes_of(dtype, m)));
+    TRY(copy(j, host->data, sample, matrix_bytes(host)));
+    *error = worse(*error, measure_orthogonality(host).eps);
+
+    /* A long sum that approaches one is too inexact in the working precision, so the sample's own lengths
+     * were judged above. Sums that stay near zero are exact enough. */
+    TRY(j->b->on->product(dtype, m, SAMPLE_SIZE, m, u, sample, products));
+    TRY(copy(j, host->data, products, matrix_bytes(host)));
+    for (int64_t i = 0; i < SAMPLE_SIZE; i++) {
+        matrix_set(host, sampled_column(j, i), i, 0);
+        for (int64_t column = 0; column < m; column++)
+            *error = worse(*error, cabs(matrix_get(host, column, i)) / type_eps(dtype));
+    }
+    return RESLA_OK;
+}
+
+static resla_status judge_extra_columns(const job *j, double *error)
+{
+    const resla_dtype dtype = j->u.dtype;
+    const int64_t elements = j->u.rows * SAMPLE_SIZE;
+    void *room = NULL;
+    TRY(buffer_alloc(j->b->ctx, &room, dtype, 2 * elements));
+    resla_matrix host = matrix_new(dtype, j->u.rows, SAMPLE_SIZE, 1);
+    resla_status status = RESLA_OK;
+    for (int64_t b = 0; b < j->u.batch && status == RESLA_OK; b++)
+        status =
+            judge_sample(j, matrix_at(&j->u, b).data, room, element_at(room, dtype, elements), &host, error);
+    matrix_free(&host);
+    resla_free(j->b->ctx, room);
+    return status;
+}
+
+static int64_t numerical_rank(const resla_matrix *s)
+{
+    const double noise = type_eps(s->dtype) * creal(matrix_get(s, 0, 0));
+    int64_t rank = 1;
+    while (rank < s->rows && creal(matrix_get(s, rank, 0)) > noise)
+        rank++;
+    return rank;
+}
+
+static resla_status judge(const job *j, const resla_matrix *input, const resla_matrix *u,
+                          const resla_matrix *s, const resla_matrix *vh, accuracy *found)
+{
+    TRY(download(j, u, &j->u));
+    TRY(download(j, s, &j->s));
+    TRY(download(j, vh, &j->vh));
+    *found = (accuracy){measure_svd(input, u, s, vh), numerical_rank(s)};
+    return u->cols < j->u.cols ? judge_extra_columns(j, &found->error) : RESLA_OK;
+}
+
+resla_status accuracy_measure(const job *j, const resla_matrix *input, accuracy *found)
+{
+    const int64_t k = j->s.rows, batch = input->batch;
+    const int64_t u_cols = j->u.cols - k > MOST_EXTRA_COLUMNS_IN_FULL ? k : j->u.cols;
+    resla_matrix u = matrix_new(input->dtype, input->rows, u_cols, batch);
+    resla_matrix s = matrix_new(j->s.dtype, k, 1, batch);
+    resla_matrix vh = matrix_new(input->dtype, k, input->cols, batch);
+    const resla_status status = judge(j, input, &u, &s, &vh, found);
+    matrix_free(&u);
+    matrix_free(&s);
+    matrix_free(&vh);
+    return status;
+}

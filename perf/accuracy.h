@@ -1,0 +1,14 @@
+#ifndef RESLA_PERF_ACCURACY_H
+#define RESLA_PERF_ACCURACY_H
+
+#include "perf/job.h"
+
+typedef struct accuracy {
+    double error; /* in eps: the worst residual or loss of orthogonality in the batch; NaN if any is */
+    int64_t rank; /* of the first matrix, numerically */
+} accuracy;
+
+/* Judges the outputs of a job that has run, against `input` on the host. */
+resla_status accuracy_measure(const job *j, const resla_matrix *input, accuracy *found);
+
+#endif

@@ -1,0 +1,26 @@
+/* What all rows of one run share: the context, the settings and the machine's ceilings. */
+#ifndef RESLA_PERF_BENCH_H
+#define RESLA_PERF_BENCH_H
+
+#include "perf/platform.h"
+#include <resla/svd.h>
+
+typedef struct bench {
+    resla_context *ctx;
+    const platform *on;
+    svd_options options;
+    double copy_rate;                /* bytes read and written a second */
+    double single_rate, double_rate; /* GEMM flops a second */
+} bench;
+
+typedef resla_status (*bench_action)(const void *argument);
+
+/* The median wall time from the call to a stream synchronisation, after one call that is not timed. */
+resla_status bench_time(const bench *b, bench_action action, const void *argument, double *seconds);
+
+resla_status bench_measure_ceilings(bench *b);
+
+/* The seconds that the ceilings allow for a case whose matrices have this numerical rank. */
+double bench_floor(const bench *b, const perf_case *c, int64_t rank);
+
+#endif

@@ -1,0 +1,35 @@
+#include "perf/job.h"
+
+#include "perf/buffer.h"
+
+resla_status job_open(job *j, const bench *b, const perf_case *c, const resla_matrix *input)
+{
+    *j = (job){.b = b,
+               .a = resla_colmajor(NULL, c->dtype, c->rows, c->cols, c->batch),
+               .u = resla_colmajor(NULL, c->dtype, c->rows, case_u_cols(c), c->batch),
+               .s = resla_colmajor(NULL, resla_real_dtype(c->dtype), case_k(c), 1, c->batch),
+               .vh = resla_colmajor(NULL, c->dtype, case_k(c), c->cols, c->batch)};
+    resla_matrix *const operands[] = {&j->a, &j->u, &j->s, &j->vh, NULL};
+    for (resla_matrix *const *v = operands; *v; v++) {
+        TRY(from_resla(b->ctx, resla_alloc(b->ctx, &(*v)->data, matrix_bytes(*v))));
+        /* NaN everywhere, so that an entry left unwritten cannot pass on what an earlier run put there. */
+        TRY(b->on->fill((*v)->data, 0xff, matrix_bytes(*v)));
+    }
+    TRY(from_resla(b->ctx, resla_copy(b->ctx, j->a.data, input->data, matrix_bytes(&j->a))));
+    return from_resla(b->ctx, svd_plan_create(b->ctx, &j->plan, &j->a, &j->u, &j->s, &j->vh, &b->options));
+}
+
+void job_close(job *j)
+{
+    svd_plan_destroy(j->plan);
+    resla_free(j->b->ctx, j->a.data);
+    resla_free(j->b->ctx, j->u.data);
+    resla_free(j->b->ctx, j->s.data);
+    resla_free(j->b->ctx, j->vh.data);
+}
+
+resla_status job_run(const void *opened)
+{
+    const job *j = opened;
+    return from_resla(j->b->ctx, svd_plan_execute(j->plan, &j->a, &j->u, &j->s, &j->vh, NULL, NULL, 0));
+}

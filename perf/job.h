@@ -1,0 +1,20 @@
+/* One case made ready for Resla: its operands where the context computes, and a plan. */
+#ifndef RESLA_PERF_JOB_H
+#define RESLA_PERF_JOB_H
+
+#include "perf/bench.h"
+
+typedef struct job {
+    const bench *b;
+    resla_matrix a, u, s, vh;
+    svd_plan *plan;
+} job;
+
+/* Uploads `input`. Call job_close whether or not this succeeds. */
+resla_status job_open(job *j, const bench *b, const perf_case *c, const resla_matrix *input);
+void job_close(job *j);
+
+/* A bench_action. */
+resla_status job_run(const void *opened);
+
+#endif

@@ -1,0 +1,51 @@
+/* What the benchmark needs besides Resla, straight from the vendor's libraries: CUDA's or the host's.
+ * Pointers are to the memory of resla_alloc, and matrices are dense and column-major. */
+#ifndef RESLA_PERF_PLATFORM_H
+#define RESLA_PERF_PLATFORM_H
+
+#include "perf/case.h"
+#include <resla/context.h>
+
+/* The vendor's solver, with everything that it needs to solve one case again and again. */
+typedef struct peer {
+    resla_context *ctx;
+    const char *name;
+    const perf_case *problem;
+    void *input; /* is preserved: each run first copies it to `a` */
+    void *a, *u, *s, *v;
+    void *work, *real_work, *info;
+    int work_size;
+} peer;
+
+typedef struct platform {
+    /* Sizes at which a copy and a square product reach their full rates. */
+    size_t copy_bytes;
+    int product_order;
+
+    resla_status (*open)(resla_context *ctx);
+    void (*close)(void);
+    resla_status (*wait)(void);
+    resla_status (*fill)(void *memory, int byte, size_t bytes);
+    /* C = Aᴴ B, where C is m x n and the inner dimension is k. */
+    resla_status (*product)(resla_dtype dtype, int m, int n, int k, const void *a, const void *b, void *c);
+
+    /* Given `ctx`, `problem`, `input`, `a` and `s`, names the peer and takes the rest from resla_alloc. */
+    resla_status (*peer_prepare)(peer *p);
+    resla_status (*peer_run)(const peer *p);
+    /* Whether the last run reported success for every matrix. */
+    resla_status (*peer_verdict)(const peer *p);
+} platform;
+
+extern const platform host_platform;
+
+/* NULL in a build without CUDA. */
+const platform *cuda_platform(void);
+
+/* Calls the one of four typed routines that suits `dtype`. Data goes in as void pointers. */
+#define BY_TYPE(dtype, f32, f64, c64, c128, ...)                                                             \
+    ((dtype) == RESLA_F32   ? f32(__VA_ARGS__)                                                               \
+     : (dtype) == RESLA_F64 ? f64(__VA_ARGS__)                                                               \
+     : (dtype) == RESLA_C64 ? c64(__VA_ARGS__)                                                               \
+                            : c128(__VA_ARGS__))
+
+#endif

@@ -1,0 +1,6 @@
+#include "perf/platform.h"
+
+const platform *cuda_platform(void)
+{
+    return NULL;
+}
