@@ -1,0 +1,5 @@
+add_executable(example-ramp ramp.c)
+target_link_libraries(example-ramp PRIVATE resla::resla m)
+if(RESLA_TESTS)
+  add_test(NAME example-ramp COMMAND example-ramp)
+endif()
