@@ -27,17 +27,17 @@ if(RESLA_WERROR)
                       "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings;-Xcompiler=-Werror>")
 endif()
 
-find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-pkg_check_modules(RESLA_LAPACKE REQUIRED IMPORTED_TARGET lapacke openblas)
+include(cmake/lapacke.cmake)
 
 add_library(resla SHARED)
 add_library(resla::resla ALIAS resla)
 target_include_directories(resla PRIVATE ${PROJECT_SOURCE_DIR}
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/api/include> $<INSTALL_INTERFACE:include>)
 target_link_libraries(resla PRIVATE Threads::Threads m)
-target_link_options(resla PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL)
+target_link_options(resla PRIVATE LINKER:--no-undefined "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map")
 set_target_properties(resla PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+  LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map
   C_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
 add_subdirectory(runtime)
@@ -47,6 +47,7 @@ add_subdirectory(api)
 include(cmake/install.cmake)
 
 if(RESLA_TESTS)
+  find_package(PkgConfig) # for Check
   enable_testing()
 endif()
 if(RESLA_PROGRAMS OR RESLA_TESTS)

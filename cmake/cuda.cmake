@@ -18,10 +18,21 @@ if(NOT RESLA_CUDA)
   return()
 endif()
 
+set(choose_architectures OFF)
 if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  # Machine code for the A100 and H100 families; any other card from Turing on compiles the PTX.
-  set(CMAKE_CUDA_ARCHITECTURES 75-virtual 80-real 90 CACHE STRING "GPU architectures")
+  set(choose_architectures ON)
 endif()
 enable_language(CUDA)
+if(choose_architectures)
+  # Machine code for the A100 and H100 families; any other card from Turing on compiles the PTX.
+  set(architectures 75-virtual 80-real 90)
+  if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12)
+    # The K40's last driver is too old for this toolkit's PTX.
+    list(PREPEND architectures 35-real)
+  endif()
+  set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "GPU architectures" FORCE)
+endif()
 set(CMAKE_CUDA_STANDARD 17)
+# The K40 is deprecated in every toolkit that supports it.
+add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-Wno-deprecated-gpu-targets>)
 find_package(CUDAToolkit 11.8 REQUIRED)
