@@ -1,0 +1,44 @@
+pkg_check_modules(RESLA_CHECK IMPORTED_TARGET check)
+if(NOT RESLA_CHECK_FOUND)
+  message(STATUS "Check was not found, so the tests are not built")
+  return()
+endif()
+
+# PkgConfig::RESLA_CHECK links archives where there are any, so that test programs can be copied to a GPU
+# machine that lacks Check.
+set(check_libraries)
+foreach(name IN LISTS RESLA_CHECK_STATIC_LIBRARIES)
+  if(name MATCHES "^(check|subunit)")
+    find_library(RESLA_LIBRARY_${name} NAMES lib${name}.a ${name} HINTS ${RESLA_CHECK_LIBDIR} REQUIRED)
+    mark_as_advanced(RESLA_LIBRARY_${name})
+    set(name ${RESLA_LIBRARY_${name}})
+  endif()
+  list(APPEND check_libraries ${name})
+endforeach()
+set_target_properties(PkgConfig::RESLA_CHECK PROPERTIES INTERFACE_LINK_LIBRARIES "${check_libraries}")
+
+add_executable(resla-tests main.c
+  harness/call.c harness/families.c harness/harness.c harness/operand.c harness/problem.c harness/verify.c
+  suites/accuracy.c suites/jobs.c suites/kernels.c suites/known_faults.c suites/large.c suites/layouts.c)
+target_link_libraries(resla-tests PRIVATE resla_testing PkgConfig::RESLA_CHECK Threads::Threads)
+
+# The arguments after the back end are further environment variables.
+function(add_suite_run name backend)
+  add_test(NAME ${name} COMMAND resla-tests)
+  set(environment RESLA_BACKEND=${backend} ${ARGN})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 1800)
+  if(backend STREQUAL cuda)
+    set_tests_properties(${name} PROPERTIES LABELS gpu RESOURCE_LOCK gpu)
+  endif()
+endfunction()
+
+add_suite_run(host host)
+add_suite_run(host-large host CK_RUN_SUITE=large)
+add_suite_run(cuda cuda)
+add_suite_run(cuda-kepler cuda RESLA_DEVICE_PROFILE=kepler)
+add_suite_run(cuda-geforce cuda RESLA_DEVICE_PROFILE=geforce)
+add_suite_run(cuda-large cuda CK_RUN_SUITE=large)
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/CMakeLists.txt)
+  add_subdirectory(cli)
+endif()

@@ -1,0 +1,98 @@
+#include "tests/harness/harness.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Enough to see a pattern, without one broken kernel burying every other message. */
+enum { MOST_PRINTED = 12 };
+
+resla_backend tested_backend;
+resla_context *context;
+
+static int failures;
+static char first_failure[1024];
+
+resla_options tested_options(void)
+{
+    resla_options options;
+    resla_options_init(&options);
+    options.backend = tested_backend;
+    return options;
+}
+
+void renew_context(const resla_options *options)
+{
+    resla_destroy(context);
+    context = NULL;
+    REQUIRE_OK(resla_create(&context, options));
+}
+
+static void start_test(void)
+{
+    const resla_options options = tested_options();
+    failures = 0;
+    renew_context(&options);
+}
+
+static void finish_test(void)
+{
+    resla_destroy(context);
+    context = NULL;
+    ck_assert_msg(failures == 0, "%d failed, the first: %s", failures, first_failure);
+}
+
+void add_test(Suite *suite, const TTest *test, int count)
+{
+    TCase *test_case = tcase_create(test->name);
+    tcase_add_checked_fixture(test_case, start_test, finish_test);
+    tcase_add_loop_test(test_case, test, 0, count);
+    suite_add_tcase(suite, test_case);
+}
+
+void record_failure(const char *file, int line, const char *format, ...)
+{
+    char text[sizeof first_failure];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    if (failures++ == 0)
+        memcpy(first_failure, text, sizeof text);
+    const char *slash = strrchr(file, '/');
+    if (failures <= MOST_PRINTED)
+        printf("FAIL %s (%s:%d): %s\n", tcase_name(), slash ? slash + 1 : file, line, text);
+}
+
+bool expect_status(const char *file, int line, const char *what, resla_status found, resla_status wanted)
+{
+    if (found != wanted)
+        record_failure(file, line, "%s: \"%s\" instead of \"%s\"; last error: %s", what,
+                       resla_status_string(found), resla_status_string(wanted), resla_last_error(context));
+    return found == wanted;
+}
+
+void require_ok(const char *what, resla_status status)
+{
+    if (status != RESLA_OK)
+        ck_abort_msg("%s: %s: %s", what, resla_status_string(status), resla_last_error(context));
+}
+
+int method_count(void)
+{
+    return on_gpu() ? MOST_METHODS : 1;
+}
+
+const char *method_name(int i)
+{
+    static const char *const names[MOST_METHODS] = {"gram", "jacobi", "auto"};
+    return names[MOST_METHODS - method_count() + i];
+}
+
+svd_options method_options(const char *method)
+{
+    svd_options options;
+    svd_options_init(&options);
+    options.method = method;
+    return options;
+}

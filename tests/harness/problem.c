@@ -1,0 +1,44 @@
+#include "tests/harness/problem.h"
+
+#include "tests/support/reference.h"
+
+#include <stdlib.h>
+
+problem problem_new(resla_dtype dtype, shape size, int64_t batch, family_list families)
+{
+    const problem p = {matrix_new(dtype, size.m, size.n, batch), families,
+                       must_alloc(batch, sizeof(double *))};
+    for (int64_t b = 0; b < batch && size.m > 0 && size.n > 0; b++) {
+        const family *kind = &families.members[b % families.count];
+        const resla_matrix one = matrix_at(&p.a, b), tall = size.m < size.n ? matrix_transposed(&one) : one;
+        kind->fill((blank){&tall, kind->parameter, (uint64_t)((size.m * 1009 + size.n) * 1000003 + b)});
+    }
+    return p;
+}
+
+problem problem_of(resla_dtype dtype, shape size, family_list families)
+{
+    return problem_new(dtype, size, families.count, families);
+}
+
+void problem_free(problem *p)
+{
+    for (int64_t b = 0; b < p->a.batch; b++)
+        free(p->references[b]);
+    free(p->references);
+    matrix_free(&p->a);
+}
+
+const char *problem_family(const problem *p, int64_t b)
+{
+    return p->families.members[b % p->families.count].name;
+}
+
+const double *problem_reference(const problem *p, int64_t b)
+{
+    if (!p->references[b]) {
+        const resla_matrix one = matrix_at(&p->a, b);
+        p->references[b] = reference_values(&one);
+    }
+    return p->references[b];
+}

@@ -1,0 +1,27 @@
+/* A batch of input matrices, with LAPACK's values for them. */
+#ifndef RESLA_TESTS_HARNESS_PROBLEM_H
+#define RESLA_TESTS_HARNESS_PROBLEM_H
+
+#include "tests/harness/families.h"
+
+typedef struct shape {
+    int64_t m, n;
+} shape;
+
+typedef struct problem {
+    resla_matrix a; /* a test may change it until it first asks for a check */
+    family_list families;
+    double **references; /* computed when first needed, and then shared by every method and job */
+} problem;
+
+/* The matrices take the families in turn. The seeds follow from the shape and the place in the batch. */
+problem problem_new(resla_dtype dtype, shape size, int64_t batch, family_list families);
+
+/* One matrix of each family. */
+problem problem_of(resla_dtype dtype, shape size, family_list families);
+void problem_free(problem *p);
+
+const char *problem_family(const problem *p, int64_t b);
+const double *problem_reference(const problem *p, int64_t b);
+
+#endif

@@ -1,0 +1,29 @@
+/* The contract, as checks on a call whose results have been fetched. */
+#ifndef RESLA_TESTS_HARNESS_VERIFY_H
+#define RESLA_TESTS_HARNESS_VERIFY_H
+
+#include "tests/harness/call.h"
+
+/* Matrix b: its info, values, residual, orthogonality, LAPACK's ratios and signs. */
+void verify_matrix(const call *c, int64_t b);
+
+/* That the input and every gap are unchanged. */
+void verify_memory(const call *c);
+
+/* Both, for the whole batch. Of a long one, both ends and an even sample are measured. */
+void verify(const call *c);
+
+/* Finishes a call that returned `status`, and verifies it. */
+void verify_outcome(const call *c, resla_status status);
+
+/* Matrix b has a NaN or Inf: its code, and NaN in every output. */
+void verify_not_finite(const call *c, int64_t b);
+
+/* Computes and verifies: with the method of `spec`, or with every method that the bounds apply to. */
+void solve_and_verify(const problem *p, call_spec spec);
+void solve_with_every_method(const problem *p, call_spec spec);
+
+/* The commonest test: thin factors of one matrix of each family, with every method. */
+void solve_families(resla_dtype dtype, shape size, family_list families);
+
+#endif

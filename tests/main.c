@@ -1,0 +1,122 @@
+/* resla-tests: the library's suites, on one back end.
+ *
+ *     RESLA_BACKEND          host or cuda; if unset or auto, the GPU where there is one
+ *     RESLA_DEVICE_PROFILE   kepler or geforce, to take those cards' routes
+ *     RESLA_REQUIRE_GPU=1    a skip is a failure
+ *     CK_RUN_SUITE           one suite; "large" runs only when named here
+ *     CK_RUN_CASE            one test
+ *
+ * The exit status is 0 for a pass, 1 for a failure and 77 for a skip. */
+#include "tests/harness/harness.h"
+#include "tests/suites/suites.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum { EXIT_SKIP = 77 };
+
+typedef enum need { NOTHING, NAMING, GPU, TRACING } need;
+
+static const struct {
+    const char *name;
+    void (*add_tests)(Suite *);
+    need needs;
+} suites[] = {
+    {"kernels", add_kernel_tests, NOTHING},           {"accuracy", add_accuracy_tests, NOTHING},
+    {"known_faults", add_known_fault_tests, NOTHING}, {"jobs", add_job_tests, NOTHING},
+    {"layouts", add_layout_tests, NOTHING},           {"large", add_large_tests, NAMING},
+};
+
+static bool variable_is(const char *name, const char *value)
+{
+    const char *found = getenv(name);
+    return found && strcmp(found, value) == 0;
+}
+
+static int skip(const char *why)
+{
+    const bool required = variable_is("RESLA_REQUIRE_GPU", "1");
+    printf("%s: %s\n", required ? "FAIL, since RESLA_REQUIRE_GPU=1" : "SKIP", why);
+    return required ? EXIT_FAILURE : EXIT_SKIP;
+}
+
+static bool is_selected(int i)
+{
+    if (suites[i].needs >= GPU && !on_gpu())
+        return false;
+    return getenv("CK_RUN_SUITE") ? variable_is("CK_RUN_SUITE", suites[i].name) : suites[i].needs != NAMING;
+}
+
+static bool can_trace(resla_context *ctx)
+{
+    resla_counts counts;
+    return resla_trace_begin(ctx) != RESLA_ERROR_UNAVAILABLE &&
+           resla_trace_end(ctx, &counts, sizeof counts) != RESLA_ERROR_UNAVAILABLE;
+}
+
+static double seconds(void)
+{
+    struct timespec now;
+    timespec_get(&now, TIME_UTC);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+/* Adds to the two totals. */
+static void run_suite(int i, int *run, int *failed)
+{
+    Suite *suite = suite_create(suites[i].name);
+    suites[i].add_tests(suite);
+    SRunner *runner = srunner_create(suite);
+    srunner_set_fork_status(runner, CK_NOFORK); /* CUDA does not survive a fork */
+    const double start = seconds();
+    srunner_run_all(runner, getenv("CK_VERBOSITY") ? CK_ENV : CK_SILENT);
+    TestResult **failures = srunner_failures(runner);
+    for (int f = 0; f < srunner_ntests_failed(runner); f++)
+        printf("FAILED %s: %s\n", tr_tcname(failures[f]), tr_msg(failures[f]));
+    free(failures);
+    if (srunner_ntests_run(runner) > 0)
+        printf("%-14s %4d run, %3d failed, %6.2f s\n", suites[i].name, srunner_ntests_run(runner),
+               srunner_ntests_failed(runner), seconds() - start);
+    *run += srunner_ntests_run(runner);
+    *failed += srunner_ntests_failed(runner);
+    srunner_free(runner);
+}
+
+static int run_suites(resla_context *ctx)
+{
+    int run = 0, failed = 0, status = EXIT_SUCCESS;
+    for (int i = 0; i < COUNT(suites); i++) {
+        if (!is_selected(i))
+            continue;
+        if (suites[i].needs == TRACING && !can_trace(ctx))
+            status = skip(resla_last_error(ctx));
+        else
+            run_suite(i, &run, &failed);
+    }
+    if (run == 0)
+        return skip("no test of that name can run on this back end");
+    printf("%d of %d passed\n", run - failed, run);
+    return failed > 0 ? EXIT_FAILURE : status;
+}
+
+int main(void)
+{
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    resla_context *ctx = NULL;
+    const resla_status created = resla_create(&ctx, NULL);
+    if (created == RESLA_ERROR_NO_DEVICE)
+        return skip(resla_last_error(NULL));
+    if (created != RESLA_OK) {
+        printf("FAIL: %s\n", resla_last_error(NULL));
+        return EXIT_FAILURE;
+    }
+    tested_backend = resla_get_backend(ctx);
+    printf("%s\n", resla_describe(ctx));
+    const bool gpu_is_missing =
+        !on_gpu() && !variable_is("RESLA_BACKEND", "host") && variable_is("RESLA_REQUIRE_GPU", "1");
+    const int status = gpu_is_missing ? skip("there is no usable GPU") : run_suites(ctx);
+    resla_destroy(ctx);
+    return status;
+}

@@ -1,0 +1,68 @@
+/* Every route through the solvers, in every type, on shapes small enough for compute-sanitizer. */
+#include "tests/harness/verify.h"
+#include "tests/suites/suites.h"
+
+#include <math.h>
+
+/* No size is a multiple of a tile. Odd strides and partial jobs ride along with the small shapes. */
+static const struct {
+    shape size;
+    int64_t batch;
+    call_spec spec;
+} routes[] = {
+    {{3, 2}, 301, {.job = JOB_FULL}},
+    {{13, 7}, 5, {.job = JOB_VALUES, .input = REVERSED}},
+    {{7, 13}, 5, {.job = JOB_FULL, .input = ROW_MAJOR, .output = ROW_MAJOR}},
+    {{21, 19}, 5, {.job = JOB_LEADING, .on_host = HOST_ALL, .output = PADDED_ROWS}},
+    {{15, 9}, 5, {.job = JOB_FULL_U}},
+    {{15, 9}, 5, {.job = JOB_THIN_VH}},
+    {{1100, 5}, 3, {.job = JOB_THIN}},
+    {{70, 35}, 3, {.job = JOB_FULL}},
+};
+
+START_TEST(small_routes)
+{
+    problem p =
+        problem_new(dtype_of(_i), routes[_i / DTYPES].size, routes[_i / DTYPES].batch, mixed_families());
+    call_spec spec = routes[_i / DTYPES].spec;
+    for (int i = 0; i < (int)larger(method_count() - 1, 1); i++) {
+        spec.method = method_name(i);
+        solve_and_verify(&p, spec);
+    }
+    problem_free(&p);
+}
+END_TEST
+
+/* Few columns that are not zero select the wider kernels without paying for their sweeps. */
+START_TEST(wide_kernels)
+{
+    const int64_t k = 1 + (64 << _i / DTYPES);
+    const family sparse = {"few columns", fill_columns, 9.5 / (double)k};
+    problem p = problem_of(dtype_of(_i), (shape){k + 2, k}, only(k == 65 ? &graded_family : &sparse));
+    solve_and_verify(&p, (call_spec){.method = method_name(0)});
+    problem_free(&p);
+}
+END_TEST
+
+START_TEST(failed_matrices)
+{
+    problem p = problem_new(dtype_of(_i), (shape){12, 5}, 2, only(&normal_family));
+    matrix_set(&p.a, 3, 2, NAN);
+    for (int i = 0; i < method_count(); i++) {
+        call c = call_new(&p, (call_spec){.method = method_name(i), .job = JOB_FULL, .on_host = HOST_INFO});
+        EXPECT_STATUS(c.label, call_compute(&c), RESLA_ERROR_NOT_FINITE);
+        call_fetch(&c);
+        verify_not_finite(&c, 0);
+        verify_matrix(&c, 1);
+        call_free(&c);
+    }
+    problem_free(&p);
+}
+END_TEST
+
+void add_kernel_tests(Suite *suite)
+{
+    add_test(suite, small_routes, DTYPES * COUNT(routes));
+    add_test(suite, wide_kernels, 3 * DTYPES + 1);
+    add_test(suite, failed_matrices, DTYPES);
+}

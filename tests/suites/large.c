@@ -1,0 +1,94 @@
+/* Sizes that take seconds and gigabytes. This suite runs only when it is asked for by name. */
+#include "tests/harness/verify.h"
+#include "tests/suites/suites.h"
+#include "tests/support/measure.h"
+
+static const struct {
+    resla_dtype dtype;
+    shape size;
+    const family *kind;
+} tall_cases[] = {
+    {RESLA_F32, {40000, 232}, &ramp_family},    {RESLA_F32, {40000, 232}, &normal_family},
+    {RESLA_F32, {40000, 232}, &graded_family},  {RESLA_F64, {40000, 232}, &graded_family},
+    {RESLA_F32, {100000, 100}, &normal_family}, {RESLA_C64, {200, 16384}, &normal_family},
+    {RESLA_F32, {1000000, 8}, &tenths_family},  {RESLA_F64, {1000000, 8}, &tenths_family},
+};
+
+START_TEST(tall_matrices)
+{
+    problem p = problem_of(tall_cases[_i].dtype, tall_cases[_i].size, only(tall_cases[_i].kind));
+    solve_and_verify(&p, (call_spec){0});
+    problem_free(&p);
+}
+END_TEST
+
+START_TEST(a_million_matrices)
+{
+    problem p = problem_new(RESLA_F32, (shape){3, 3}, 1000000, only(&normal_family));
+    call c = call_new(&p, (call_spec){0});
+    verify_outcome(&c, call_compute(&c));
+    const double error = measure_svd(&p.a, &c.u.mirror, &c.s.mirror, &c.vh.mirror);
+    EXPECT(error <= contract_bound(3), "%s: the worst matrix is off by %.4g eps", c.label, error);
+    call_free(&c);
+    problem_free(&p);
+}
+END_TEST
+
+START_TEST(full_u_of_40000_rows)
+{
+    problem p = problem_of(RESLA_F32, (shape){40000, 232}, only(_i ? &normal_family : &ramp_family));
+    solve_and_verify(&p, (call_spec){.job = JOB_FULL_U_THIN_VH});
+    problem_free(&p);
+}
+END_TEST
+
+/* Room for `batch` matrices like those of `few`, in the memory of resla_alloc. */
+static resla_matrix resident_batch(const resla_matrix *few, int64_t batch)
+{
+    resla_matrix all = resla_colmajor(NULL, few->dtype, few->rows, few->cols, batch);
+    REQUIRE_OK(resla_alloc(context, &all.data, matrix_bytes(&all)));
+    return all;
+}
+
+static void copy_last(const operand *to, const resla_matrix *all)
+{
+    const resla_matrix last = matrix_at(all, all->batch - to->view.batch);
+    REQUIRE_OK(resla_copy(context, to->view.data, last.data, to->bytes));
+}
+
+/* The batch repeats a few matrices. Their number is odd, so an offset that wraps meets another one. */
+START_TEST(more_than_2_to_the_31_elements)
+{
+    const shape size = _i ? (shape){2048, 16} : (shape){256, 4};
+    const int64_t period = 5, batch = (((int64_t)1 << 31) / (size.m * size.n) / period + 2) * period;
+    problem p = problem_new(RESLA_F32, size, period, mixed_families());
+    call c = call_new(&p, (call_spec){.without_info = true});
+    const operand *parts[] = {&c.a, &c.u, &c.s, &c.vh};
+    resla_matrix all[COUNT(parts)];
+    for (int i = 0; i < COUNT(parts); i++)
+        all[i] = resident_batch(&parts[i]->view, batch);
+    REQUIRE_OK(resla_copy(context, all[0].data, c.a.view.data, c.a.bytes));
+    for (int64_t done = period; done < batch; done *= 2)
+        REQUIRE_OK(resla_copy(context, matrix_at(&all[0], done).data, all[0].data,
+                              (size_t)(smaller(done, batch - done) / period) * c.a.bytes));
+    const resla_status status = svd_compute(context, &all[0], &all[1], &all[2], &all[3], NULL, NULL);
+    for (int i = 0; i < COUNT(parts); i++)
+        copy_last(parts[i], &all[i]);
+    verify_outcome(&c, status);
+    for (int i = 0; i < COUNT(parts); i++)
+        REQUIRE_OK(resla_free(context, all[i].data));
+    call_free(&c);
+    problem_free(&p);
+}
+END_TEST
+
+void add_large_tests(Suite *suite)
+{
+    add_test(suite, tall_matrices, COUNT(tall_cases));
+    add_test(suite, a_million_matrices, 1);
+    /* These hold 7 to 40 GB, and would keep LAPACK busy for many minutes. */
+    if (on_gpu()) {
+        add_test(suite, full_u_of_40000_rows, 2);
+        add_test(suite, more_than_2_to_the_31_elements, 2);
+    }
+}
