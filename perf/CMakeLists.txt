@@ -7,3 +7,11 @@ else()
   target_sources(resla-perf PRIVATE platform_absent.c)
 endif()
 install(TARGETS resla-perf)
+
+if(RESLA_TESTS)
+  # Small cases that reach every peer, both orientations and the sampled check of a large U.
+  add_test(NAME perf COMMAND resla-perf --tsv svd-1x300x20-f32-ramp svd-2x20x300-c128-graded svd-50x8x6-f64
+           svd-2x20x300-c64-fullu svd-1x2100x4-f32-fullu)
+  # An error of a thousand eps or more, or none that is a number, fails.
+  set_tests_properties(perf PROPERTIES FAIL_REGULAR_EXPRESSION "\t(-?nan|inf|[0-9][0-9][0-9][0-9]+\\.[0-9]+)\n")
+endif()
