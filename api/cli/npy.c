@@ -1,0 +1,244 @@
+/* A file is the magic string, two bytes of version, the header's length, the header and the data. The header
+ * is a Python dictionary such as {'descr': '<f8', 'fortran_order': False, 'shape': (3, 2), }. */
+#include "api/cli/npy.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "data is read and written as it lies in memory");
+
+enum {
+    MAGIC_BYTES = sizeof NPY_MAGIC - 1,
+    DATA_ALIGNMENT = 64,
+    /* A matrix's header is under 200 bytes before padding. */
+    HEADER_LIMIT = 1 << 20
+};
+
+static const struct {
+    const char *code, *name;
+} types[] = {[RESLA_F32] = {"f4", "float32"},
+             [RESLA_F64] = {"f8", "float64"},
+             [RESLA_C64] = {"c8", "complex64"},
+             [RESLA_C128] = {"c16", "complex128"}};
+
+const char *npy_dtype_name(resla_dtype dtype)
+{
+    return types[dtype].name;
+}
+
+typedef struct header {
+    char descr[32];
+    bool structured, fortran_order;
+    int axes;
+    int64_t shape[3]; /* the first three axes */
+} header;
+
+static void skip_space(const char **at)
+{
+    while (isspace((unsigned char)**at))
+        ++*at;
+}
+
+static bool accept(const char **at, const char *token)
+{
+    skip_space(at);
+    if (strncmp(*at, token, strlen(token)) != 0)
+        return false;
+    *at += strlen(token);
+    return true;
+}
+
+static bool parse_string(const char **at, char *string, size_t size)
+{
+    if (!accept(at, "'") && !accept(at, "\""))
+        return false;
+    const char *end = strchr(*at, (*at)[-1]);
+    if (!end)
+        return false;
+    snprintf(string, size, "%.*s", (int)(end - *at), *at);
+    *at = end + 1;
+    return true;
+}
+
+static bool parse_shape(const char **at, header *h)
+{
+    if (!accept(at, "("))
+        return false;
+    for (h->axes = 0; !accept(at, ")");) {
+        if (!isdigit((unsigned char)**at))
+            return false;
+        /* A length that overflows becomes the largest, and is refused as too large. */
+        char *end = NULL;
+        const int64_t length = strtoll(*at, &end, 10);
+        if (h->axes < 3)
+            h->shape[h->axes] = length;
+        h->axes++;
+        *at = end + (*end == 'L'); /* Python 2's long integers */
+        if (!accept(at, ","))
+            return accept(at, ")");
+    }
+    return true;
+}
+
+enum { HAS_DESCR = 1, HAS_ORDER = 2, HAS_SHAPE = 4, HAS_ALL = 7 };
+
+/* Returns the key's bit, or 0 on failure. */
+static int parse_item(const char **at, header *h)
+{
+    char key[32];
+    if (!parse_string(at, key, sizeof key) || !accept(at, ":"))
+        return 0;
+    if (strcmp(key, "descr") == 0) {
+        h->structured = accept(at, "[");
+        return !h->structured && parse_string(at, h->descr, sizeof h->descr) ? HAS_DESCR : 0;
+    }
+    if (strcmp(key, "fortran_order") == 0) {
+        h->fortran_order = accept(at, "True");
+        return h->fortran_order || accept(at, "False") ? HAS_ORDER : 0;
+    }
+    return strcmp(key, "shape") == 0 && parse_shape(at, h) ? HAS_SHAPE : 0;
+}
+
+static bool parse_dictionary(const char *at, header *h)
+{
+    if (!accept(&at, "{"))
+        return false;
+    int keys = 0;
+    while (!accept(&at, "}")) {
+        const int key = parse_item(&at, h);
+        if (!key || (keys & key) || (!accept(&at, ",") && *at != '}'))
+            return false;
+        keys |= key;
+    }
+    skip_space(&at);
+    return keys == HAS_ALL && *at == '\0';
+}
+
+static bool read_header_bytes(FILE *stream, void *to, size_t bytes, failure *why)
+{
+    return fread(to, 1, bytes, stream) == bytes ||
+           REFUSE(why, "the file ends within the .npy header; it is truncated");
+}
+
+static bool read_dictionary(FILE *stream, header *h, failure *why)
+{
+    unsigned char start[MAGIC_BYTES + 2];
+    if (!read_header_bytes(stream, start, sizeof start, why))
+        return false;
+    if (memcmp(start, NPY_MAGIC, MAGIC_BYTES) != 0)
+        return REFUSE(why, "neither .npy, which begins with \\x93NUMPY, nor Matrix Market");
+    const int major = start[MAGIC_BYTES], minor = start[MAGIC_BYTES + 1];
+    if (major < 1 || major > 3 || minor != 0)
+        return REFUSE(why, ".npy version %d.%d is not supported; 1.0, 2.0 and 3.0 are", major, minor);
+    uint32_t length = 0;
+    if (!read_header_bytes(stream, &length, major == 1 ? 2 : 4, why))
+        return false;
+    if (length > HEADER_LIMIT)
+        return REFUSE(why, "a .npy header of %" PRIu32 " bytes is too long to describe a matrix", length);
+
+    char *dictionary = calloc((size_t)length + 1, 1);
+    if (!dictionary)
+        return REFUSE(why, "out of memory");
+    bool sound = read_header_bytes(stream, dictionary, length, why);
+    if (sound && !parse_dictionary(dictionary, h))
+        sound = h->structured ? REFUSE(why, "the array has a structured dtype; save one field of it")
+                              : REFUSE(why, "the .npy header is malformed: %.*s",
+                                       (int)strcspn(dictionary, "}\n") + 1, dictionary);
+    free(dictionary);
+    return sound;
+}
+
+static bool find_dtype(const char *descr, resla_dtype *dtype, failure *why)
+{
+    const char *code = descr + (*descr && strchr("<>=|", *descr));
+    for (*dtype = RESLA_F32; *dtype <= RESLA_C128; ++*dtype)
+        if (strcmp(code, types[*dtype].code) == 0)
+            return *descr != '>' ||
+                   REFUSE(why, "dtype '%s' is big-endian; convert with a.astype('<%s')", descr, code);
+    return REFUSE(why,
+                  "dtype '%s' is not float32, float64, complex64 or complex128; convert with a.astype(%s)",
+                  descr, *code == 'c' ? "complex" : "float");
+}
+
+static int64_t data_bytes(const resla_matrix *m)
+{
+    return m->batch * m->rows * m->cols * (int64_t)resla_dtype_size(m->dtype);
+}
+
+static bool check_length(const input *in, int64_t found, failure *why)
+{
+    const int64_t declared = data_bytes(&in->matrix);
+    if (found < declared)
+        return REFUSE(why,
+                      "the file holds %" PRId64 " of the %" PRId64
+                      " bytes of data that its header declares; it is truncated",
+                      found, declared);
+    return found == declared ||
+           REFUSE(why, "the file goes on after the %" PRId64 " bytes of data that its header declares",
+                  declared);
+}
+
+/* A pipe's length is checked as it is read. */
+static bool check_length_ahead(const input *in, failure *why)
+{
+    const off_t here = ftello(in->stream);
+    if (here < 0 || fseeko(in->stream, 0, SEEK_END) != 0)
+        return true;
+    const off_t end = ftello(in->stream);
+    if (fseeko(in->stream, here, SEEK_SET) != 0)
+        return REFUSE(why, "cannot seek back to the data");
+    return check_length(in, end - here, why);
+}
+
+bool npy_read_header(input *in, failure *why)
+{
+    header h = {0};
+    resla_dtype dtype = RESLA_F64;
+    if (!read_dictionary(in->stream, &h, why) || !find_dtype(h.descr, &dtype, why))
+        return false;
+    if (h.axes != 2 && h.axes != 3)
+        return REFUSE(why,
+                      "the array is %d-dimensional; reshape it to (rows, columns) or (batch, rows, columns)",
+                      h.axes);
+    in->batched = h.axes == 3;
+    const int64_t batch = in->batched ? h.shape[0] : 1, rows = h.shape[h.axes - 2],
+                  cols = h.shape[h.axes - 1];
+    if (!input_declare(in, dtype, rows, cols, batch, why))
+        return false;
+    if (!h.fortran_order) {
+        in->matrix = resla_rowmajor(NULL, dtype, rows, cols, batch);
+    } else if (batch > 1) {
+        in->matrix.batch_stride = 1;
+        in->matrix.row_stride = batch;
+        in->matrix.col_stride = batch * rows;
+    }
+    return check_length_ahead(in, why);
+}
+
+bool npy_read_entries(input *in, failure *why)
+{
+    if (!packed_allocate(&in->matrix, why))
+        return false;
+    const size_t found = fread(in->matrix.data, 1, (size_t)data_bytes(&in->matrix), in->stream);
+    return check_length(in, (int64_t)found + (getc(in->stream) != EOF), why);
+}
+
+bool npy_write_header(FILE *stream, const npy_array *array)
+{
+    char dictionary[4 * DATA_ALIGNMENT];
+    int used = snprintf(dictionary, sizeof dictionary, "{'descr': '<%s', 'fortran_order': False, 'shape': (",
+                        types[array->dtype].code);
+    for (int i = 0; i < array->axes; i++)
+        used += snprintf(dictionary + used, sizeof dictionary - (size_t)used, "%s%" PRId64, i ? ", " : "",
+                         array->shape[i]);
+    used +=
+        snprintf(dictionary + used, sizeof dictionary - (size_t)used, "%s), }", array->axes == 1 ? "," : "");
+
+    /* Spaces and a newline pad the header so that the data is aligned. */
+    const int before = MAGIC_BYTES + 4;
+    const int length = ((before + used) / DATA_ALIGNMENT + 1) * DATA_ALIGNMENT - before;
+    return fprintf(stream, "%s%c%c%c%c%-*s\n", NPY_MAGIC, 1, 0, length, 0, length - 1, dictionary) ==
+           before + length;
+}

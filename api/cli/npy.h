@@ -1,0 +1,26 @@
+/* NumPy's .npy format: versions 1 to 3 in, version 1 out. */
+#ifndef RESLA_CLI_NPY_H
+#define RESLA_CLI_NPY_H
+
+#include "api/cli/input.h"
+
+#define NPY_MAGIC "\x93NUMPY"
+
+bool npy_read_header(input *in, failure *why);
+bool npy_read_entries(input *in, failure *why);
+
+/* A packed array in C order. */
+typedef struct npy_array {
+    const void *data;
+    resla_dtype dtype;
+    int axes;
+    int64_t shape[3];
+} npy_array;
+
+/* Writes all that precedes the data. */
+bool npy_write_header(FILE *stream, const npy_array *array);
+
+/* As NumPy spells it, such as "float32". */
+const char *npy_dtype_name(resla_dtype dtype);
+
+#endif

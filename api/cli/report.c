@@ -1,0 +1,60 @@
+#include "api/cli/report.h"
+
+#include "api/cli/npy.h"
+#include <inttypes.h>
+
+enum { VALUES_SHOWN = 8, MATRICES_SHOWN = 4 };
+
+static void print_values(const resla_matrix *s, int64_t matrix)
+{
+    for (int64_t i = 0; i < s->rows && i < VALUES_SHOWN; i++) {
+        const int64_t at = matrix * s->batch_stride + i * s->row_stride;
+        if (s->dtype == RESLA_F32)
+            printf(" %.6g", ((const float *)s->data)[at]);
+        else
+            printf(" %.12g", ((const double *)s->data)[at]);
+    }
+    if (s->rows > VALUES_SHOWN)
+        printf(" ... (%" PRId64 " in all)", s->rows);
+}
+
+void report_values(const input *in, const resla_matrix *s, const svd_info *info)
+{
+    const resla_matrix *a = &in->matrix;
+    printf("matrix:    %" PRId64 " x %" PRId64 ", %s", a->rows, a->cols, npy_dtype_name(a->dtype));
+    if (in->batched)
+        printf(", batch of %" PRId64, a->batch);
+    printf("\nvalues:   ");
+    if (!info) {
+        puts(" none");
+        return;
+    }
+    for (int64_t b = 0; b < a->batch && b < MATRICES_SHOWN; b++) {
+        if (in->batched)
+            printf("%*s [%" PRId64 "]", b ? 10 : 0, "", b);
+        if (info[b].code != RESLA_OK) {
+            puts(" failed");
+            continue;
+        }
+        print_values(s, b);
+        if (s->rows < a->rows && s->rows < a->cols)
+            printf("; discarded weight %.3g", info[b].discarded);
+        putchar('\n');
+    }
+    if (a->batch > MATRICES_SHOWN)
+        printf("           ... (%" PRId64 " more)\n", a->batch - MATRICES_SHOWN);
+}
+
+void report_run(const resla_context *ctx, const svd_plan *plan, const measurements *measured)
+{
+    const resla_backend backend = svd_plan_backend(plan);
+    const resla_counts *counts = &measured->counts;
+    printf("method:    %s\n", svd_plan_method(plan));
+    printf("plan:      %s\n", svd_plan_describe(plan));
+    printf("back end:  %s\n", backend == RESLA_BACKEND_CUDA ? "cuda" : "host");
+    printf("context:   %s\n", resla_describe(ctx));
+    printf("time:      %.3f ms, after %.3f ms of planning\n", measured->solve_ms, measured->plan_ms);
+    printf("transfers: %" PRId64 " HtoD (%" PRId64 " bytes), %" PRId64 " DtoH (%" PRId64 " bytes), %s\n",
+           counts->htod, counts->htod_bytes, counts->dtoh, counts->dtoh_bytes,
+           measured->traced ? "counted by CUPTI" : "counted by Resla itself, without CUPTI");
+}

@@ -1,0 +1,19 @@
+/* resla svd: read, solve, report and write. */
+#ifndef RESLA_CLI_SVD_COMMAND_H
+#define RESLA_CLI_SVD_COMMAND_H
+
+#include "api/cli/failure.h"
+#include <resla/resla.h>
+
+typedef struct svd_request {
+    const char *file; /* "-" is standard input */
+    const char *out;  /* NULL writes nothing */
+    const char *method;
+    resla_backend backend;
+    int64_t top; /* 0 means all triplets */
+    bool full, values_only;
+} svd_request;
+
+bool svd_command(const svd_request *request, failure *why);
+
+#endif
