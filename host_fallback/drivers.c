@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <lapacke.h>
 
-_Static_assert(sizeof(lapack_int) == sizeof(int32_t), "the limits below are those of 32-bit LAPACK");
+_Static_assert(sizeof(lapack_int) == 4, "the limits below are those of 32-bit LAPACK");
 
 /* Twice ilaenv's block size, and the triangular factor that ormqr keeps in its workspace. */
 enum { BLOCK = 64, BLOCK_TRIANGLE = 65 * 64 };

@@ -1,0 +1,298 @@
+#include "tests/cli/support.h"
+
+#include "api/cli/npy.h"
+#include "tests/support/measure.h"
+#include <complex.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <math.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Its singular values are 4 and 3. */
+static const char small[] = "%%MatrixMarket matrix coordinate real general\n3 2 2\n1 2 3\n3 1 -4\n";
+
+static resla_matrix sample(resla_dtype dtype, int64_t rows, int64_t cols, int64_t batch)
+{
+    const resla_matrix flat = matrix_new(dtype, batch * rows * cols, 1, 1);
+    for (int64_t at = 0; at < flat.rows; at++)
+        matrix_set(&flat, at, 0, cexp(I * (double)(at * at)));
+    return resla_rowmajor(flat.data, dtype, rows, cols, batch);
+}
+
+static void save(const char *path, const resla_matrix *a)
+{
+    const npy_array single = {a->data, a->dtype, 2, {a->rows, a->cols}};
+    const npy_array batched = {a->data, a->dtype, 3, {a->batch, a->rows, a->cols}};
+    FILE *file = fopen(path, "wb");
+    ck_assert(file && npy_write_header(file, a->batch == 1 ? &single : &batched));
+    ck_assert_uint_eq(fwrite(a->data, 1, matrix_bytes(a), file), matrix_bytes(a));
+    ck_assert_int_eq(fclose(file), 0);
+}
+
+/* Reads an output without the program's reader, and asserts its header. `cols` is negative for S. */
+static resla_matrix load(const char *path, resla_dtype dtype, int rows, int cols, int batch)
+{
+    static const char *const codes[] = {"f4", "f8", "c8", "c16"};
+    char shape[64], expected[128], header[129] = "";
+    const int used = batch == 1 ? 0 : sprintf(shape, "%d, ", batch);
+    if (cols < 0)
+        sprintf(shape + used, "%d%s", rows, batch == 1 ? "," : "");
+    else
+        sprintf(shape + used, "%d, %d", rows, cols);
+    sprintf(expected, "{'descr': '<%s', 'fortran_order': False, 'shape': (%s), }", codes[dtype - RESLA_F32],
+            shape);
+
+    const resla_matrix m = matrix_new(dtype, rows, abs(cols), batch);
+    FILE *file = fopen(path, "rb");
+    ck_assert(file && fread(header, 1, 128, file) == 128);
+    ASSERT_CONTAINS(header + 10, expected);
+    ck_assert_uint_eq(fread(m.data, 1, matrix_bytes(&m), file), matrix_bytes(&m));
+    ck_assert_int_eq(getc(file), EOF);
+    fclose(file);
+    return resla_rowmajor(m.data, dtype, rows, abs(cols), batch);
+}
+
+static const struct {
+    const char *options;
+    resla_dtype dtype;
+    int m, n, batch, u_cols, values, vh_rows;
+} jobs[] = {
+    {"", RESLA_F32, 9, 4, 1, 4, 4, 4},        {"", RESLA_F64, 4, 9, 3, 4, 4, 4},
+    {"", RESLA_C64, 5, 5, 6, 5, 5, 5},        {"", RESLA_C128, 3, 7, 1, 3, 3, 3},
+    {"", RESLA_F32, 3000, 40, 1, 40, 40, 40}, {"--full", RESLA_F64, 9, 4, 2, 9, 4, 4},
+    {"--full", RESLA_C64, 4, 9, 1, 4, 4, 9},  {"--top 2", RESLA_C128, 9, 4, 2, 2, 2, 2},
+    {"", RESLA_F64, 0, 3, 1, 0, 0, 0},        {"", RESLA_F32, 3, 2, 0, 2, 2, 2},
+};
+
+static void check_job(int i, const char *backend)
+{
+    resla_matrix a = sample(jobs[i].dtype, jobs[i].m, jobs[i].n, jobs[i].batch);
+    /* The name must not matter. */
+    save("a.mtx", &a);
+    char arguments[128], line[32];
+    sprintf(arguments, "svd a.mtx --out new/folder --backend %s %s", backend, jobs[i].options);
+    sprintf(line, "back end:  %s\n", backend);
+    program_expect(arguments, 0, line);
+    ck_assert_str_eq(listing("new/folder"), "s.npy u.npy vh.npy ");
+
+    resla_matrix u = load("new/folder/u.npy", a.dtype, jobs[i].m, jobs[i].u_cols, jobs[i].batch);
+    resla_matrix s = load("new/folder/s.npy", resla_real_dtype(a.dtype), jobs[i].values, -1, jobs[i].batch);
+    resla_matrix vh = load("new/folder/vh.npy", a.dtype, jobs[i].vh_rows, jobs[i].n, jobs[i].batch);
+    if (matrix_bytes(&a) > 0)
+        ck_assert_double_le(measure_svd(&a, &u, &s, &vh), contract_bound(smaller(a.rows, a.cols)));
+    matrix_free(&a);
+    matrix_free(&u);
+    matrix_free(&s);
+    matrix_free(&vh);
+}
+
+START_TEST(the_files_are_an_svd_of_the_input)
+{
+    check_job(_i, "host");
+}
+END_TEST
+
+START_TEST(cuda_solves_or_is_refused_without_a_gpu)
+{
+    resla_options options;
+    resla_options_init(&options);
+    options.backend = RESLA_BACKEND_CUDA;
+    resla_context *ctx = NULL;
+    if (resla_create(&ctx, &options) == RESLA_OK) {
+        resla_destroy(ctx);
+        for (int i = 0; i < LENGTH(jobs); i++)
+            check_job(i, "cuda");
+        return;
+    }
+    const char *required = getenv("RESLA_REQUIRE_GPU");
+    ck_assert_msg(!required || strcmp(required, "1") != 0, "%s", resla_last_error(NULL));
+    write_text("a", small);
+    program_expect("svd a --backend cuda", 1, resla_last_error(NULL));
+}
+END_TEST
+
+START_TEST(the_report_is_complete)
+{
+    write_text("a", small);
+    const outcome result =
+        program_expect("svd --backend=host - <a", 0, "matrix:    3 x 2, float64\nvalues:    4 3\n");
+    ASSERT_CONTAINS(result.out, "method:    lapack\n");
+    ASSERT_CONTAINS(result.out, "time:      ");
+    ASSERT_CONTAINS(result.out, "transfers: 0 HtoD (0 bytes), 0 DtoH (0 bytes), counted by");
+    ck_assert_str_eq(listing("."), "a stderr stdout ");
+    program_expect("svd a --backend host --top 1", 0, "values:    4; discarded weight 0.36\n");
+}
+END_TEST
+
+static const struct {
+    const char *arguments;
+    int status;
+    const char *text;
+} invocations[] = {
+    {"--help", 0, "Usage: resla svd FILE"},
+    {"svd -h", 0, "--out DIR"},
+    {"--version", 0, "resla "},
+    {"svd --backend host -- a", 0, "4 3"},
+    {"", 2, "usage"},
+    {"svd", 2, "usage"},
+    {"eig a", 2, "unknown command 'eig'"},
+    {"svd a b", 2, "'b' is a second"},
+    {"svd a --fast", 2, "unknown option '--fast'"},
+    {"svd a --out", 2, "--out needs a value"},
+    {"svd a --out ''", 2, "--out needs"},
+    {"svd a --top 0", 2, "positive whole number"},
+    {"svd a --top 1x", 2, "positive whole number"},
+    {"svd a --top 1 --full", 2, "cannot be combined"},
+    {"svd a --backend gpu", 2, "auto, cuda or host"},
+    {"svd a --top 3", 1, "more than the 2 singular values"},
+    {"svd a --backend host --method guess", 1, "guess"},
+    {"svd missing", 1, "missing: No such file"},
+    {"svd .", 1, "Is a directory"},
+    {"svd a --out a", 1, "cannot write to a: Not a directory"},
+    {"svd a --backend host >/dev/full", 1, "standard output"},
+};
+
+START_TEST(arguments_give_their_status_and_message)
+{
+    write_text("a", small);
+    program_expect(invocations[_i].arguments, invocations[_i].status, invocations[_i].text);
+}
+END_TEST
+
+static void write_zero_matrix(long rows, long cols, const char *entries)
+{
+    char text[128];
+    sprintf(text, "%%%%MatrixMarket matrix coordinate real general\n%ld %ld 0\n%s", rows, cols, entries);
+    write_text("a", text);
+}
+
+START_TEST(outputs_and_workspace_count_against_memory)
+{
+    write_zero_matrix(100000000, 100000000, "");
+    const outcome result = program_expect("svd a", 1, "a: line 2: ");
+    static const char before_limit[] = "the limit here is ";
+    ASSERT_CONTAINS(result.err, before_limit);
+    const double limit = 0x1p30 * strtod(strstr(result.err, before_limit) + strlen(before_limit), NULL);
+
+    /* The matrix alone fits. The entry would be refused if reading got that far. */
+    const long side = (long)sqrt(0.6 * limit / sizeof(double));
+    write_zero_matrix(side, side, "1 1 1\n");
+    program_expect("svd a", 1, before_limit);
+    program_expect("svd a --values-only --backend host", 1, before_limit);
+}
+END_TEST
+
+static void make_old_set(void)
+{
+    ck_assert_int_eq(mkdir("out", 0777), 0);
+    write_text("out/notes", "mine");
+    write_text("out/u.npy", "old");
+    write_text("out/s.npy", "old");
+}
+
+static void assert_old_set(void)
+{
+    ck_assert_str_eq(listing("out"), "notes s.npy u.npy ");
+    ck_assert_str_eq(read_text("out/u.npy"), "old");
+    ck_assert_str_eq(read_text("out/s.npy"), "old");
+}
+
+START_TEST(only_the_three_files_are_replaced)
+{
+    make_old_set();
+    write_text("a", small);
+    ck_assert_int_eq(symlink("notes", "out/vh.npy"), 0);
+    program_expect("svd a --backend host -o out/", 0, "written:");
+    ck_assert_str_eq(listing("out"), "notes s.npy u.npy vh.npy ");
+    ck_assert_str_eq(read_text("out/notes"), "mine");
+    resla_matrix s = load("out/s.npy", RESLA_F64, 2, -1, 1);
+    ck_assert_double_eq_tol(creal(matrix_get(&s, 0, 0)), 4, 1e-14);
+    matrix_free(&s);
+}
+END_TEST
+
+START_TEST(what_would_spoil_the_folder_is_refused)
+{
+    make_old_set();
+    write_text("a", small);
+    program_expect("svd a --values-only --out out", 1, "u.npy would not belong");
+    ck_assert_int_eq(mkdir("out/vh.npy", 0777), 0);
+    program_expect("svd a --out out", 1, "vh.npy is in the way");
+    ck_assert_int_eq(rmdir("out/vh.npy"), 0);
+    assert_old_set();
+
+    write_text("out/u.npy", small);
+    program_expect("svd out/u.npy --out ./out/../out", 1, "u.npy is the input");
+    ck_assert_str_eq(read_text("out/u.npy"), small);
+    program_expect("svd a --backend host --values-only --out values", 0, "written:   s.npy in values");
+    ck_assert_str_eq(listing("values"), "s.npy ");
+}
+END_TEST
+
+START_TEST(a_failed_matrix_writes_nothing)
+{
+    make_old_set();
+    write_text("a", "%%MatrixMarket matrix array real general\n2 1\n1\ninf\n");
+    program_expect("svd a --backend host --out out", 1, "a: line 4: a NaN or Inf");
+    float values[] = {2, NAN, 3};
+    const resla_matrix batch = resla_rowmajor(values, RESLA_F32, 1, 1, 3);
+    save("b", &batch);
+    const outcome result = program_expect("svd b --backend host --out out", 1, "1 of 3 matrices failed");
+    ASSERT_CONTAINS(result.out, "[1] failed\n           [2] 3\n");
+    assert_old_set();
+}
+END_TEST
+
+START_TEST(a_full_disk_leaves_the_old_set)
+{
+    make_old_set();
+    /* Only vh.npy, the last to be written, is above the limit. */
+    write_zero_matrix(2, 10000, "");
+    const outcome result = program_wait(program_start("ulimit -f 16", "svd a --backend host --out out"));
+    ck_assert_int_eq(result.status, 1);
+    ASSERT_CONTAINS(result.err, "cannot write out/vh.npy");
+    assert_old_set();
+}
+END_TEST
+
+/* The folder's lock holds the program between writing the files and renaming them. */
+START_TEST(a_signal_or_failed_rename_leaves_the_old_set)
+{
+    static const int signals[] = {SIGINT, SIGTERM, 0};
+    make_old_set();
+    write_text("a", small);
+    const int lock = open("out", O_RDONLY | O_CLOEXEC);
+    ck_assert_int_eq(flock(lock, LOCK_EX), 0);
+    const pid_t pid = program_start("", "svd a --backend host --out out");
+    glob_t staged;
+    while (glob("out/.resla-*/vh.npy", 0, NULL, &staged) != 0)
+        usleep(1000);
+    ck_assert_int_eq(signals[_i] ? kill(pid, signals[_i]) : unlink(staged.gl_pathv[0]), 0);
+    globfree(&staged);
+    close(lock);
+    ck_assert_int_eq(program_wait(pid).status, signals[_i] ? -signals[_i] : 1);
+    assert_old_set();
+}
+END_TEST
+
+TCase *program_tests(void)
+{
+    TCase *tests = tcase_create("program");
+    tcase_set_timeout(tests, 120);
+    tcase_add_checked_fixture(tests, enter_scratch, leave_scratch);
+    tcase_add_loop_test(tests, the_files_are_an_svd_of_the_input, 0, LENGTH(jobs));
+    tcase_add_test(tests, cuda_solves_or_is_refused_without_a_gpu);
+    tcase_add_test(tests, the_report_is_complete);
+    tcase_add_loop_test(tests, arguments_give_their_status_and_message, 0, LENGTH(invocations));
+    tcase_add_test(tests, outputs_and_workspace_count_against_memory);
+    tcase_add_test(tests, only_the_three_files_are_replaced);
+    tcase_add_test(tests, what_would_spoil_the_folder_is_refused);
+    tcase_add_test(tests, a_failed_matrix_writes_nothing);
+    tcase_add_test(tests, a_full_disk_leaves_the_old_set);
+    tcase_add_loop_test(tests, a_signal_or_failed_rename_leaves_the_old_set, 0, 3);
+    return tests;
+}
