@@ -26,6 +26,6 @@ bool memory_holds(double bytes, failure *why)
     struct rlimit address_space;
     if (getrlimit(RLIMIT_AS, &address_space) == 0)
         limit = fmin(limit, (double)address_space.rlim_cur);
-    return bytes <= limit || REFUSE(why, "at least %.4g GiB of memory, and the limit here is %.4g GiB",
+    return bytes <= limit || REFUSE(why, "at least %.2f GiB of memory, and the limit here is %.2f GiB",
                                     bytes / 0x1p30, limit / 0x1p30);
 }
