@@ -1,2 +1,2 @@
 target_sources(resla PRIVATE drivers.c host_svd.c)
-target_link_libraries(resla PRIVATE PkgConfig::RESLA_LAPACKE)
+target_link_libraries(resla PRIVATE resla_lapacke)
