@@ -35,6 +35,12 @@ static inline bool view_is_empty(const resla_matrix *v)
     return v->rows == 0 || v->cols == 0 || v->batch == 0;
 }
 
+/* The address of an element; NULL if the view has no data. */
+void *view_at(const resla_matrix *v, int64_t row, int64_t col, int64_t matrix);
+
+/* Whether neighbours in memory lie down a column rather than along a row. */
+bool view_runs_down(const resla_matrix *v);
+
 /* Plain transposition, with no conjugate. */
 resla_matrix view_transposed(resla_matrix v);
 

@@ -1,0 +1,2 @@
+target_sources(resla PRIVATE context.c counts.c memory.c options.c staging.c svd_check.c svd_execute.c svd_plan.c)
+target_compile_definitions(resla PRIVATE RESLA_VERSION_TEXT="${PROJECT_VERSION}")

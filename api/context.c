@@ -1,0 +1,162 @@
+#include "api/context.h"
+
+#include "api/options.h"
+#include "api/svd_plan.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+_Thread_local message thread_error;
+
+const char *resla_version(void)
+{
+    return RESLA_VERSION_TEXT;
+}
+
+static resla_status choose_backend(resla_context *ctx)
+{
+    if (ctx->options.backend == RESLA_BACKEND_HOST) {
+        message_set(&ctx->description, "the host, as asked");
+        return RESLA_OK;
+    }
+    resla_status status = device_open(&ctx->gpu, ctx->options.device);
+    if (status == RESLA_OK)
+        status = device_enter(&ctx->gpu);
+    if (status == RESLA_OK)
+        status = device_leave(&ctx->gpu, solver_attach(&ctx->gpu));
+    if (status == RESLA_OK) {
+        ctx->description = ctx->gpu.description;
+        return RESLA_OK;
+    }
+    device_close(&ctx->gpu);
+    if (ctx->options.backend == RESLA_BACKEND_CUDA || status == RESLA_ERROR_ARGUMENT)
+        return status;
+    ctx->options.backend = RESLA_BACKEND_HOST;
+    message_set(&ctx->description, "the host (%s)", ctx->error.text);
+    ctx->error.text[0] = '\0';
+    return RESLA_OK;
+}
+
+resla_status resla_create(resla_context **ctx, const resla_options *options)
+{
+    if (!ctx)
+        return FAIL(&thread_error, RESLA_ERROR_ARGUMENT, "ctx is NULL");
+    *ctx = NULL;
+    resla_options checked;
+    TRY(options_read_context(&checked, options, &thread_error));
+    resla_context *made = malloc(sizeof *made);
+    if (!made)
+        return FAIL(&thread_error, RESLA_ERROR_MEMORY, "out of host memory");
+    *made = (resla_context){.options = checked, .process = getpid(), .gpu.error = &made->error};
+    const resla_status status = choose_backend(made);
+    if (status != RESLA_OK) {
+        thread_error = made->error;
+        free(made);
+        return status;
+    }
+    *ctx = made;
+    return RESLA_OK;
+}
+
+void resla_destroy(resla_context *ctx)
+{
+    if (!ctx)
+        return;
+    /* A forked child must not touch its parent's CUDA state. */
+    if (ctx->process == getpid())
+        device_close(&ctx->gpu);
+    plans_trim(&ctx->cached_plans, 0);
+    plans_trim(&ctx->explicit_plans, 0);
+    free(ctx);
+}
+
+resla_status context_check(resla_context *ctx)
+{
+    if (!ctx)
+        return FAIL(&thread_error, RESLA_ERROR_ARGUMENT, "ctx is NULL");
+    if (ctx->process != getpid())
+        return FAIL(&ctx->error, RESLA_ERROR_FORKED,
+                    "ctx was created before a fork; the child needs its own");
+    return RESLA_OK;
+}
+
+resla_status context_enter(resla_context *ctx)
+{
+    TRY(device_enter(&ctx->gpu));
+    const resla_status status = device_use_stream(&ctx->gpu);
+    return status == RESLA_OK ? RESLA_OK : device_leave(&ctx->gpu, status);
+}
+
+resla_status context_locate(resla_context *ctx, const void *memory, const char *name, int *location)
+{
+    *location = memory_location(memory);
+    if (*location < 0)
+        return RESLA_OK;
+    if (!ctx->gpu.open)
+        TRY(device_open(&ctx->gpu, ctx->options.device < 0 ? *location : ctx->options.device));
+    if (*location != ctx->gpu.ordinal)
+        return FAIL(&ctx->error, RESLA_ERROR_ARGUMENT, "%s is on device %d, but the context is on device %d",
+                    name, *location, ctx->gpu.ordinal);
+    return RESLA_OK;
+}
+
+resla_status context_report(resla_context *ctx, verdict word)
+{
+    if (!word)
+        return RESLA_OK;
+    return FAIL(&ctx->error, VERDICT_CODE(word), "matrix %" PRId64 ": %s", VERDICT_MATRIX(word),
+                resla_status_string(VERDICT_CODE(word)));
+}
+
+resla_status resla_set_stream(resla_context *ctx, void *stream)
+{
+    TRY(context_check(ctx));
+    if (!ctx->gpu.open) {
+        ctx->gpu.stream = stream;
+        return RESLA_OK;
+    }
+    TRY(device_enter(&ctx->gpu));
+    return device_leave(&ctx->gpu, device_set_stream(&ctx->gpu, stream));
+}
+
+static resla_status synchronize(resla_context *ctx)
+{
+    device *gpu = &ctx->gpu;
+    verdict word = 0;
+    TRY(device_refuse_capture(gpu, "resla_synchronize"));
+    if (ctx->verdict_pending || ctx->verdict_captured)
+        TRY(device_copy(gpu, &word, gpu->deferred, sizeof word, DEVICE_TO_HOST));
+    TRY(device_wait(gpu));
+    ctx->verdict_pending = false;
+    if (word) {
+        /* Waited for, so that it cannot erase the verdict of a graph launched on another stream. */
+        TRY(device_zero(gpu, gpu->deferred, sizeof word));
+        TRY(device_wait(gpu));
+    }
+    return context_report(ctx, word);
+}
+
+resla_status resla_synchronize(resla_context *ctx)
+{
+    TRY(context_check(ctx));
+    if (!ctx->gpu.open)
+        return RESLA_OK;
+    TRY(context_enter(ctx));
+    return device_leave(&ctx->gpu, synchronize(ctx));
+}
+
+const char *resla_last_error(const resla_context *ctx)
+{
+    return ctx ? ctx->error.text : thread_error.text;
+}
+
+resla_backend resla_get_backend(const resla_context *ctx)
+{
+    return ctx && context_has_gpu(ctx) ? RESLA_BACKEND_CUDA : RESLA_BACKEND_HOST;
+}
+
+const char *resla_describe(const resla_context *ctx)
+{
+    return ctx ? ctx->description.text : "";
+}

@@ -1,0 +1,96 @@
+#include "api/options.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_SWEEPS = 1000, LARGEST_OPTIONS = 4096 };
+
+void write_sized(void *to, size_t size, const void *ours, size_t our_size)
+{
+    if (!to)
+        return;
+    memset(to, 0, size);
+    memcpy(to, ours, size < our_size ? size : our_size);
+}
+
+void resla_options_init_size(resla_options *options, size_t size)
+{
+    const resla_options defaults = {.size = size, .device = -1, .plan_cache_size = 64};
+    write_sized(options, size, &defaults, sizeof defaults);
+}
+
+void svd_options_init_size(svd_options *options, size_t size)
+{
+    const svd_options defaults = {.size = size, .max_sweeps = 60};
+    write_sized(options, size, &defaults, sizeof defaults);
+}
+
+/* Lays the caller's struct over the defaults. A newer one is accepted if it sets nothing new. */
+static resla_status overlay(void *options, size_t our_size, const void *given, message *error)
+{
+    if (!given)
+        return RESLA_OK;
+    const size_t size = *(const size_t *)given;
+    if (size < sizeof(size_t) || size > LARGEST_OPTIONS || size % sizeof(int32_t))
+        return FAIL(error, RESLA_ERROR_ARGUMENT,
+                    "options.size is %zu; start from the *_options_init defaults", size);
+    for (size_t i = our_size; i < size; ++i)
+        if (((const char *)given)[i])
+            return FAIL(error, RESLA_ERROR_ARGUMENT,
+                        "options.size is %zu, and a field newer than this library (%s) is set", size,
+                        resla_version());
+    memcpy(options, given, size < our_size ? size : our_size);
+    return RESLA_OK;
+}
+
+static resla_status backend_from_environment(resla_backend *backend, message *error)
+{
+    const char *name = getenv("RESLA_BACKEND"); // NOLINT(concurrency-mt-unsafe): only read
+    if (!name || !*name || strcmp(name, "auto") == 0)
+        *backend = RESLA_BACKEND_AUTO;
+    else if (strcmp(name, "cuda") == 0)
+        *backend = RESLA_BACKEND_CUDA;
+    else if (strcmp(name, "host") == 0)
+        *backend = RESLA_BACKEND_HOST;
+    else
+        return FAIL(error, RESLA_ERROR_ARGUMENT, "RESLA_BACKEND is \"%s\"; expected auto, cuda or host",
+                    name);
+    return RESLA_OK;
+}
+
+static resla_status check_flags(uint32_t flags, uint32_t known, message *error)
+{
+    if (flags & ~known)
+        return FAIL(error, RESLA_ERROR_ARGUMENT, "options.flags has the unknown bits %#x", flags & ~known);
+    return RESLA_OK;
+}
+
+resla_status options_read_context(resla_options *options, const resla_options *given, message *error)
+{
+    resla_options_init(options);
+    TRY(overlay(options, sizeof *options, given, error));
+    TRY(check_flags(options->flags, RESLA_ALLOW_DOWNLOAD, error));
+    if ((unsigned)options->backend > RESLA_BACKEND_HOST)
+        return FAIL(error, RESLA_ERROR_ARGUMENT, "options.backend is %d, which is no back end",
+                    (int)options->backend);
+    if (options->device < -1)
+        return FAIL(error, RESLA_ERROR_ARGUMENT, "options.device is %d; expected -1 or a device",
+                    options->device);
+    if (options->plan_cache_size < 0)
+        return FAIL(error, RESLA_ERROR_ARGUMENT, "options.plan_cache_size is negative");
+    return options->backend == RESLA_BACKEND_DEFAULT ? backend_from_environment(&options->backend, error)
+                                                     : RESLA_OK;
+}
+
+resla_status options_read_svd(svd_options *options, const svd_options *given, message *error)
+{
+    svd_options_init(options);
+    TRY(overlay(options, sizeof *options, given, error));
+    TRY(check_flags(options->flags, SVD_OVERWRITE_INPUT | SVD_CALLER_WORKSPACE, error));
+    if (options->max_sweeps < 0 || options->max_sweeps > MOST_SWEEPS)
+        return FAIL(error, RESLA_ERROR_ARGUMENT, "options.max_sweeps is %d; expected 0 to %d",
+                    options->max_sweeps, MOST_SWEEPS);
+    if (options->method && strcmp(options->method, "auto") == 0)
+        options->method = NULL;
+    return RESLA_OK;
+}

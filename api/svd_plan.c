@@ -1,0 +1,200 @@
+/* Choosing a back end, and keeping plans. */
+#include "api/svd_plan.h"
+
+#include "api/options.h"
+#include "runtime/view.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char host_method[] = "lapack";
+
+/* Host data with less work than this (batch x m x n x k, a complex product counting four) stays on the host:
+ * it is about one 50 x 50 matrix, which LAPACK solves in the time of a GPU call's copies and launches. */
+static const double host_work_limit = 131072;
+
+/* Why the call belongs on the host, or NULL if it belongs on the GPU. */
+static const char *reason_for_host(const resla_context *ctx, const svd_call *call, const char *method)
+{
+    if (method && strcmp(method, host_method) == 0)
+        return "the caller named it";
+    if (!context_has_gpu(ctx))
+        return "the context uses no GPU";
+    const svd_shape *shape = &call->shape;
+    const double work = (double)(shape->batch * shape->m * shape->n) * (double)min64(shape->m, shape->n) *
+                        (dtype_is_complex(shape->dtype) ? 4 : 1);
+    if (ctx->options.backend == RESLA_BACKEND_AUTO && !method && call->any_on_host && !call->any_on_device &&
+        work < host_work_limit)
+        return "the data is on the host and too small to repay the trip";
+    return NULL;
+}
+
+static resla_status plan_on_host(svd_plan *plan, const char *method, const char *reason)
+{
+    resla_context *ctx = plan->ctx;
+    if (method && strcmp(method, host_method) != 0)
+        return FAIL(&ctx->error, RESLA_ERROR_ARGUMENT,
+                    "options.method is \"%s\", but %s is the only method on %s", method, host_method,
+                    ctx->description.text);
+    TRY(host_svd_plan(&plan->host, &plan->shape, &ctx->error));
+    message_set(&plan->description, "%s (%s) on the host: %s; within the error bounds", host_method,
+                plan->host.driver, reason);
+    return RESLA_OK;
+}
+
+static resla_status plan_on_gpu(svd_plan *plan, const char *method)
+{
+    resla_context *ctx = plan->ctx;
+    solver_plan *made = &plan->gpu;
+    TRY(context_enter(ctx));
+    TRY(device_leave(&ctx->gpu, solver_plan_create(made, &ctx->gpu, &plan->shape, method, plan->max_sweeps)));
+    message_set(&plan->description, "%s on the GPU: %s; %s; %s", made->name, made->reason,
+                made->silent ? "silent" : "not silent",
+                made->bounded ? "within the error bounds" : "a vendor method, exempt from the error bounds");
+    return RESLA_OK;
+}
+
+/* Makes a plan at the head of `list`. */
+static resla_status add_plan(resla_context *ctx, svd_plan **list, const svd_call *call,
+                             const svd_options *options)
+{
+    const char *reason = reason_for_host(ctx, call, options->method);
+    svd_plan plan = {.ctx = ctx,
+                     .next = *list,
+                     .shape = call->shape,
+                     .on_host = reason != NULL,
+                     .named = options->method != NULL,
+                     .max_sweeps = options->max_sweeps};
+    TRY(reason ? plan_on_host(&plan, options->method, reason) : plan_on_gpu(&plan, options->method));
+    svd_plan *kept = malloc(sizeof *kept);
+    if (!kept)
+        return FAIL(&ctx->error, RESLA_ERROR_MEMORY, "out of host memory");
+    *kept = plan;
+    *list = kept;
+    return RESLA_OK;
+}
+
+const char *shape_difference(const svd_shape *a, const svd_shape *b)
+{
+    const struct {
+        bool differs;
+        const char *field;
+    } fields[] = {
+        {a->dtype != b->dtype, "a.dtype"},
+        {a->m != b->m, "a.rows"},
+        {a->n != b->n, "a.cols"},
+        {a->batch != b->batch, "a.batch"},
+        {a->triplets != b->triplets, "s.rows"},
+        {a->u_cols != b->u_cols, "u.cols"},
+        {a->vh_rows != b->vh_rows, "vh.rows"},
+    };
+    for (size_t i = 0; i < sizeof fields / sizeof *fields; ++i)
+        if (fields[i].differs)
+            return fields[i].field;
+    return NULL;
+}
+
+resla_status plans_find(resla_context *ctx, const svd_call *call, const svd_options *options, svd_plan **plan)
+{
+    const char *method = options->method;
+    const bool on_host = reason_for_host(ctx, call, method) != NULL;
+    for (svd_plan **link = &ctx->cached_plans; *link; link = &(*link)->next) {
+        svd_plan *old = *link;
+        if (shape_difference(&old->shape, &call->shape) || old->on_host != on_host ||
+            old->max_sweeps != options->max_sweeps ||
+            (method ? strcmp(method, svd_plan_method(old)) != 0 : old->named))
+            continue;
+        *link = old->next;
+        old->next = ctx->cached_plans;
+        *plan = ctx->cached_plans = old;
+        return RESLA_OK;
+    }
+    TRY(add_plan(ctx, &ctx->cached_plans, call, options));
+    *plan = ctx->cached_plans;
+    return RESLA_OK;
+}
+
+void plans_trim(svd_plan **list, int keep)
+{
+    for (; *list && keep > 0; --keep)
+        list = &(*list)->next;
+    while (*list) {
+        svd_plan *plan = *list;
+        *list = plan->next;
+        free(plan);
+    }
+}
+
+/* So that the first execution allocates nothing either. */
+static resla_status reserve_workspace(const svd_plan *plan)
+{
+    device *gpu = &plan->ctx->gpu;
+    void *memory = NULL;
+    TRY(context_enter(plan->ctx));
+    return device_leave(gpu, arena_reserve(gpu, &gpu->workspace, plan->gpu.workspace_size, &memory));
+}
+
+resla_status svd_plan_create(resla_context *ctx, svd_plan **plan, const resla_matrix *a,
+                             const resla_matrix *u, const resla_matrix *s, const resla_matrix *vh,
+                             const svd_options *options)
+{
+    svd_options checked;
+    svd_call call;
+    if (plan)
+        *plan = NULL;
+    TRY(context_check(ctx));
+    if (!plan)
+        return FAIL(&ctx->error, RESLA_ERROR_ARGUMENT, "plan is NULL");
+    TRY(options_read_svd(&checked, options, &ctx->error));
+    TRY(svd_check_shapes(&call, a, u, s, vh, NULL, &ctx->error));
+    TRY(svd_locate(ctx, &call));
+    TRY(add_plan(ctx, &ctx->explicit_plans, &call, &checked));
+    svd_plan *made = ctx->explicit_plans;
+    const resla_status status =
+        made->on_host || checked.flags & SVD_CALLER_WORKSPACE ? RESLA_OK : reserve_workspace(made);
+    if (status == RESLA_OK)
+        *plan = made;
+    else
+        svd_plan_destroy(made);
+    return status;
+}
+
+void svd_plan_destroy(svd_plan *plan)
+{
+    if (!plan)
+        return;
+    svd_plan **link = &plan->ctx->explicit_plans;
+    while (*link != plan)
+        link = &(*link)->next;
+    *link = plan->next;
+    free(plan);
+}
+
+size_t svd_plan_workspace_size(const svd_plan *plan)
+{
+    if (!plan)
+        return 0;
+    return plan->on_host ? plan->host.workspace_size : plan->gpu.workspace_size;
+}
+
+const char *svd_plan_describe(const svd_plan *plan)
+{
+    return plan ? plan->description.text : "";
+}
+
+const char *svd_plan_method(const svd_plan *plan)
+{
+    if (!plan)
+        return "";
+    return plan->on_host ? host_method : plan->gpu.name;
+}
+
+resla_backend svd_plan_backend(const svd_plan *plan)
+{
+    return plan && !plan->on_host ? RESLA_BACKEND_CUDA : RESLA_BACKEND_HOST;
+}
+
+int svd_plan_is_silent(const svd_plan *plan)
+{
+    return plan && !plan->on_host && plan->gpu.silent;
+}

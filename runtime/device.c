@@ -1,0 +1,161 @@
+#include "runtime/device.h"
+
+#include "runtime/cuda_status.h"
+
+#include <cusolverDn.h>
+
+resla_status device_enter(device *gpu)
+{
+    TRY(cuda_status(cudaGetDevice(&gpu->outer_device), "finding the current device", gpu->error));
+    TRY(cuda_status(cudaSetDevice(gpu->ordinal), "selecting the context's device", gpu->error));
+    enum cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+    (void)cudaThreadExchangeStreamCaptureMode(&mode);
+    gpu->outer_capture_mode = (int)mode;
+    return RESLA_OK;
+}
+
+resla_status device_leave(device *gpu, resla_status status)
+{
+    enum cudaStreamCaptureMode mode = (enum cudaStreamCaptureMode)gpu->outer_capture_mode;
+    (void)cudaThreadExchangeStreamCaptureMode(&mode);
+    if (gpu->outer_device != gpu->ordinal)
+        (void)cudaSetDevice(gpu->outer_device);
+    return status;
+}
+
+resla_status device_use_stream(device *gpu)
+{
+    enum cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+    const cudaError_t code = cudaStreamIsCapturing(gpu->stream, &capture);
+    gpu->capturing = capture != cudaStreamCaptureStatusNone;
+    if (code == cudaErrorStreamCaptureImplicit) {
+        (void)cudaGetLastError();
+        return FAIL(gpu->error, RESLA_ERROR_CAPTURE,
+                    "the context is on the legacy default stream while another stream is being captured; "
+                    "pass that stream to resla_set_stream");
+    }
+    return cuda_status(code, "querying the context's stream", gpu->error);
+}
+
+resla_status device_refuse_capture(device *gpu, const char *what)
+{
+    if (gpu->capturing)
+        return FAIL(gpu->error, RESLA_ERROR_CAPTURE, "%s is not possible during graph capture", what);
+    return RESLA_OK;
+}
+
+/* On a stream of its own, since the context's may be one that is being captured. */
+static resla_status create_verdicts(device *gpu)
+{
+    void *const callers = gpu->stream;
+    cudaStream_t own = NULL;
+    TRY(device_alloc(gpu, (void **)&gpu->deferred, 2 * sizeof(verdict)));
+    gpu->immediate = gpu->deferred + 1;
+    TRY(cuda_status(cudaStreamCreateWithFlags(&own, cudaStreamNonBlocking), "creating a stream", gpu->error));
+    gpu->stream = own;
+    resla_status status = device_zero(gpu, gpu->deferred, 2 * sizeof(verdict));
+    if (status == RESLA_OK)
+        status = device_wait(gpu);
+    gpu->stream = callers;
+    (void)cudaStreamDestroy(own);
+    return status;
+}
+
+static resla_status acquire(device *gpu)
+{
+    cudaEvent_t event = NULL;
+    TRY(cuda_status(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "creating an event",
+                    gpu->error));
+    gpu->last_work = event;
+    return create_verdicts(gpu);
+}
+
+resla_status device_open(device *gpu, int ordinal)
+{
+    int count = 0;
+    if (cuda_status(cudaGetDeviceCount(&count), "no usable GPU", gpu->error) != RESLA_OK)
+        return RESLA_ERROR_NO_DEVICE;
+    if (ordinal >= count)
+        return FAIL(gpu->error, RESLA_ERROR_ARGUMENT, "options.device is %d, but the last GPU is number %d",
+                    ordinal, count - 1);
+    gpu->ordinal = ordinal;
+    if (ordinal < 0)
+        TRY(cuda_status(cudaGetDevice(&gpu->ordinal), "finding the current device", gpu->error));
+    TRY(facts_query(&gpu->facts, gpu->ordinal, &gpu->description, gpu->error));
+    TRY(device_enter(gpu));
+    gpu->open = true;
+    const resla_status status = device_leave(gpu, acquire(gpu));
+    if (status != RESLA_OK)
+        device_close(gpu);
+    return status;
+}
+
+void device_close(device *gpu)
+{
+    if (!gpu->open)
+        return;
+    /* The reason for closing outlives any failure to close. */
+    const message reason = *gpu->error;
+    if (device_enter(gpu) == RESLA_OK) {
+        trace_abandon(gpu);
+        if (gpu->last_work) {
+            (void)cudaEventSynchronize(gpu->last_work);
+            (void)cudaEventDestroy(gpu->last_work);
+        }
+        if (gpu->cusolver)
+            (void)cusolverDnDestroy(gpu->cusolver);
+        arena_release(gpu, &gpu->workspace);
+        arena_release(gpu, &gpu->staging);
+        (void)device_free(gpu, gpu->deferred);
+        (void)cudaGetLastError();
+        (void)device_leave(gpu, RESLA_OK);
+    }
+    *gpu->error = reason;
+    *gpu = (device){.error = gpu->error, .stream = gpu->stream, .counts = gpu->counts};
+}
+
+resla_status device_set_stream(device *gpu, void *stream)
+{
+    void *const old = gpu->stream;
+    if (stream == old)
+        return RESLA_OK;
+    gpu->stream = stream;
+    resla_status status = device_use_stream(gpu);
+    if (status == RESLA_OK && !gpu->capturing) {
+        status =
+            cuda_status(cudaStreamWaitEvent(stream, gpu->last_work, 0), "ordering the streams", gpu->error);
+    } else if (status == RESLA_OK && cudaEventQuery(gpu->last_work) != cudaSuccess) {
+        /* A capture cannot depend on work outside it, so that work must be over. */
+        ++gpu->counts.synchronizations;
+        status = cuda_status(cudaEventSynchronize(gpu->last_work), "waiting for the old stream", gpu->error);
+    }
+    if (status != RESLA_OK)
+        gpu->stream = old;
+    return status;
+}
+
+resla_status device_submitted(device *gpu)
+{
+    TRY(cuda_status(cudaGetLastError(), "launching a kernel", gpu->error));
+    if (gpu->capturing)
+        return RESLA_OK;
+    /* Recorded now and not when the stream changes, by when the caller may have destroyed this one. */
+    return cuda_status(cudaEventRecord(gpu->last_work, gpu->stream), "recording an event", gpu->error);
+}
+
+resla_status device_bind_cusolver(device *gpu)
+{
+    cusolverStatus_t code = CUSOLVER_STATUS_SUCCESS;
+    if (!gpu->cusolver) {
+        TRY(device_refuse_capture(gpu, "the first use of a cuSOLVER method"));
+        cusolverDnHandle_t handle = NULL;
+        code = cusolverDnCreate(&handle);
+        gpu->cusolver = code == CUSOLVER_STATUS_SUCCESS ? handle : NULL;
+    }
+    if (code == CUSOLVER_STATUS_SUCCESS)
+        code = cusolverDnSetStream(gpu->cusolver, gpu->stream);
+    if (code != CUSOLVER_STATUS_SUCCESS)
+        return FAIL(gpu->error, RESLA_ERROR_DEVICE, "preparing cuSOLVER failed with its status %d",
+                    (int)code);
+    return RESLA_OK;
+}

@@ -1,0 +1,64 @@
+/* The one place that copies, waits and allocates, so that the counts are complete. */
+#include "runtime/cuda_status.h"
+#include "runtime/device.h"
+
+#include <dlfcn.h>
+
+int memory_location(const void *pointer)
+{
+    /* Asking CUDA would start it. A process that has not loaded the driver has no device memory. */
+    void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+    if (!driver)
+        return MEMORY_PAGEABLE;
+    (void)dlclose(driver);
+    struct cudaPointerAttributes found;
+    if (cudaPointerGetAttributes(&found, pointer) != cudaSuccess) {
+        (void)cudaGetLastError();
+        return MEMORY_PAGEABLE;
+    }
+    if (found.type == cudaMemoryTypeDevice || found.type == cudaMemoryTypeManaged)
+        return found.device;
+    return found.type == cudaMemoryTypeHost ? MEMORY_PINNED : MEMORY_PAGEABLE;
+}
+
+resla_status device_copy(device *gpu, void *to, const void *from, size_t bytes, direction way)
+{
+    if (bytes == 0)
+        return RESLA_OK;
+    TRY(cuda_status(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, gpu->stream), "copying", gpu->error));
+    if (way == HOST_TO_DEVICE) {
+        ++gpu->counts.htod;
+        gpu->counts.htod_bytes += (int64_t)bytes;
+    } else if (way == DEVICE_TO_HOST) {
+        ++gpu->counts.dtoh;
+        gpu->counts.dtoh_bytes += (int64_t)bytes;
+    }
+    return RESLA_OK;
+}
+
+resla_status device_zero(device *gpu, void *memory, size_t bytes)
+{
+    return cuda_status(cudaMemsetAsync(memory, 0, bytes, gpu->stream), "clearing device memory", gpu->error);
+}
+
+resla_status device_wait(device *gpu)
+{
+    ++gpu->counts.synchronizations;
+    return cuda_status(cudaStreamSynchronize(gpu->stream), "waiting for the stream", gpu->error);
+}
+
+resla_status device_alloc(device *gpu, void **memory, size_t bytes)
+{
+    message doing;
+    message_set(&doing, "allocating %zu bytes on the device", bytes);
+    TRY(cuda_status(cudaMalloc(memory, bytes), doing.text, gpu->error));
+    ++gpu->counts.allocations;
+    return RESLA_OK;
+}
+
+resla_status device_free(device *gpu, void *memory)
+{
+    /* cudaFree waits for the work that may be using the memory. */
+    gpu->counts.synchronizations += memory != NULL;
+    return cuda_status(cudaFree(memory), "freeing device memory", gpu->error);
+}

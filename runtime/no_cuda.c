@@ -1,0 +1,28 @@
+/* The runtime of a build without CUDA: no device opens, and all memory is the host's. The API calls the rest
+ * only on an open device. */
+#include "runtime/device.h"
+
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+// NOLINTBEGIN(misc-unused-parameters, readability-non-const-parameter)
+// clang-format off
+static resla_status absent(device *gpu) { return FAIL(gpu->error, RESLA_ERROR_NO_DEVICE, "no usable GPU: built without CUDA"); }
+
+int memory_location(const void *pointer) { return MEMORY_PAGEABLE; }
+void device_close(device *gpu) {}
+resla_status device_open(device *gpu, int ordinal) { return absent(gpu); }
+resla_status device_enter(device *gpu) { return absent(gpu); }
+resla_status device_leave(device *gpu, resla_status status) { return status; }
+resla_status device_use_stream(device *gpu) { return absent(gpu); }
+resla_status device_refuse_capture(device *gpu, const char *what) { return absent(gpu); }
+resla_status device_set_stream(device *gpu, void *stream) { return absent(gpu); }
+resla_status device_submitted(device *gpu) { return absent(gpu); }
+resla_status device_copy(device *gpu, void *to, const void *from, size_t bytes, direction way) { return absent(gpu); }
+resla_status device_zero(device *gpu, void *memory, size_t bytes) { return absent(gpu); }
+resla_status device_wait(device *gpu) { return absent(gpu); }
+resla_status device_alloc(device *gpu, void **memory, size_t bytes) { return absent(gpu); }
+resla_status device_free(device *gpu, void *memory) { return absent(gpu); }
+resla_status arena_reserve(device *gpu, arena *from, size_t bytes, void **memory) { return absent(gpu); }
+resla_status trace_begin(device *gpu) { return absent(gpu); }
+resla_status trace_end(device *gpu, resla_counts *counts) { return absent(gpu); }
+// clang-format on
+// NOLINTEND(misc-unused-parameters, readability-non-const-parameter)

@@ -1,0 +1,11 @@
+/* Whether views share memory. Views that interleave without touching, such as the blocks of one array or
+ * the fields of an array of structs, do not. A layout too tangled to decide quickly counts as overlapping. */
+#ifndef RESLA_RUNTIME_OVERLAP_H
+#define RESLA_RUNTIME_OVERLAP_H
+
+#include "runtime/view.h"
+
+bool views_overlap(const resla_matrix *a, const resla_matrix *b);
+bool view_overlaps_itself(const resla_matrix *v);
+
+#endif

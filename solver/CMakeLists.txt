@@ -1,0 +1,1 @@
+target_sources(resla PRIVATE no_cuda.c)

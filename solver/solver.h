@@ -1,0 +1,34 @@
+/* The SVD on the GPU. */
+#ifndef RESLA_SOLVER_SOLVER_H
+#define RESLA_SOLVER_SOLVER_H
+
+#include "runtime/device.h"
+
+/* Holds no device memory, so a captured graph does not depend on it. */
+typedef struct solver_plan {
+    const struct method *method;
+    const char *name, *reason;
+    bool silent;
+    bool bounded; /* keeps the library's error bounds */
+    size_t workspace_size;
+
+    /* The problem as methods see it. A wide one is transposed, so that m >= n. */
+    svd_shape tall;
+    bool transposed;
+    int64_t chunk; /* matrices solved together */
+    int max_sweeps;
+    int vendor_work; /* elements of workspace that cuSOLVER asked for */
+} solver_plan;
+
+/* Fails if this build has no kernels for the card, and narrows the facts to what its kernels can use. */
+resla_status solver_attach(device *gpu);
+
+/* A NULL `method` lets the planner choose. */
+resla_status solver_plan_create(solver_plan *plan, device *gpu, const svd_shape *shape, const char *method,
+                                int max_sweeps);
+
+/* Puts the work on the stream. A failed matrix is posted to `word`, which is device memory like the rest. */
+resla_status solver_execute(const solver_plan *plan, device *gpu, const svd_operands *operands,
+                            void *workspace, verdict *word);
+
+#endif
