@@ -43,8 +43,7 @@ resla_status facts_query(device_facts *facts, int ordinal, message *description,
                     "reading the card's FP64 rate", error));
     *facts = (device_facts){
         .multiprocessors = card.multiProcessorCount,
-        /* CUDA promises clusters of 8. */
-        .cluster_size = card.major >= 9 ? 8 : 1,
+        .cluster_size = card.major >= 9 ? 16 : 1,
         .shared_memory = (size_t)max64((int64_t)card.sharedMemPerBlock, (int64_t)card.sharedMemPerBlockOptin),
         .memory = card.totalGlobalMem,
         .cooperative = card.cooperativeLaunch,

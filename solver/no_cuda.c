@@ -8,7 +8,7 @@ resla_status solver_attach(device *gpu)
     return FAIL(gpu->error, RESLA_ERROR_NO_DEVICE, "this build has no GPU solver");
 }
 
-resla_status solver_plan_create(solver_plan *plan, device *gpu, const svd_shape *shape, const char *method,
+resla_status solver_plan_create(solver_plan *plan, device *gpu, const svd_shape *shape, const char *name,
                                 int max_sweeps)
 {
     return solver_attach(gpu);

@@ -23,8 +23,8 @@ typedef struct solver_plan {
 /* Fails if this build has no kernels for the card, and narrows the facts to what its kernels can use. */
 resla_status solver_attach(device *gpu);
 
-/* A NULL `method` lets the planner choose. */
-resla_status solver_plan_create(solver_plan *plan, device *gpu, const svd_shape *shape, const char *method,
+/* A NULL `name` lets the planner choose. */
+resla_status solver_plan_create(solver_plan *plan, device *gpu, const svd_shape *shape, const char *name,
                                 int max_sweeps);
 
 /* Puts the work on the stream. A failed matrix is posted to `word`, which is device memory like the rest. */

@@ -1,0 +1,78 @@
+/* Kernels that touch each element of a matrix once. */
+#include "solver/kernels/traverse.cuh"
+
+/* Magnitudes order as their bits do, with NaN above Inf, where fmax would drop a NaN. */
+DEVICE unsigned magnitude_bits(float x)
+{
+    return __float_as_uint(x) & 0x7fffffffu;
+}
+
+DEVICE unsigned long long magnitude_bits(double x)
+{
+    return __double_as_longlong(x) & 0x7fffffffffffffffull;
+}
+
+template <class T>
+static __global__ void scan_kernel(queue q, traversal all, resla_matrix input)
+{
+    const matrix<T> a(input);
+    decltype(magnitude_bits(real_of<T>())) bits = 0;
+    all.each(
+        [&](int64_t i, int64_t j) { return a(i, j); },
+        [&](int64_t, int64_t, T x) { bits = max(bits, max(magnitude_bits(re(x)), magnitude_bits(im(x)))); });
+    unsigned long long largest = warp_max(bits);
+    if constexpr (is_single<T>)
+        largest = magnitude_bits(double(__uint_as_float(unsigned(largest))));
+    if (lane_id() == 0 && largest > state_of(q).largest)
+        atomicMax(&state_of(q).largest, largest);
+}
+
+void launch_scan(queue q, resla_matrix a)
+{
+    const traversal all(a);
+    for_type(a.dtype, [&](auto t) { launch(scan_kernel<TYPE_OF(t)>, q, all.shape(q), all, a); });
+}
+
+template <class T>
+static __global__ void identity_kernel(queue q, traversal all, resla_matrix target)
+{
+    if (!is_due(q))
+        return;
+    const matrix<T> out(target);
+    all.each([&](int64_t i, int64_t j) { out(i, j) = make<T>(i == j); });
+}
+
+void launch_identity(queue q, resla_matrix out)
+{
+    const traversal all(out);
+    for_type(out.dtype, [&](auto t) { launch(identity_kernel<TYPE_OF(t)>, q, all.shape(q), all, out); });
+}
+
+template <class T>
+static __global__ void gather_kernel(queue q, traversal all, gather how)
+{
+    if (!is_due(q))
+        return;
+    const matrix<T> out(how.out), in(how.in);
+    const scaling<T> scale(q, how.scale);
+    const int64_t cols = how.values.data ? within_rank(q, how.out.cols) : how.out.cols;
+    all.each(
+        [&](int64_t i, int64_t j) {
+            return j < cols ? in(i, how.order.data ? column<int>(how.order)[j] : j) : make<T>(0);
+        },
+        [&](int64_t i, int64_t j, T x) {
+            if (j >= cols)
+                return;
+            if (how.values.data) {
+                const real_of<T> value = column<double>(how.values)[j];
+                x = make<T>(re(x) / value, im(x) / value);
+            }
+            out(i, j) = scale(how.conjugate ? conjugate(x) : x);
+        });
+}
+
+void launch_gather(queue q, gather how)
+{
+    const traversal all(how.out);
+    for_type(how.out.dtype, [&](auto t) { launch(gather_kernel<TYPE_OF(t)>, q, all.shape(q), all, how); });
+}

@@ -1,0 +1,161 @@
+/* Completing an orthonormal basis from its top rows alone. If the top p rows of r orthonormal columns are Z
+ * R, then Z's last p - r columns, over zeros, are orthogonal to all of them, however long they are.
+ *
+ * A team owns a matrix and a warp a column; row i always belongs to lane i mod 32. The first block factors a
+ * panel, then all warps apply its reflectors, to an identity too, which becomes Z^H. */
+#include "solver/kernels/team.cuh"
+#include "solver/kernels/traverse.cuh"
+
+constexpr int THREADS = HOUSEHOLDER_PANEL * WARP;
+
+/* This lane's first row at or below row j. */
+DEVICE int first_row(int j)
+{
+    return j + (lane_id() - j + WARP * (j / WARP + 1)) % WARP;
+}
+
+/* x = (I - v v^H) x, from row j down. */
+template <class T>
+DEVICE void reflect(T *x, const T *v, int j, int p)
+{
+    T sum = make<T>(0);
+#pragma unroll 4
+    for (int i = first_row(j); i < p; i += WARP)
+        sum = multiply_add(conjugate(v[i]), x[i], sum);
+    sum = -warp_sum(sum);
+    constexpr int RUN = 4;
+    for (int first = first_row(j); first < p; first += RUN * WARP) {
+        T changed[RUN];
+#pragma unroll
+        for (int e = 0; e < RUN; ++e)
+            if (const int i = first + e * WARP; i < p)
+                changed[e] = multiply_add(v[i], sum, x[i]);
+#pragma unroll
+        for (int e = 0; e < RUN; ++e)
+            if (const int i = first + e * WARP; i < p)
+                x[i] = changed[e];
+    }
+}
+
+/* Finds the v that clears x below row j, and writes R's diagonal entry. */
+template <class T>
+DEVICE void make_reflector(T *x, T *v, int j, int p)
+{
+    using R = real_of<T>;
+    /* Beside columns of length 1, parts this small are nothing, and their squares would soon underflow. */
+    constexpr R NEGLIGIBLE = epsilon<T> * epsilon<T> * epsilon<T> * epsilon<T>;
+    T head = from_lane(lane_id() == j % WARP ? x[j] : make<T>(0), j % WARP);
+    if (squared(head) < NEGLIGIBLE)
+        head = make<T>(0);
+    R tail = 0;
+#pragma unroll 4
+    for (int i = first_row(j + 1); i < p; i += WARP)
+        tail += squared(x[i]);
+    const R total = warp_sum(tail) + squared(head), length = sqrt(total), head_length = sqrt(squared(head));
+    const R scale = total < NEGLIGIBLE ? 0 : 1 / sqrt(fma(length, head_length, total));
+    const T pushed = head_length > 0 ? head * (length / head_length) : make<T>(length);
+    for (int i = first_row(j); i < p; i += WARP)
+        v[i] = (i == j ? head + pushed : x[i]) * scale;
+    if (lane_id() == j % WARP)
+        x[j] = scale > 0 ? -pushed : make<T>(0);
+}
+
+template <class T>
+static __global__ void __launch_bounds__(THREADS) factor_kernel(queue q, team all, reflection how)
+{
+    const int p = int(how.basis.cols), rank = int(within_rank(q, p));
+    if (!is_due(q) || (rank == p && !how.even_if_complete))
+        return;
+    const int warp = blockIdx.x * warp_count() + warp_id(), warps = gridDim.x * warp_count();
+    const auto work = [&](int c) { return column<T>(how.work, c < rank ? c : c - rank + p); };
+    int phase = all.first;
+    do {
+        const int first = (phase - 1) / 2 * warp_count(), count = min(warp_count(), rank - first);
+        if (phase == 0) {
+            const matrix<T> basis(how.basis);
+            for (int c = warp; c < rank + p; c += warps)
+                for (int i = lane_id(); i < p; i += WARP)
+                    work(c)[i] = c < rank ? basis(i, c) : make<T>(i == c - rank);
+        } else if (count <= 0) {
+            return;
+        } else if (phase % 2 == 0) {
+            for (int c = first + count + warp; c < rank + p; c += warps)
+                for (int t = 0; t < count; ++t)
+                    reflect(work(c), column<T>(how.panel, t), first + t, p);
+        } else if (blockIdx.x == 0) {
+            for (int t = 0; t < count; ++t) {
+                if (warp == t)
+                    make_reflector(work(first + t), column<T>(how.panel, t), first + t, p);
+                __syncthreads();
+                if (warp > t && warp < count)
+                    reflect(work(first + warp), column<T>(how.panel, t), first + t, p);
+            }
+        }
+    } while (all.advance(phase));
+}
+
+template <class T>
+DEVICE T entry_of_z(const reflection &how, int64_t i, int64_t j)
+{
+    return conjugate(column<T>(how.work, how.basis.cols + i)[j]);
+}
+
+template <class T>
+static __global__ void fill_kernel(queue q, traversal all, reflection how)
+{
+    const int64_t p = how.basis.cols, rank = within_rank(q, p);
+    if (!is_due(q) || rank == p)
+        return;
+    const matrix<T> basis(how.basis);
+    all.each([&](int64_t i, int64_t j) { return i < p && j >= rank ? entry_of_z<T>(how, i, j) : make<T>(0); },
+             [&](int64_t i, int64_t j, T x) {
+                 if (j >= rank)
+                     basis(i, j) = x;
+             });
+}
+
+void launch_complete(queue q, reflection how)
+{
+    const int64_t p = how.basis.cols;
+    const int warps = int(min64(HOUSEHOLDER_PANEL, p));
+    const traversal all(how.basis);
+    for_type(how.basis.dtype, [&](auto t) {
+        launch_team(factor_kernel<TYPE_OF(t)>, q, {ceil_div(p, warps), warps * WARP},
+                    2 * ceil_div(p, warps) + 1, how);
+        launch(fill_kernel<TYPE_OF(t)>, q, all.shape(q), all, how);
+    });
+}
+
+/* A warp owns column j of both results. The inverse is the solution of (D + R) x = D e_j. */
+template <class T>
+static __global__ void block_reflector_kernel(queue q, reflection how, resla_matrix top, resla_matrix inverse)
+{
+    const int p = int(how.basis.cols), j = blockIdx.x * warp_count() + warp_id();
+    if (!is_due(q) || j >= within_rank(q, p))
+        return;
+    const matrix<T> basis(how.basis);
+    const T phase = phase_of(column<T>(how.work, j)[j]);
+    T *x = column<T>(inverse, j);
+    for (int i = lane_id(); i < p; i += WARP) {
+        column<T>(top, j)[i] = multiply_add(entry_of_z<T>(how, i, j), phase, basis(i, j));
+        x[i] = i == j ? phase : make<T>(0);
+    }
+    for (int base = j / WARP * WARP; base >= 0; base -= WARP) {
+        const int mine = min(base + lane_id(), j);
+        const T diagonal = column<T>(how.work, mine)[mine], pivot = diagonal + phase_of(diagonal);
+        const T reciprocal = conjugate(pivot) * (1 / squared(pivot));
+        for (int l = min(j, base + WARP - 1); l >= base; --l) {
+            const T solved = from_lane(lane_id() == l - base ? x[l] * reciprocal : make<T>(0), l - base);
+            const T *r = column<T>(how.work, l);
+            for (int i = lane_id(); i <= l; i += WARP)
+                x[i] = i == l ? solved : multiply_add(-r[i], solved, x[i]);
+        }
+    }
+}
+
+void launch_block_reflector(queue q, reflection how, resla_matrix top, resla_matrix inverse)
+{
+    const geometry shape = {ceil_div(how.basis.cols, 4), 4 * WARP};
+    for_type(how.basis.dtype,
+             [&](auto t) { launch(block_reflector_kernel<TYPE_OF(t)>, q, shape, how, top, inverse); });
+}

@@ -1,0 +1,184 @@
+/* The kernels' launchers. Each works on every matrix of a batch, returns at once, and leaves any launch
+ * error for device_submitted. What depends on the data is in the matrices' states and is read on the device.
+ */
+#ifndef RESLA_SOLVER_KERNELS_KERNELS_H
+#define RESLA_SOLVER_KERNELS_KERNELS_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#include "runtime/facts.h"
+#include "runtime/svd_problem.h"
+#include "runtime/view.h"
+#include "solver/tuning.h"
+
+/* The second dimension of a grid, which runs over the batch. */
+enum { MOST_MATRICES = 65535 };
+
+/* Steps that only some matrices need. Their kernels are always launched, and return at once if not due. */
+enum {
+    STEP_DIRECT = 1, /* the first Gram matrix sufficed */
+    STEP_REFINE = 2, /* it did not */
+    STEP_POLISH = 4,
+    STEP_POLISH_AGAIN = 8,
+    STEP_ALWAYS = 16 /* even for a non-finite matrix, which every other kernel skips */
+};
+
+/* Starts as zeros. */
+typedef struct matrix_state {
+    unsigned long long largest; /* the bits, as a double, of the input's largest real or imaginary part */
+    double noise;               /* a scaled column with no more squared length than this is rounding noise */
+    int columns;                /* that Jacobi works on */
+    int rank;                   /* columns that stood above the noise */
+    int busy;                   /* one more than the last sweep that changed anything much */
+    int sweeps;
+    unsigned steps;
+    int code;
+} matrix_state;
+
+/* Where launches go, and for which matrices. */
+typedef struct queue {
+    void *stream;
+    const device_facts *facts;
+    matrix_state *states;
+    int64_t batch;
+    unsigned step; /* zero for every finite matrix */
+} queue;
+
+static inline queue only_for(queue q, unsigned step)
+{
+    q.step = step;
+    return q;
+}
+
+/* ---- probe.cu ---- */
+
+/* Narrows the facts to what the compiled kernels can use. Returns NULL, or why they cannot run at all. */
+const char *probe_kernels(device_facts *facts);
+
+/* ---- elementwise.cu ---- */
+
+/* Finds each matrix's largest entry, which sets its scale (a power of two) and shows if it is finite. */
+void launch_scan(queue q, resla_matrix a);
+
+void launch_identity(queue q, resla_matrix out);
+
+/* out(i, j) = in(i, j), with these changes. */
+typedef struct gather {
+    resla_matrix out, in;
+    bool scale, conjugate;
+    resla_matrix order;  /* if not empty, column j comes from column order[j] (ints held in RESLA_F32) */
+    resla_matrix values; /* if not empty, column j is divided by values[j], and only the rank is written */
+} gather;
+void launch_gather(queue q, gather how);
+
+/* ---- values.cu ---- */
+
+/* After Jacobi: the columns' lengths in descending order as doubles, their order, the rank, and whether it
+ * converged. Unless `polish_above` is zero, the condition number then picks the steps that follow. */
+typedef struct ranking {
+    resla_matrix columns, lengths /* scratch */, values, order;
+    int max_sweeps;
+    double refine_above, polish_above;
+} ranking;
+void launch_rank(queue q, ranking how);
+
+/* Takes over the values and the status that cuSOLVER wrote. */
+void launch_adopt(queue q, resla_matrix values, resla_matrix vendor_values, const int *vendor_info);
+
+/* Writes S, the info and the verdict, and NaN over the factors of a non-finite matrix. */
+void launch_finish(queue q, resla_matrix values, const svd_operands *out, int64_t first_matrix,
+                   verdict *word);
+
+/* ---- gram.cu ---- */
+
+/* Into how many runs of rows the product is split. `partials` holds that many n x n matrices in double. */
+int64_t gram_splits(const device_facts *facts, resla_dtype dtype, int64_t m, int64_t n, int64_t batch);
+
+/* g = x^H x, computed in g's type. `scale` is for the input itself; `ranked` takes only the rank's columns.
+ */
+typedef struct gram_product {
+    resla_matrix g, x;
+    void *partials;
+    int64_t splits;
+    bool scale, ranked;
+} gram_product;
+void launch_gram(queue q, gram_product how);
+
+/* ---- multiply.cu ---- */
+
+/* out = a b, with these changes. */
+typedef struct product {
+    resla_matrix out, a, b;
+    bool scale;          /* a is the input */
+    bool ranked_cols;    /* only the rank's columns of out are written */
+    bool ranked_depth;   /* only the rank's columns of a are read */
+    bool triangular;     /* b is upper triangular, and out may be a itself */
+    bool complement;     /* out = eye I - a conj(b) */
+    int eye;             /* 0 or 1 */
+    resla_matrix values; /* if not empty, column j is divided by values[j] */
+    resla_matrix phases; /* if not empty, and multiplied by conj(phases[j]) */
+} product;
+void launch_multiply(queue q, product how);
+
+/* ---- cholesky.cu ---- */
+
+/* For an n x n Gram matrix in the top half of the 2n x n `g`, which is destroyed.
+ * With `invert` false, out out^H = g by pivoting down to the noise; this sets the columns for Jacobi, and
+ * rows of `out` beyond n are zeroed. With it true, g is of the rank's nearly orthonormal columns, and
+ * out^H g out = I with `out` upper triangular; this may lower the rank and ask for a second polish. */
+typedef struct factoring {
+    resla_matrix out, g;
+    resla_matrix panel;  /* 2n x CHOLESKY_PANEL, of g's type */
+    resla_matrix ledger; /* 2n x 2 doubles */
+    bool invert;
+} factoring;
+void launch_cholesky(queue q, factoring how);
+
+/* ---- jacobi.cu ---- */
+
+/* The length to which columns are padded with zeros so that they can be held in registers. */
+int64_t jacobi_padded_length(int64_t length);
+
+/* Rotates the columns of the dense `x` until their first `length` rows are orthogonal. Any further rows are
+ * rotated along with them. */
+void launch_jacobi(queue q, resla_matrix x, int64_t length, int max_sweeps);
+
+/* Sets the columns and the noise for Jacobi on a scaled matrix that no Cholesky factorisation has seen. */
+void launch_measure(queue q, resla_matrix x);
+
+/* ---- householder.cu ---- */
+
+/* The QR factorisation Z R of the top p rows of the rank's columns of an orthonormal, p-column `basis`. */
+typedef struct reflection {
+    resla_matrix basis;
+    resla_matrix work;  /* p x 2p: receives R and Z^H */
+    resla_matrix panel; /* p x HOUSEHOLDER_PANEL */
+    bool even_if_complete;
+} reflection;
+
+/* Factors, and fills the basis's columns beyond the rank with the same columns of Z over zeros. */
+void launch_complete(queue q, reflection how);
+
+/* From that factorisation, with D the phases of R's diagonal: top = basis + Z D, inverse = (I + D^H R)^-1. */
+void launch_block_reflector(queue q, reflection how, resla_matrix top, resla_matrix inverse);
+
+/* ---- signs.cu ---- */
+
+enum { SIGN_SEGMENT = 256 };
+
+typedef struct signing {
+    resla_matrix phases;   /* one a vector */
+    resla_matrix pivots;   /* one int64_t a vector, held in RESLA_F64 */
+    resla_matrix segments; /* a double for every SIGN_SEGMENT entries of each vector */
+} signing;
+
+/* Turns each column of `right` so that it keeps the sign rule, and the same column of `left` the other way.
+ */
+void launch_signs(queue q, signing room, resla_matrix right, resla_matrix left);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

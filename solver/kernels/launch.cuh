@@ -1,0 +1,131 @@
+/* What every kernel shares: launching, typed views of a block's matrix, and that matrix's state.
+ * A grid's second dimension always runs over the batch. */
+#pragma once
+
+#include "solver/kernels/scalar.cuh"
+
+/* A view of the matrix that this block works on. */
+template <class T>
+struct matrix {
+    T *data;
+    int64_t row_stride, col_stride;
+
+    DEVICE matrix(const resla_matrix &v)
+        : data(static_cast<T *>(v.data) + blockIdx.y * v.batch_stride), row_stride(v.row_stride),
+          col_stride(v.col_stride)
+    {
+    }
+    DEVICE T &operator()(int64_t i, int64_t j) const { return data[i * row_stride + j * col_stride]; }
+};
+
+/* Column j of a workspace view, whose columns are contiguous. */
+template <class T>
+DEVICE T *column(const resla_matrix &v, int64_t j = 0)
+{
+    return static_cast<T *>(v.data) + blockIdx.y * v.batch_stride + j * v.col_stride;
+}
+
+DEVICE matrix_state &state_of(const queue &q)
+{
+    return q.states[blockIdx.y];
+}
+
+DEVICE bool is_finite(const matrix_state &state)
+{
+    return state.largest < 0x7ffull << 52;
+}
+
+DEVICE bool is_due(const queue &q)
+{
+    const matrix_state &state = state_of(q);
+    return q.step == STEP_ALWAYS || (is_finite(state) && (state.steps & q.step) == q.step);
+}
+
+DEVICE int64_t within_rank(const queue &q, int64_t count)
+{
+    return min(count, int64_t(state_of(q).rank));
+}
+
+/* The input is worked on times 2 to this power, which brings its largest entry near 2^10. From there, fourth
+ * powers of all column lengths from the noise up to the whole matrix's norm fit in a float. */
+DEVICE int scale_exponent(const matrix_state &state)
+{
+    const int biased = int(state.largest >> 52);
+    return state.largest ? min(10 + 1023 - biased, 1023) : 0;
+}
+
+/* Multiplies by that power of two: in two halves for floats, where it may not be representable itself. */
+template <class T>
+struct scaling {
+    using R = real_of<T>;
+    R first, second;
+
+    DEVICE scaling(const queue &q, bool wanted)
+    {
+        const int exponent = wanted ? scale_exponent(state_of(q)) : 0;
+        const int part = is_single<T> ? exponent / 2 : 0;
+        first = R(power_of_two(exponent - part));
+        second = R(power_of_two(part));
+    }
+    DEVICE T operator()(T x) const { return is_single<T> ? x * first * second : x * first; }
+    DEVICE static double power_of_two(int exponent) { return __hiloint2double((exponent + 1023) << 20, 0); }
+};
+
+/* A column shorter than eps times the root mean square of all columns' lengths can be dropped unnoticed. */
+template <class T>
+DEVICE double noise_level(double squared_norm, int64_t columns)
+{
+    return double(epsilon<T>) * epsilon<T> * squared_norm / columns;
+}
+
+template <class T>
+struct type_is {
+    using type = T;
+};
+#define TYPE_OF(tag) typename decltype(tag)::type
+
+/* Calls `with(type_is<T>)` for the element type. */
+template <class F>
+void for_type(resla_dtype dtype, F with)
+{
+    if (dtype == RESLA_F32)
+        with(type_is<float>());
+    else if (dtype == RESLA_F64)
+        with(type_is<double>());
+    else if (dtype == RESLA_C64)
+        with(type_is<complex<float>>());
+    else
+        with(type_is<complex<double>>());
+}
+
+struct geometry {
+    int64_t blocks; /* for each matrix */
+    int threads;
+    size_t shared = 0;
+};
+
+inline dim3 grid_of(const queue &q, geometry shape)
+{
+    return dim3(unsigned(shape.blocks), unsigned(q.batch));
+}
+
+template <class Kernel>
+void allow_shared(Kernel *kernel, const queue &q, geometry shape)
+{
+    if (shape.shared > 48 * 1024)
+        cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             int(q.facts->shared_memory));
+}
+
+/* Every kernel's first parameter is the queue. */
+template <class... Parameters>
+void launch(void (*kernel)(queue, Parameters...), queue q, geometry shape,
+            typename type_is<Parameters>::type... given)
+{
+    if (shape.blocks == 0)
+        return;
+    allow_shared(kernel, q, shape);
+    void *arguments[] = {&q, &given...};
+    cudaLaunchKernel(kernel, grid_of(q, shape), dim3(shape.threads), arguments, shape.shared,
+                     cudaStream_t(q.stream));
+}

@@ -1,0 +1,60 @@
+/* A tall matrix times a small one. A block owns a tile of the result; for a triangular factor it owns a whole
+ * row of tiles and goes from right to left, so that the result can replace the tall matrix. */
+#include "solver/kernels/tile.cuh"
+
+template <class T, class C, bool TENSOR>
+static __global__ void __launch_bounds__(tile_threads<C>, tile_blocks<C>)
+    multiply_kernel(queue q, product how, int64_t row_tiles, int col_tiles)
+{
+    __shared__ C factors[TILE];
+    if (!is_due(q))
+        return;
+    const int64_t cols = how.ranked_cols ? within_rank(q, how.out.cols) : how.out.cols;
+    const int64_t depth = how.ranked_depth ? within_rank(q, how.a.cols) : how.a.cols;
+    const matrix<T> out(how.out), a(how.a), b(how.b);
+
+    /* Neighbouring blocks share the strip of the tall operand, or write neighbouring memory if both are tall.
+     */
+    const bool rows_first = how.complement && out.row_stride < out.col_stride;
+    const int64_t top = (rows_first ? blockIdx.x % row_tiles : blockIdx.x / col_tiles) * TILE;
+    const int64_t own = (rows_first ? blockIdx.x / row_tiles : blockIdx.x % col_tiles) * TILE;
+    if (own >= cols)
+        return;
+
+    for (int64_t left = how.triangular ? (cols - 1) / TILE * TILE : own; left >= own; left -= TILE) {
+        if (threadIdx.x < TILE && left + threadIdx.x < cols) {
+            const int64_t j = left + threadIdx.x;
+            const C phase = how.phases.data ? convert<C>(conjugate(column<T>(how.phases)[j])) : make<C>(1);
+            const double size = how.values.data ? 1 / column<double>(how.values)[j] : how.complement ? -1 : 1;
+            factors[threadIdx.x] = phase * real_of<C>(size);
+        }
+        const strip<T> rows = {&a(top, 0), a.row_stride, a.col_stride, how.out.rows - top, false};
+        const strip<T> columns = {&b(0, left), b.col_stride, b.row_stride, cols - left, how.complement};
+        tile<C, TENSOR> sums;
+        sums.multiply(rows, scaling<C>(q, how.scale), columns,
+                      int(how.triangular ? min(depth, left + TILE) : depth));
+        __syncthreads();
+        T *corner = &out(top, left);
+        const int diagonal = how.eye && top == left ? 0 : TILE;
+        sums.each(rows.width, columns.width, [&](int i, int j, C sum) {
+            corner[i * out.row_stride + j * out.col_stride] =
+                convert<T>(multiply_add(sum, factors[j], make<C>(i - j == diagonal)));
+        });
+        __syncthreads();
+    }
+}
+
+void launch_multiply(queue q, product how)
+{
+    const int64_t row_tiles = ceil_div(how.out.rows, TILE);
+    const int64_t col_tiles = how.triangular ? 1 : ceil_div(how.out.cols, TILE);
+    /* Tensor cores do doubles as fast as the other units do floats. */
+    for_arithmetic(q, how.out.dtype, q.facts->tensor_fp64, [&](auto t, auto c, auto tensor) {
+        using T = TYPE_OF(t);
+        using C = TYPE_OF(c);
+        constexpr bool TENSOR = decltype(tensor)::value;
+        if constexpr (TENSOR || std::is_same_v<T, C>)
+            launch(multiply_kernel<T, C, TENSOR>, q, {row_tiles * col_tiles, tile_threads<C>}, how, row_tiles,
+                   int(col_tiles));
+    });
+}

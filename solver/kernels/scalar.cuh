@@ -1,0 +1,220 @@
+/* The four element types behind one set of operations, and sums across a warp. */
+#pragma once
+
+#include "solver/kernels/kernels.h"
+
+#include <cfloat>
+#include <cuda_runtime.h>
+#include <type_traits>
+
+#define DEVICE __device__ __forceinline__
+
+/* Aligned only as its parts are, as C's complex types are. */
+template <class R>
+struct complex {
+    R re, im;
+};
+
+template <class T>
+struct traits {
+    using real = T;
+    using wide = double;
+};
+template <class R>
+struct traits<complex<R>> {
+    using real = R;
+    using wide = complex<double>;
+};
+
+template <class T>
+using real_of = typename traits<T>::real;
+template <class T>
+using wide_of = typename traits<T>::wide;
+template <class T>
+constexpr bool is_complex = !std::is_same_v<T, real_of<T>>;
+template <class T>
+constexpr bool is_single = std::is_same_v<float, real_of<T>>;
+template <class T>
+constexpr real_of<T> epsilon = is_single<T> ? FLT_EPSILON : DBL_EPSILON;
+
+template <class T>
+DEVICE real_of<T> re(T x)
+{
+    if constexpr (is_complex<T>)
+        return x.re;
+    else
+        return x;
+}
+
+template <class T>
+DEVICE real_of<T> im([[maybe_unused]] T x)
+{
+    if constexpr (is_complex<T>)
+        return x.im;
+    else
+        return 0;
+}
+
+template <class T>
+DEVICE T make(real_of<T> real, [[maybe_unused]] real_of<T> imaginary = 0)
+{
+    if constexpr (is_complex<T>)
+        return {real, imaginary};
+    else
+        return real;
+}
+
+template <class To, class From>
+DEVICE To convert(From x)
+{
+    return make<To>(real_of<To>(re(x)), real_of<To>(im(x)));
+}
+
+template <class T>
+DEVICE T conjugate(T x)
+{
+    return make<T>(re(x), -im(x));
+}
+
+template <class R>
+DEVICE complex<R> operator+(complex<R> a, complex<R> b)
+{
+    return {a.re + b.re, a.im + b.im};
+}
+
+template <class R>
+DEVICE complex<R> operator-(complex<R> a, complex<R> b)
+{
+    return {a.re - b.re, a.im - b.im};
+}
+
+template <class R>
+DEVICE complex<R> operator-(complex<R> a)
+{
+    return {-a.re, -a.im};
+}
+
+template <class R>
+DEVICE complex<R> operator*(complex<R> a, R b)
+{
+    return {a.re * b, a.im * b};
+}
+
+template <class R>
+DEVICE complex<R> operator*(complex<R> a, complex<R> b)
+{
+    return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+
+/* a b + c, in fused operations. */
+template <class T>
+DEVICE T multiply_add(T a, T b, T c)
+{
+    if constexpr (is_complex<T>)
+        return {fma(a.re, b.re, fma(-a.im, b.im, c.re)), fma(a.re, b.im, fma(a.im, b.re, c.im))};
+    else
+        return fma(a, b, c);
+}
+
+template <class T>
+DEVICE real_of<T> squared(T x)
+{
+    if constexpr (is_complex<T>)
+        return fma(x.re, x.re, x.im * x.im);
+    else
+        return x * x;
+}
+
+/* x / |x|, or 1 for zero. */
+template <class T>
+DEVICE T phase_of(T x)
+{
+    const double length = hypot(double(re(x)), double(im(x)));
+    return length > 0 ? make<T>(re(x) / length, im(x) / length) : make<T>(1);
+}
+
+/* Kahan's sum, for sums so long that their rounding would show. */
+template <class T>
+struct careful_sum {
+    T total = make<T>(0), lost = make<T>(0);
+
+    DEVICE void add(T term)
+    {
+        const T corrected = term - lost, next = total + corrected;
+        lost = (next - total) - corrected;
+        total = next;
+    }
+};
+
+constexpr int WARP = 32;
+constexpr unsigned ALL_LANES = 0xffffffff;
+
+DEVICE int lane_id()
+{
+    return threadIdx.x % WARP;
+}
+
+DEVICE int warp_id()
+{
+    return threadIdx.x / WARP;
+}
+
+DEVICE int warp_count()
+{
+    return blockDim.x / WARP;
+}
+
+template <class T>
+DEVICE T from_lane(T x, int lane)
+{
+    if constexpr (is_complex<T>)
+        return {from_lane(x.re, lane), from_lane(x.im, lane)};
+    else
+        return __shfl_sync(ALL_LANES, x, lane);
+}
+
+template <class T>
+DEVICE T from_partner(T x, int mask)
+{
+    if constexpr (is_complex<T>)
+        return {from_partner(x.re, mask), from_partner(x.im, mask)};
+    else
+        return __shfl_xor_sync(ALL_LANES, x, mask);
+}
+
+/* Every lane gets the same bits, so branches on the result are uniform. */
+template <class T>
+DEVICE T warp_sum(T x)
+{
+#pragma unroll
+    for (int mask = WARP / 2; mask; mask /= 2)
+        x = x + from_partner(x, mask);
+    return x;
+}
+
+template <class T>
+DEVICE T warp_max(T x)
+{
+#if __CUDA_ARCH__ >= 800
+    if constexpr (std::is_same_v<T, unsigned>)
+        return __reduce_max_sync(ALL_LANES, x);
+    else
+#endif
+    {
+#pragma unroll
+        for (int mask = WARP / 2; mask; mask /= 2)
+            x = max(x, from_partner(x, mask));
+        return x;
+    }
+}
+
+/* Called by a whole block, with a barrier between one call and the next. */
+DEVICE double block_sum(double x)
+{
+    __shared__ double of_warp[WARP];
+    x = warp_sum(x);
+    if (lane_id() == 0)
+        of_warp[warp_id()] = x;
+    __syncthreads();
+    return warp_sum(lane_id() < warp_count() ? of_warp[lane_id()] : 0.0);
+}

@@ -1,0 +1,101 @@
+/* The sign rule. One pass finds the largest magnitude in each segment of each vector; a warp a vector then
+ * reads only the first segment that can hold the pivot; a last pass turns the vectors. */
+#include "solver/kernels/traverse.cuh"
+
+constexpr int THREADS = 256;
+
+template <class T>
+DEVICE double weight(T x)
+{
+    return squared(convert<wide_of<T>>(x));
+}
+
+/* Where vectors are contiguous a warp owns a segment. Where they interleave a thread does, and neighbouring
+ * threads take neighbouring vectors. */
+template <class T>
+static __global__ void segments_kernel(queue q, signing room, resla_matrix vectors, int lanes)
+{
+    if (!is_due(q))
+        return;
+    const matrix<T> x(vectors);
+    const int64_t item = (int64_t(blockIdx.x) * THREADS + threadIdx.x) / lanes;
+    const int64_t j = item % vectors.cols, segment = item / vectors.cols;
+    if (segment >= room.segments.rows)
+        return;
+    const int64_t end = min(vectors.rows, (segment + 1) * SIGN_SEGMENT);
+    double most = 0;
+#pragma unroll 8
+    for (int64_t i = segment * SIGN_SEGMENT + threadIdx.x % lanes; i < end; i += lanes)
+        most = fmax(most, weight(x(i, j)));
+    if (lanes > 1)
+        most = warp_max(most);
+    if (threadIdx.x % lanes == 0)
+        column<double>(room.segments, j)[segment] = most;
+}
+
+/* A warp's search of [begin, end) for the first place whose weight reaches `least`. */
+template <class Weigh>
+DEVICE int64_t first_reaching(int64_t begin, int64_t end, double least, Weigh weigh)
+{
+    for (int64_t base = begin; base < end; base += WARP)
+        if (const unsigned found =
+                __ballot_sync(ALL_LANES, base + lane_id() < end && weigh(base + lane_id()) >= least))
+            return base + __ffs(found) - 1;
+    return begin;
+}
+
+template <class T>
+static __global__ void pivots_kernel(queue q, signing room, resla_matrix vectors)
+{
+    const int64_t j = int64_t(blockIdx.x) * warp_count() + warp_id();
+    if (!is_due(q) || j >= vectors.cols)
+        return;
+    const matrix<T> x(vectors);
+    const auto of_entry = [&](int64_t i) { return weight(x(i, j)); };
+    const auto of_segment = [&](int64_t s) { return column<double>(room.segments, j)[s]; };
+    const int64_t segments = room.segments.rows;
+    double most = 0;
+#pragma unroll 8
+    for (int64_t i = lane_id(); i < (segments > 1 ? segments : vectors.rows); i += WARP)
+        most = fmax(most, segments > 1 ? of_segment(i) : of_entry(i));
+    const double least = warp_max(most) * (SVD_SIGN_SHARE * SVD_SIGN_SHARE);
+    const int64_t begin = segments > 1 ? first_reaching(0, segments, least, of_segment) * SIGN_SEGMENT : 0;
+    const int64_t pivot = first_reaching(begin, min(vectors.rows, begin + SIGN_SEGMENT), least, of_entry);
+    if (lane_id() == 0) {
+        column<T>(room.phases)[j] = conjugate(phase_of(x(pivot, j)));
+        column<int64_t>(room.pivots)[j] = pivot;
+    }
+}
+
+template <class T>
+static __global__ void turn_kernel(queue q, traversal all, signing room, resla_matrix vectors, bool right)
+{
+    if (!is_due(q))
+        return;
+    const matrix<T> x(vectors);
+    all.each([&](int64_t i, int64_t j) { return x(i, j); },
+             [&](int64_t i, int64_t j, T entry) {
+                 const T phase = column<T>(room.phases)[j];
+                 entry = entry * (right ? phase : conjugate(phase));
+                 if (is_complex<T> && right && i == column<int64_t>(room.pivots)[j])
+                     entry = make<T>(re(entry));
+                 x(i, j) = entry;
+             });
+}
+
+void launch_signs(queue q, signing room, resla_matrix right, resla_matrix left)
+{
+    left.cols = min64(left.cols, right.cols);
+    const int lanes = view_runs_down(&right) ? WARP : 1;
+    const int warps = int(min64(right.cols, THREADS / WARP));
+    const traversal all_right(right), all_left(left);
+    for_type(right.dtype, [&](auto t) {
+        using T = TYPE_OF(t);
+        if (room.segments.rows > 1)
+            launch(segments_kernel<T>, q,
+                   {ceil_div(room.segments.rows * right.cols * lanes, THREADS), THREADS}, room, right, lanes);
+        launch(pivots_kernel<T>, q, {ceil_div(right.cols, warps), warps * WARP}, room, right);
+        launch(turn_kernel<T>, q, all_right.shape(q), all_right, room, right, true);
+        launch(turn_kernel<T>, q, all_left.shape(q), all_left, room, left, false);
+    });
+}

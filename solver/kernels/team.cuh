@@ -1,0 +1,73 @@
+/* A team is the blocks that share one matrix through a run of phases, with a barrier between phases.
+ * The barrier is the best that the card has: a block's, a cluster's, a cooperative grid's, or the end of a
+ * launch. So a team kernel keeps all that outlives a phase in global memory, and its blocks stop together. */
+#pragma once
+
+#include "solver/kernels/launch.cuh"
+
+#include <climits>
+#include <cooperative_groups.h>
+
+struct team {
+    enum { BLOCK, CLUSTER, GRID } barrier;
+    int first, end; /* this launch's phases */
+
+    /* Ends a phase, and says whether this launch has another. */
+    DEVICE bool advance(int &phase) const
+    {
+        if (++phase == end)
+            return false;
+#if __CUDA_ARCH__ >= 900
+        if (barrier == CLUSTER)
+            cooperative_groups::this_cluster().sync();
+#endif
+#if __CUDA_ARCH__ >= 600
+        if (barrier == GRID)
+            cooperative_groups::this_grid().sync();
+#endif
+        if (barrier == BLOCK)
+            __syncthreads();
+        return true;
+    }
+};
+
+template <class Kernel>
+void launch_cluster(Kernel *kernel, const queue &q, geometry shape, void **arguments)
+{
+    cudaLaunchAttribute cluster = {};
+    cluster.id = cudaLaunchAttributeClusterDimension;
+    cluster.val.clusterDim = {unsigned(shape.blocks), 1, 1};
+    const cudaLaunchConfig_t config = {
+        grid_of(q, shape), dim3(shape.threads), shape.shared, cudaStream_t(q.stream), &cluster, 1};
+    cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1);
+    cudaLaunchKernelExC(&config, reinterpret_cast<const void *>(kernel), arguments);
+}
+
+/* `shape.blocks` is the most that the kernel can use. Where only launches can be barriers, the first
+ * `launched_phases` get one each and a single block does any that remain. */
+template <class Arguments>
+void launch_team(void (*kernel)(queue, team, Arguments), queue q, geometry shape, int64_t launched_phases,
+                 Arguments how)
+{
+    const device_facts &facts = *q.facts;
+    shape.blocks = min64(shape.blocks, max64(1, facts.multiprocessors / q.batch));
+    const bool grid = facts.cooperative && q.batch == 1 && shape.blocks > facts.cluster_size;
+    int phase = 0;
+    if (shape.blocks > 1 && (grid || facts.cluster_size > 1)) {
+        team all = {grid ? team::GRID : team::CLUSTER, 0, INT_MAX};
+        void *arguments[] = {&q, &all, &how};
+        allow_shared(kernel, q, shape);
+        if (grid) {
+            cudaLaunchCooperativeKernel(kernel, grid_of(q, shape), dim3(shape.threads), arguments,
+                                        shape.shared, cudaStream_t(q.stream));
+        } else {
+            shape.blocks = min64(shape.blocks, facts.cluster_size);
+            launch_cluster(kernel, q, shape, arguments);
+        }
+        return;
+    }
+    for (; shape.blocks > 1 && phase < launched_phases; ++phase)
+        launch(kernel, q, shape, {team::BLOCK, phase, phase + 1}, how);
+    shape.blocks = 1;
+    launch(kernel, q, shape, {team::BLOCK, phase, INT_MAX}, how);
+}

@@ -1,0 +1,273 @@
+/* A block's product of two strips into a 64 x 64 tile. cuBLAS cannot serve: the operands are scaled and
+ * widened on the way in, they have any strides, and the sizes, and whether to run at all, are known only on
+ * the device.
+ *
+ * The strips pass through shared memory 16 deep, the next slice waiting in registers meanwhile. A warp owns
+ * 32 rows of the tile and a share of its columns, laid out as the FP64 tensor cores want them; cards without
+ * those do the same sums with ordinary arithmetic. */
+#pragma once
+
+#include "solver/kernels/launch.cuh"
+
+constexpr int TILE = 64, SLICE = 16;
+
+/* The threads of a block whose main work is tiles of type C. */
+template <class C>
+constexpr int tile_threads = is_complex<C> ? 256 : 128;
+template <class C>
+constexpr int tile_blocks = is_complex<C> ? TILE_BLOCKS_COMPLEX : TILE_BLOCKS_REAL;
+
+/* Entry (x, depth) is data[x * x_stride + depth * depth_stride], for x below `width`, which may exceed TILE.
+ */
+template <class T>
+struct strip {
+    const T *data;
+    int64_t x_stride, depth_stride, width;
+    bool conjugated;
+};
+
+/* Where entry (x, depth) of a slice is. The XOR keeps banks apart whichever way a warp reads or writes. */
+DEVICE constexpr int slice_index(int x, int depth)
+{
+    return depth * TILE + (x ^ (depth % 4 * 4 + depth / 4));
+}
+
+/* Real and imaginary parts lie in separate planes. */
+template <class C>
+struct slice {
+    real_of<C> planes[is_complex<C> ? 2 : 1][SLICE * TILE];
+
+    DEVICE C get(int index) const { return make<C>(planes[0][index], planes[is_complex<C>][index]); }
+    DEVICE void set(int index, C x)
+    {
+        planes[is_complex<C>][index] = im(x);
+        planes[0][index] = re(x);
+    }
+};
+
+/* A thread's share of moving a strip. Neighbouring threads follow the smaller stride. */
+template <class T, int THREADS>
+struct strip_reader {
+    static constexpr int COUNT = SLICE * TILE / THREADS, X_STEP = THREADS / SLICE,
+                         DEPTH_STEP = THREADS / TILE;
+
+    const T *next;
+    int64_t step, slice_step;
+    int depth, place, inside; /* of its first entry; and how many of its entries are within the width */
+    bool deep, conjugated;
+    T held[COUNT];
+
+    DEVICE strip_reader(const strip<T> &from) : conjugated(from.conjugated)
+    {
+        deep = llabs(from.depth_stride) < llabs(from.x_stride);
+        const int x = deep ? threadIdx.x / SLICE : threadIdx.x % TILE;
+        const int width = int(min(from.width, int64_t(TILE)));
+        depth = deep ? threadIdx.x % SLICE : threadIdx.x / TILE;
+        place = slice_index(x, depth);
+        inside = deep ? (width - x + X_STEP - 1) / X_STEP : (x < width) * COUNT;
+        next = from.data + x * from.x_stride + depth * from.depth_stride;
+        step = deep ? X_STEP * from.x_stride : DEPTH_STEP * from.depth_stride;
+        slice_step = SLICE * from.depth_stride;
+    }
+
+    DEVICE void fetch(int depth_left)
+    {
+        const int deep_enough =
+            deep ? (depth < depth_left) * COUNT : (depth_left - depth + DEPTH_STEP - 1) / DEPTH_STEP;
+        const int count = min(inside, deep_enough);
+#pragma unroll
+        for (int i = 0; i < COUNT; ++i)
+            held[i] = i < count ? next[i * step] : make<T>(0);
+        next += slice_step;
+    }
+
+    template <class C, class Scale>
+    DEVICE void deposit(slice<C> &to, Scale scale) const
+    {
+#pragma unroll
+        for (int i = 0; i < COUNT; ++i)
+            to.set(place ^ (deep ? slice_index(i * X_STEP, 0) : slice_index(0, i * DEPTH_STEP)),
+                   scale(convert<C>(conjugated ? conjugate(held[i]) : held[i])));
+    }
+};
+
+struct unscaled {
+    template <class C>
+    DEVICE C operator()(C x) const
+    {
+        return x;
+    }
+};
+
+/* A 16 x 8 x 4 product on the tensor cores. */
+DEVICE void tensor_step([[maybe_unused]] double (&sum)[4], [[maybe_unused]] double upper,
+                        [[maybe_unused]] double lower, [[maybe_unused]] double b)
+{
+#if __CUDA_ARCH__ >= 900
+    asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
+        : "+d"(sum[0]), "+d"(sum[1]), "+d"(sum[2]), "+d"(sum[3])
+        : "d"(upper), "d"(lower), "d"(b));
+#elif __CUDA_ARCH__ >= 800
+    asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%4}, {%6}, {%0,%1};"
+        "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%2,%3}, {%5}, {%6}, {%2,%3};"
+        : "+&d"(sum[0]), "+&d"(sum[1]), "+&d"(sum[2]), "+&d"(sum[3])
+        : "d"(upper), "d"(lower), "d"(b));
+#endif
+}
+
+template <class C, bool TENSOR, int THREADS = tile_threads<C>>
+struct tile {
+    using R = real_of<C>;
+    static constexpr int WARP_COLS = TILE * 2 * WARP / THREADS, ACROSS = WARP_COLS / 8;
+
+    /* Fragments of 16 x 8. A lane has rows lane / 4 and 8 below it, and two neighbouring columns. */
+    R sums[is_complex<C> ? 2 : 1][2][ACROSS][4];
+
+    DEVICE static int top() { return warp_id() % 2 * 32; }
+    DEVICE static int left() { return warp_id() / 2 * WARP_COLS; }
+    DEVICE static int row_of(int down, int e) { return top() + down * 16 + e / 2 * 8 + lane_id() / 4; }
+    DEVICE static int col_of(int across, int e) { return left() + across * 8 + lane_id() % 4 * 2 + e % 2; }
+
+    DEVICE C sum(int down, int across, int e) const
+    {
+        return make<C>(sums[0][down][across][e], sums[is_complex<C>][down][across][e]);
+    }
+
+    DEVICE void set_sum(int down, int across, int e, C x)
+    {
+        sums[is_complex<C>][down][across][e] = im(x);
+        sums[0][down][across][e] = re(x);
+    }
+
+    template <class F>
+    DEVICE static void each_place(F with)
+    {
+#pragma unroll
+        for (int across = 0; across < ACROSS; ++across)
+#pragma unroll
+            for (int down = 0; down < 2; ++down)
+#pragma unroll
+                for (int e = 0; e < 4; ++e)
+                    with(down, across, e);
+    }
+
+    /* Replaces this thread's entries within rows x cols by with(row, col, sum). Loads made here overlap one
+     * another, which they could not do between stores. */
+    template <class F>
+    DEVICE void change(int64_t rows, int64_t cols, F with)
+    {
+        const int height = int(min(rows, int64_t(TILE))), width = int(min(cols, int64_t(TILE)));
+        each_place([&](int down, int across, int e) {
+            const int i = row_of(down, e), j = col_of(across, e);
+            if (i < height && j < width)
+                set_sum(down, across, e, with(i, j, sum(down, across, e)));
+        });
+    }
+
+    /* Calls use(row, col, sum) for the same entries. */
+    template <class Use>
+    DEVICE void each(int64_t rows, int64_t cols, Use use)
+    {
+        change(rows, cols, [&](int i, int j, C sum) {
+            use(i, j, sum);
+            return sum;
+        });
+    }
+
+    DEVICE void clear()
+    {
+        each_place([&](int down, int across, int e) { set_sum(down, across, e, make<C>(0)); });
+    }
+
+    DEVICE void add_four_by_tensor(const slice<C> &a, const slice<C> &b, int first)
+    {
+        const int depth = first + lane_id() % 4, x = lane_id() / 4;
+        C rows[4];
+#pragma unroll
+        for (int i = 0; i < 4; ++i)
+            rows[i] = a.get(slice_index(top() + 8 * i + x, depth));
+#pragma unroll
+        for (int across = 0; across < ACROSS; ++across) {
+            const C col = b.get(slice_index(left() + 8 * across + x, depth));
+#pragma unroll
+            for (int down = 0; down < 2; ++down) {
+                const C upper = rows[2 * down], lower = rows[2 * down + 1];
+                tensor_step(sums[0][down][across], re(upper), re(lower), re(col));
+                if constexpr (is_complex<C>) {
+                    tensor_step(sums[1][down][across], re(upper), re(lower), im(col));
+                    tensor_step(sums[0][down][across], im(upper), im(lower), -im(col));
+                    tensor_step(sums[1][down][across], im(upper), im(lower), re(col));
+                }
+            }
+        }
+    }
+
+    DEVICE void add_one(const slice<C> &a, const slice<C> &b, int depth)
+    {
+        each_place([&](int down, int across, int e) {
+            const C row = a.get(slice_index(row_of(down, e), depth));
+            const C col = b.get(slice_index(col_of(across, e), depth));
+            set_sum(down, across, e, multiply_add(row, col, sum(down, across, e)));
+        });
+    }
+
+    DEVICE void add_slice(const slice<C> &a, const slice<C> &b)
+    {
+        if constexpr (TENSOR) {
+#pragma unroll
+            for (int depth = 0; depth < SLICE; depth += 4)
+                add_four_by_tensor(a, b, depth);
+        } else {
+#pragma unroll 2
+            for (int depth = 0; depth < SLICE; ++depth)
+                add_one(a, b, depth);
+        }
+    }
+
+    /* sum(i, j) = the sum over `depth` of scale_a(a(i, d)) scale_b(b(j, d)). `after(d)` is called whenever d
+     * terms are in. Every load is over on return, so the caller may overwrite the strips. */
+    template <class T, class ScaleA, class ScaleB, class After>
+    DEVICE void multiply(const strip<T> &a, ScaleA scale_a, const strip<T> &b, ScaleB scale_b, int depth,
+                         After after)
+    {
+        __shared__ slice<C> of_a, of_b;
+        strip_reader<T, THREADS> from_a(a), from_b(b);
+        const bool idle = top() >= a.width || left() >= b.width;
+        clear();
+        from_a.fetch(depth);
+        from_b.fetch(depth);
+        for (int done = SLICE; done - SLICE < depth; done += SLICE) {
+            from_a.deposit(of_a, scale_a);
+            from_b.deposit(of_b, scale_b);
+            __syncthreads();
+            from_a.fetch(depth - done);
+            from_b.fetch(depth - done);
+            if (!idle)
+                add_slice(of_a, of_b);
+            after(done);
+            __syncthreads();
+        }
+    }
+
+    template <class T, class ScaleA>
+    DEVICE void multiply(const strip<T> &a, ScaleA scale_a, const strip<T> &b, int depth)
+    {
+        multiply(a, scale_a, b, unscaled(), depth, [](int) {});
+    }
+};
+
+/* Calls with(type_is<T>, type_is<C>, bool_constant<TENSOR>) for elements of `dtype` summed in their own
+ * precision or, if `wide`, in double. */
+template <class F>
+void for_arithmetic(const queue &q, resla_dtype dtype, bool wide, F with)
+{
+    for_type(dtype, [&](auto t) {
+        using Wide = type_is<wide_of<TYPE_OF(t)>>;
+        if (dtype_is_single(dtype) && !wide)
+            with(t, t, std::false_type());
+        else if (q.facts->tensor_fp64)
+            with(t, Wide(), std::true_type());
+        else
+            with(t, Wide(), std::false_type());
+    });
+}

@@ -1,0 +1,160 @@
+/* The singular values and each matrix's bookkeeping. A block owns a matrix. */
+#include "solver/kernels/launch.cuh"
+
+/* A warp's sum of a column's squares. */
+template <class T>
+DEVICE double squared_length(const T *x, int64_t rows)
+{
+    careful_sum<double> sum;
+#pragma unroll 4
+    for (int64_t i = lane_id(); i < rows; i += WARP)
+        sum.add(squared(convert<wide_of<T>>(x[i])));
+    return warp_sum(sum.total);
+}
+
+static geometry warp_a_column(int64_t columns)
+{
+    return {1, WARP * int(max64(1, min64(WARP, columns / 2)))};
+}
+
+template <class T>
+static __global__ void __launch_bounds__(1024) measure_kernel(queue q, resla_matrix x)
+{
+    if (!is_due(q))
+        return;
+    double sum = 0;
+    for (int64_t j = warp_id(); j < x.cols; j += warp_count())
+        sum += squared_length(column<T>(x, j), x.rows);
+    sum = block_sum(lane_id() == 0 ? sum : 0);
+    if (threadIdx.x == 0) {
+        state_of(q).noise = noise_level<T>(sum, x.cols);
+        state_of(q).columns = int(x.cols);
+    }
+}
+
+void launch_measure(queue q, resla_matrix x)
+{
+    for_type(x.dtype, [&](auto t) { launch(measure_kernel<TYPE_OF(t)>, q, warp_a_column(x.cols), x); });
+}
+
+DEVICE void choose_steps(matrix_state &state, const ranking &how, const double *values, int n)
+{
+    const double condition = state.rank ? values[0] / values[state.rank - 1] : 1;
+    if (!state.steps) {
+        const bool unresolved = state.rank && (state.rank < n || condition > how.refine_above);
+        state.steps = how.refine_above > 0 && unresolved ? STEP_REFINE : STEP_DIRECT;
+    }
+    if (state.steps & STEP_REFINE || condition > how.polish_above)
+        state.steps |= STEP_POLISH;
+}
+
+template <class T>
+static __global__ void __launch_bounds__(1024) rank_kernel(queue q, ranking how)
+{
+    if (!is_due(q))
+        return;
+    matrix_state &state = state_of(q);
+    const int n = int(how.values.rows), columns = state.columns;
+    double *lengths = column<double>(how.lengths), *values = column<double>(how.values);
+    for (int j = warp_id(); j < n; j += warp_count()) {
+        const double length = j < columns ? squared_length(column<T>(how.columns, j), how.columns.rows) : 0;
+        if (lane_id() == 0)
+            lengths[j] = length;
+    }
+    __syncthreads();
+    /* Twice the noise, so that no column is kept which Jacobi, with its own rounding, took for noise. */
+    const double least = 2 * state.noise;
+    int kept = 0;
+    for (int j = threadIdx.x; j < n; j += blockDim.x) {
+        const double mine = lengths[j];
+        int place = 0;
+#pragma unroll 8
+        for (int other = 0; other < n; ++other)
+            place += lengths[other] > mine || (lengths[other] == mine && other < j);
+        values[place] = sqrt(mine);
+        column<int>(how.order)[place] = j;
+        kept += mine > least;
+    }
+    const int rank = int(block_sum(kept));
+    if (threadIdx.x != 0)
+        return;
+    state.rank = rank;
+    if (columns > 1) {
+        state.sweeps += min(state.busy + 1, how.max_sweeps);
+        if (state.busy >= how.max_sweeps)
+            state.code = RESLA_ERROR_NO_CONVERGENCE;
+    }
+    state.busy = 0;
+    if (how.polish_above > 0)
+        choose_steps(state, how, values, n);
+}
+
+void launch_rank(queue q, ranking how)
+{
+    for_type(how.columns.dtype,
+             [&](auto t) { launch(rank_kernel<TYPE_OF(t)>, q, warp_a_column(how.values.rows), how); });
+}
+
+template <class R>
+static __global__ void adopt_kernel(queue q, resla_matrix values, resla_matrix given, const int *info)
+{
+    for (int64_t j = threadIdx.x; j < values.rows; j += blockDim.x)
+        column<double>(values)[j] = column<R>(given)[j];
+    if (threadIdx.x == 0 && info[blockIdx.y] != 0)
+        state_of(q).code = RESLA_ERROR_NO_CONVERGENCE;
+}
+
+void launch_adopt(queue q, resla_matrix values, resla_matrix vendor_values, const int *vendor_info)
+{
+    launch(dtype_is_single(vendor_values.dtype) ? adopt_kernel<float> : adopt_kernel<double>, q, {1, WARP},
+           values, vendor_values, vendor_info);
+}
+
+template <class T>
+DEVICE void fill_with_nan(const resla_matrix &v)
+{
+    const matrix<T> out(v);
+    for (int64_t at = threadIdx.x; at < v.rows * v.cols; at += blockDim.x)
+        out(at % v.rows, at / v.rows) = make<T>(NAN, NAN);
+}
+
+template <class T>
+static __global__ void finish_kernel(queue q, resla_matrix found, svd_operands out, int64_t first_matrix,
+                                     verdict *word)
+{
+    using R = real_of<T>;
+    const matrix_state &state = state_of(q);
+    svd_info info = {state.code, state.sweeps, out.s.rows, 0};
+    if (is_finite(state)) {
+        const double *values = column<double>(found);
+        const int exponent = -scale_exponent(state);
+        double kept = 0, dropped = 0;
+        for (int64_t j = threadIdx.x; j < found.rows; j += blockDim.x) {
+            (j < out.s.rows ? kept : dropped) += squared(values[j]);
+            if (j < out.s.rows)
+                matrix<R>(out.s)(j, 0) = R(scalbn(values[j], exponent));
+        }
+        dropped = block_sum(dropped);
+        __syncthreads();
+        kept = block_sum(kept);
+        info.discarded = dropped > 0 ? dropped / (kept + dropped) : 0;
+        if (found.rows && isinf(R(scalbn(values[0], exponent))))
+            info.code = RESLA_ERROR_OVERFLOW;
+    } else {
+        fill_with_nan<T>(out.u);
+        fill_with_nan<R>(out.s);
+        fill_with_nan<T>(out.vh);
+        info = {RESLA_ERROR_NOT_FINITE, 0, 0, NAN};
+    }
+    if (threadIdx.x == 0 && out.info)
+        out.info[blockIdx.y] = info;
+    if (threadIdx.x == 0 && info.code)
+        atomicMax(word, VERDICT(first_matrix + blockIdx.y, info.code));
+}
+
+void launch_finish(queue q, resla_matrix values, const svd_operands *out, int64_t first_matrix, verdict *word)
+{
+    const geometry shape = {1, out->a.rows * out->a.cols > 4096 ? 256 : WARP};
+    for_type(out->a.dtype,
+             [&](auto t) { launch(finish_kernel<TYPE_OF(t)>, q, shape, values, *out, first_matrix, word); });
+}

@@ -1,0 +1,53 @@
+/* What a method is. A new one is a file that defines a `method`, and a row in solver.c. */
+#ifndef RESLA_SOLVER_METHOD_H
+#define RESLA_SOLVER_METHOD_H
+
+#include "runtime/layout.h"
+#include "solver/kernels/kernels.h"
+#include "solver/solver.h"
+
+/* A chunk of tall matrices, m >= n >= 1, already scanned. A = left S right^T, so `right` holds the conjugate
+ * of V. A factor that is skipped has no columns. */
+typedef struct job {
+    const solver_plan *plan;
+    device *gpu;
+    queue q;
+    resla_matrix a, left, right;
+    resla_matrix values; /* n doubles for the method to fill: descending, and of the scaled matrix */
+    signing signs;
+} job;
+
+typedef struct method {
+    const char *name;
+    bool silent, bounded;
+
+    /* Why this is the method for a shape, or NULL. The first in the table with a reason is chosen. */
+    const char *(*suits)(const svd_shape *tall, const device_facts *facts);
+
+    /* Optional: refuses a shape that it cannot do, or adds to the plan. */
+    resla_status (*prepare)(solver_plan *plan, device *gpu);
+
+    /* Takes its workspace from `room`. If that has a base, it goes on to put the solve on the stream. */
+    resla_status (*solve)(const job *work, layout *room);
+} method;
+
+extern const method gram_method, jacobi_method, gesvdj_method, gesvdj_batched_method, gesvd_method;
+
+/* A dense column-major matrix for each of a job's. */
+static inline resla_matrix take_matrix(const job *work, layout *room, resla_dtype dtype, int64_t rows,
+                                       int64_t cols)
+{
+    void *data = layout_take(room, rows * work->q.batch, cols, resla_dtype_size(dtype));
+    return resla_colmajor(data, dtype, rows, cols, work->q.batch);
+}
+
+static inline resla_matrix leading_columns(resla_matrix v, int64_t cols)
+{
+    v.cols = min64(v.cols, cols);
+    return v;
+}
+
+/* Applies the sign rule to finished factors. */
+void orient_factors(const job *work);
+
+#endif

@@ -1,0 +1,135 @@
+/* The table of methods, and the steps that come before and after any of them. */
+#include "solver/method.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static const method *const methods[] = {&jacobi_method, &gram_method, &gesvdj_method, &gesvdj_batched_method,
+                                        &gesvd_method};
+enum { METHOD_COUNT = sizeof methods / sizeof *methods }; // NOLINT(bugprone-sizeof-expression): of pointers
+
+/* Kernels count the short side in ints and its tiles in a grid; no card holds a square matrix this large. */
+enum { MOST_COLUMNS = 1 << 17 };
+
+resla_status solver_attach(device *gpu)
+{
+    const char *problem = probe_kernels(&gpu->facts);
+    if (problem)
+        return FAIL(gpu->error, RESLA_ERROR_NO_DEVICE, "no usable GPU: this build cannot run on the %s: %s",
+                    gpu->description.text, problem);
+    return RESLA_OK;
+}
+
+void orient_factors(const job *work)
+{
+    const bool transposed = work->plan->transposed;
+    const resla_matrix right = transposed ? work->left : work->right;
+    if (right.cols)
+        launch_signs(work->q, work->signs, right, transposed ? work->right : work->left);
+}
+
+/* Lays out the workspace for `count` matrices and, if `room` has a base, solves those of `part`. */
+static resla_status solve_chunk(const solver_plan *plan, device *gpu, const svd_operands *part, int64_t first,
+                                layout *room, verdict *word)
+{
+    const int64_t count = part->a.batch;
+    job work = {
+        .plan = plan,
+        .gpu = gpu,
+        .q = {gpu->stream, &gpu->facts, layout_take(room, count, 1, sizeof(matrix_state)), count, 0},
+        .a = plan->transposed ? view_transposed(part->a) : part->a,
+        .left = plan->transposed ? view_transposed(part->vh) : part->u,
+        .right = plan->transposed ? part->u : view_transposed(part->vh),
+    };
+    work.values = take_matrix(&work, room, RESLA_F64, work.a.cols, 1);
+    work.signs.phases = take_matrix(&work, room, work.a.dtype, part->vh.rows, 1);
+    work.signs.pivots = take_matrix(&work, room, RESLA_F64, part->vh.rows, 1);
+    work.signs.segments =
+        take_matrix(&work, room, RESLA_F64, ceil_div(part->vh.cols, SIGN_SEGMENT), part->vh.rows);
+    if (!room->base)
+        return work.a.cols ? plan->method->solve(&work, room) : RESLA_OK;
+
+    TRY(device_zero(gpu, work.q.states, (size_t)count * sizeof(matrix_state)));
+    if (work.a.cols) {
+        launch_scan(work.q, work.a);
+        TRY(plan->method->solve(&work, room));
+    } else {
+        launch_identity(work.q, work.left);
+    }
+    launch_finish(work.q, work.values, part, first, word);
+    return RESLA_OK;
+}
+
+static size_t workspace_for(const solver_plan *plan, device *gpu, const svd_shape *shape, int64_t count)
+{
+    const svd_operands sizes = {.a = resla_colmajor(NULL, shape->dtype, shape->m, shape->n, count),
+                                .u = resla_colmajor(NULL, shape->dtype, shape->m, shape->u_cols, count),
+                                .vh = resla_colmajor(NULL, shape->dtype, shape->vh_rows, shape->n, count)};
+    layout room = {NULL, 0};
+    (void)solve_chunk(plan, gpu, &sizes, 0, &room, NULL);
+    return room.size;
+}
+
+static resla_status choose_method(solver_plan *plan, device *gpu, const char *name)
+{
+    message known = {""};
+    for (int i = 0; i < METHOD_COUNT; ++i) {
+        const method *m = methods[i];
+        if (name)
+            plan->reason = strcmp(name, m->name) == 0 ? "the caller named it" : NULL;
+        else
+            plan->reason = m->suits ? m->suits(&plan->tall, &gpu->facts) : NULL;
+        if (plan->reason) {
+            plan->method = m;
+            plan->name = m->name;
+            plan->silent = m->silent;
+            plan->bounded = m->bounded;
+            return RESLA_OK;
+        }
+        const message before = known;
+        message_set(&known, "%s, %s", before.text, m->name);
+    }
+    return FAIL(gpu->error, RESLA_ERROR_ARGUMENT, "options.method is \"%s\"; expected auto%s or lapack", name,
+                known.text);
+}
+
+resla_status solver_plan_create(solver_plan *plan, device *gpu, const svd_shape *shape, const char *name,
+                                int max_sweeps)
+{
+    *plan = (solver_plan){.tall = *shape, .transposed = shape->m < shape->n, .max_sweeps = max_sweeps};
+    if (plan->transposed)
+        plan->tall = (svd_shape){shape->dtype,    shape->n,       shape->m,     shape->batch,
+                                 shape->triplets, shape->vh_rows, shape->u_cols};
+    if (plan->tall.n > MOST_COLUMNS)
+        return FAIL(gpu->error, RESLA_ERROR_UNSUPPORTED,
+                    "a.rows and a.cols are both %" PRId64 " or more; the GPU's limit on the smaller is %d",
+                    plan->tall.n, MOST_COLUMNS);
+    TRY(choose_method(plan, gpu, name));
+    if (shape->batch == 0)
+        return RESLA_OK;
+
+    plan->chunk = min64(shape->batch, MOST_MATRICES);
+    if (plan->method->prepare && plan->tall.n)
+        TRY(plan->method->prepare(plan, gpu));
+    while ((plan->workspace_size = workspace_for(plan, gpu, shape, plan->chunk)) > CHUNK_BYTES &&
+           plan->chunk > 1)
+        plan->chunk = ceil_div(plan->chunk, 2);
+    if (plan->workspace_size == SIZE_MAX)
+        return FAIL(gpu->error, RESLA_ERROR_MEMORY, "the workspace for this shape of a overflows");
+    return RESLA_OK;
+}
+
+resla_status solver_execute(const solver_plan *plan, device *gpu, const svd_operands *operands,
+                            void *workspace, verdict *word)
+{
+    for (int64_t first = 0; first < plan->tall.batch; first += plan->chunk) {
+        const int64_t count = min64(plan->chunk, plan->tall.batch - first);
+        const svd_operands part = {
+            view_slice(operands->a, first, count), view_slice(operands->u, first, count),
+            view_slice(operands->s, first, count), view_slice(operands->vh, first, count),
+            operands->info ? operands->info + first : NULL};
+        layout room = {workspace, 0};
+        TRY(solve_chunk(plan, gpu, &part, first, &room, word));
+    }
+    return device_submitted(gpu);
+}

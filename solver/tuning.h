@@ -1,0 +1,53 @@
+/* The solver's constants. Those that set speed were measured on an H100 with `resla-perf`. */
+#ifndef RESLA_SOLVER_TUNING_H
+#define RESLA_SOLVER_TUNING_H
+
+enum {
+    /* Up to this size, Jacobi on the matrix itself beats the Gram method's fixed cost. */
+    DIRECT_MOST_COLUMNS = 32,
+    DIRECT_MOST_ROWS = 256,
+
+    /* A batch is solved in chunks whose workspace stays near this, or one matrix at a time. */
+    CHUNK_BYTES = 1 << 30,
+
+    /* Blocks of a tile kernel that one multiprocessor holds: real, complex. */
+    TILE_BLOCKS_REAL = 3,
+    TILE_BLOCKS_COMPLEX = 1,
+
+    /* Columns in a Jacobi block, which is also the warps in a thread block. */
+    JACOBI_WIDTH = 8,
+    /* Without clusters or cooperative launch, the sweeps that get a launch a step. Rarely are more needed. */
+    JACOBI_LAUNCHED_SWEEPS = 16,
+
+    CHOLESKY_PANEL = 32,
+    HOUSEHOLDER_PANEL = 16,
+
+    /* Blocks a multiprocessor for kernels that stream over a matrix. */
+    STREAMING_BLOCKS = 8
+};
+
+/* The rest set accuracy; docs/accuracy.md derives them. */
+
+enum {
+    /* A Gram entry sums this many rows in working precision before they join a sum in double. Sums of like
+     * terms err in proportion to their length, not its root. */
+    GRAM_RUN = 128,
+    /* A block sums no more rows than this. */
+    GRAM_MOST_ROWS = 1 << 14
+};
+
+/* Columns count as orthogonal once their cosine is below this many eps. */
+#define JACOBI_TOLERANCE 3
+
+/* Condition numbers above which one Gram matrix in working precision no longer gives V and S, and above
+ * which U = A V / S needs orthogonalising after a Gram matrix in working or in higher precision. */
+#define REFINE_ABOVE 4.0
+#define POLISH_ABOVE 2.0
+#define POLISH_ABOVE_WIDE 8.0
+
+/* A polish ends the rank at a unit column with less squared length than this outside its predecessors' span,
+ * and is repeated if some column's variance inflation factor was above the second. */
+#define POLISH_LEAST_PIVOT (1.0 / 16)
+#define POLISH_MOST_INFLATION 4.0
+
+#endif
