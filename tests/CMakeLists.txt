@@ -19,8 +19,15 @@ set_target_properties(PkgConfig::RESLA_CHECK PROPERTIES INTERFACE_LINK_LIBRARIES
 
 add_executable(resla-tests main.c
   harness/call.c harness/families.c harness/harness.c harness/operand.c harness/problem.c harness/verify.c
-  suites/accuracy.c suites/jobs.c suites/kernels.c suites/known_faults.c suites/large.c suites/layouts.c)
+  suites/accuracy.c suites/arguments.c suites/backends.c suites/concurrency.c suites/jobs.c suites/kernels.c
+  suites/known_faults.c suites/large.c suites/layouts.c suites/measures.c suites/options.c suites/plans.c
+  suites/silence.c suites/status.c suites/vendor.c)
 target_link_libraries(resla-tests PRIVATE resla_testing PkgConfig::RESLA_CHECK Threads::Threads)
+if(RESLA_CUDA)
+  target_sources(resla-tests PRIVATE harness/stream.c suites/graphs.c suites/streams.c)
+  target_compile_definitions(resla-tests PRIVATE RESLA_TESTS_CUDA)
+  target_link_libraries(resla-tests PRIVATE CUDA::cudart_static)
+endif()
 
 # The arguments after the back end are further environment variables.
 function(add_suite_run name backend)
@@ -39,6 +46,4 @@ add_suite_run(cuda-kepler cuda RESLA_DEVICE_PROFILE=kepler)
 add_suite_run(cuda-geforce cuda RESLA_DEVICE_PROFILE=geforce)
 add_suite_run(cuda-large cuda CK_RUN_SUITE=large)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/CMakeLists.txt)
-  add_subdirectory(cli)
-endif()
+add_subdirectory(cli)

@@ -10,6 +10,7 @@
 #include "tests/harness/harness.h"
 #include "tests/suites/suites.h"
 
+#include <cblas.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,9 +25,26 @@ static const struct {
     void (*add_tests)(Suite *);
     need needs;
 } suites[] = {
-    {"kernels", add_kernel_tests, NOTHING},           {"accuracy", add_accuracy_tests, NOTHING},
-    {"known_faults", add_known_fault_tests, NOTHING}, {"jobs", add_job_tests, NOTHING},
-    {"layouts", add_layout_tests, NOTHING},           {"large", add_large_tests, NAMING},
+    {"measures", add_measure_tests, NOTHING},
+    {"kernels", add_kernel_tests, NOTHING},
+    {"accuracy", add_accuracy_tests, NOTHING},
+    {"known_faults", add_known_fault_tests, NOTHING},
+    {"jobs", add_job_tests, NOTHING},
+    {"status", add_status_tests, NOTHING},
+    {"arguments", add_argument_tests, NOTHING},
+    {"options", add_option_tests, NOTHING},
+    {"plans", add_plan_tests, NOTHING},
+    {"concurrency", add_concurrency_tests, NOTHING},
+    {"backends", add_backend_tests, GPU},
+#ifdef RESLA_TESTS_CUDA
+    {"streams", add_stream_tests, GPU},
+    {"graphs", add_graph_tests, GPU},
+#endif
+    {"vendor", add_vendor_tests, GPU},
+    {"silence", add_silence_tests, TRACING},
+    /* Late, since a kernel that faults on an odd address takes every later test with it. */
+    {"layouts", add_layout_tests, NOTHING},
+    {"large", add_large_tests, NAMING},
 };
 
 static bool variable_is(const char *name, const char *value)
@@ -104,6 +122,9 @@ static int run_suites(resla_context *ctx)
 int main(void)
 {
     setvbuf(stdout, NULL, _IOLBF, 0);
+    /* Waking threads costs more than the small products of the other suites do. */
+    if (!variable_is("CK_RUN_SUITE", "large"))
+        openblas_set_num_threads(1);
     resla_context *ctx = NULL;
     const resla_status created = resla_create(&ctx, NULL);
     if (created == RESLA_ERROR_NO_DEVICE)

@@ -120,6 +120,28 @@ START_TEST(overwriting_allowed)
 }
 END_TEST
 
+/* C and NumPy align a complex number only as its parts. The shift stays within the operands' margins. */
+START_TEST(complex_data_aligned_as_real)
+{
+    problem p = problem_new(_i % 2 ? RESLA_C64 : RESLA_C128, sizes[_i / 2], 3, mixed_families());
+    const size_t half = resla_dtype_size(p.a.dtype) / 2;
+    for (int i = 0; i < method_count(); i++) {
+        call c = call_new(
+            &p, (call_spec){method_name(i), JOB_FULL, .input = PADDED_COLUMNS, .output = PADDED_COLUMNS});
+        operand *shifted[] = {&c.a, &c.u, &c.vh};
+        for (int j = 0; j < COUNT(shifted); j++) {
+            shifted[j]->view.data = (char *)shifted[j]->view.data + half;
+            shifted[j]->mirror.data = (char *)shifted[j]->mirror.data + half;
+        }
+        operand_clear(&c.a);
+        call_load(&c, &p);
+        verify_outcome(&c, call_compute(&c));
+        call_free(&c);
+    }
+    problem_free(&p);
+}
+END_TEST
+
 void add_layout_tests(Suite *suite)
 {
     add_test(suite, arrangements, DTYPES * COUNT(sizes));
@@ -129,4 +151,5 @@ void add_layout_tests(Suite *suite)
     add_test(suite, host_results_are_complete_on_return, DTYPES);
     add_test(suite, same_bits_every_time, 2 * DTYPES);
     add_test(suite, overwriting_allowed, DTYPES * COUNT(sizes));
+    add_test(suite, complex_data_aligned_as_real, 2 * COUNT(sizes));
 }

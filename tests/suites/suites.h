@@ -5,10 +5,21 @@
 #include <check.h>
 
 void add_accuracy_tests(Suite *suite);
+void add_argument_tests(Suite *suite);
+void add_backend_tests(Suite *suite);
+void add_concurrency_tests(Suite *suite);
+void add_graph_tests(Suite *suite);
 void add_job_tests(Suite *suite);
 void add_kernel_tests(Suite *suite);
 void add_known_fault_tests(Suite *suite);
 void add_large_tests(Suite *suite);
 void add_layout_tests(Suite *suite);
+void add_measure_tests(Suite *suite);
+void add_option_tests(Suite *suite);
+void add_plan_tests(Suite *suite);
+void add_silence_tests(Suite *suite);
+void add_status_tests(Suite *suite);
+void add_stream_tests(Suite *suite);
+void add_vendor_tests(Suite *suite);
 
 #endif

@@ -1,0 +1,116 @@
+/* Contexts in other threads and other processes. */
+#include "tests/harness/verify.h"
+#include "tests/suites/suites.h"
+
+#include <pthread.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+typedef struct worker {
+    problem input;
+    call alone, together;
+    resla_status status;
+    pthread_t thread;
+} worker;
+
+static void *solve_repeatedly(void *argument)
+{
+    enum { REPEATS = 10 };
+    worker *self = argument;
+    const resla_options options = tested_options();
+    resla_context *own = NULL;
+    self->status = resla_create(&own, &options);
+    for (int i = 0; i < REPEATS && self->status == RESLA_OK; i++)
+        self->status = call_compute_on(own, &self->together);
+    if (self->status == RESLA_OK)
+        self->status = resla_synchronize(own);
+    resla_destroy(own);
+    return NULL;
+}
+
+START_TEST(a_context_for_each_thread)
+{
+    worker workers[DTYPES];
+    for (int i = 0; i < COUNT(workers); i++) {
+        worker *w = &workers[i];
+        const call_spec spec = {.method = method_name(_i), .on_host = i == 0 ? HOST_ALL : 0};
+        w->input = problem_of(dtype_of(i), (shape){200 + i, 24 + 4 * i}, mixed_families());
+        w->alone = call_new(&w->input, spec);
+        w->together = call_new(&w->input, spec);
+        verify_outcome(&w->alone, call_compute(&w->alone));
+    }
+    for (int i = 0; i < COUNT(workers); i++)
+        if (pthread_create(&workers[i].thread, NULL, solve_repeatedly, &workers[i]) != 0)
+            give_up("cannot start a thread");
+    for (int i = 0; i < COUNT(workers); i++)
+        pthread_join(workers[i].thread, NULL);
+    for (int i = 0; i < COUNT(workers); i++) {
+        worker *w = &workers[i];
+        call_finish(&w->together, w->status);
+        EXPECT(call_same_bits(&w->alone, &w->together), "%s: other threads changed the result",
+               w->alone.label);
+        call_free(&w->alone);
+        call_free(&w->together);
+        problem_free(&w->input);
+    }
+}
+END_TEST
+
+static void *fail_to_create(void *made)
+{
+    resla_create(made, &(resla_options){.size = 0});
+    return NULL;
+}
+
+START_TEST(errors_stay_in_their_thread)
+{
+    resla_context *made = NULL;
+    pthread_t thread;
+    ck_assert_int_ne(resla_create(&made, &(resla_options){.size = sizeof(resla_options), .device = -2}),
+                     RESLA_OK);
+    ck_assert_int_eq(pthread_create(&thread, NULL, fail_to_create, &made), 0);
+    pthread_join(thread, NULL);
+    ck_assert_ptr_nonnull(strstr(resla_last_error(NULL), "options.device"));
+}
+END_TEST
+
+/* Exits with the number of calls that were not refused. The alarm turns a hang into a failure. */
+_Noreturn static void use_in_child(const call *c, svd_plan *plan)
+{
+    enum { PATIENCE_SECONDS = 10 };
+    alarm(PATIENCE_SECONDS);
+    void *memory = NULL;
+    const resla_status statuses[] = {call_compute(c), call_execute(c, plan, NULL, 0),
+                                     resla_synchronize(context), resla_alloc(context, &memory, 8),
+                                     resla_set_stream(context, NULL)};
+    int accepted = 0;
+    for (int i = 0; i < COUNT(statuses); i++)
+        accepted += statuses[i] != RESLA_ERROR_FORKED;
+    resla_destroy(context);
+    _exit(accepted);
+}
+
+START_TEST(a_forked_child_is_refused)
+{
+    problem p = problem_of(RESLA_F32, (shape){20, 10}, only(&normal_family));
+    call c = call_new(&p, (call_spec){0});
+    svd_plan *plan = call_plan(&c);
+    const pid_t child = fork();
+    if (child == 0)
+        use_in_child(&c, plan);
+    int outcome = -1;
+    EXPECT(child > 0 && waitpid(child, &outcome, 0) == child && outcome == 0,
+           "the child's wait status is %#x", (unsigned)outcome);
+    verify_outcome(&c, call_execute(&c, plan, NULL, 0));
+    call_free(&c);
+    problem_free(&p);
+}
+END_TEST
+
+void add_concurrency_tests(Suite *suite)
+{
+    add_test(suite, a_context_for_each_thread, method_count());
+    add_test(suite, errors_stay_in_their_thread, 1);
+    add_test(suite, a_forked_child_is_refused, 1);
+}

@@ -1,0 +1,191 @@
+/* Capture in a CUDA graph, and replay on new data. */
+#include "tests/harness/stream.h"
+#include "tests/harness/verify.h"
+#include "tests/suites/suites.h"
+
+#include <math.h>
+
+/* One call on a stream of its own, and the graph made of it. It starts on a well-conditioned matrix, so a
+ * route fixed at capture would be wrong for the data that follows. */
+typedef struct recording {
+    cudaStream_t stream;
+    problem first;
+    call call;
+    cudaGraphExec_t graph;
+} recording;
+
+static void recording_start(recording *r, resla_dtype dtype, shape size, call_spec spec)
+{
+    r->stream = enter_new_stream();
+    r->first = problem_of(dtype, size, only(&normal_family));
+    r->call = call_new(&r->first, spec);
+    r->graph = NULL;
+}
+
+static void warm_up(const recording *r)
+{
+    call_finish(&r->call, call_compute(&r->call));
+}
+
+/* The strictest mode, in which any unsafe call in the process breaks the capture. */
+static void begin_capture(const recording *r)
+{
+    REQUIRE_CUDA(cudaStreamBeginCapture(r->stream, cudaStreamCaptureModeGlobal));
+}
+
+static void end_capture(recording *r)
+{
+    cudaGraph_t graph = NULL;
+    require_cuda(r->call.label, cudaStreamEndCapture(r->stream, &graph));
+    REQUIRE_CUDA(cudaGraphInstantiateWithFlags(&r->graph, graph, 0));
+    REQUIRE_CUDA(cudaGraphDestroy(graph));
+}
+
+/* Through svd_compute if `plan` is NULL. */
+static resla_status capture(recording *r, svd_plan *plan)
+{
+    begin_capture(r);
+    const resla_status status = plan ? call_execute(&r->call, plan, NULL, 0) : call_compute(&r->call);
+    end_capture(r);
+    return status;
+}
+
+static void launch_on(recording *r, const problem *p)
+{
+    call_load(&r->call, p);
+    REQUIRE_CUDA(cudaGraphLaunch(r->graph, r->stream));
+}
+
+static void replay(recording *r)
+{
+    const family *kinds[] = {&graded_family, &ones_family, &normal_family};
+    const resla_matrix *a = &r->first.a;
+    for (int i = 0; i < COUNT(kinds); i++) {
+        problem p = problem_of(a->dtype, (shape){a->rows, a->cols}, only(kinds[i]));
+        launch_on(r, &p);
+        verify_outcome(&r->call, RESLA_OK);
+        problem_free(&p);
+    }
+    r->call.problem = &r->first;
+}
+
+static void recording_finish(recording *r)
+{
+    REQUIRE_CUDA(cudaGraphExecDestroy(r->graph));
+    call_free(&r->call);
+    problem_free(&r->first);
+    leave_stream(r->stream);
+}
+
+static const struct {
+    shape size;
+    job job;
+} cases[] = {{{12, 9}, JOB_THIN}, {{600, 70}, JOB_THIN}, {{20, 90}, JOB_FULL}};
+
+START_TEST(replay_on_new_data)
+{
+    for (int i = 0; i < method_count(); i++) {
+        recording r;
+        recording_start(&r, dtype_of(_i), cases[_i / DTYPES].size,
+                        (call_spec){.method = method_name(i), .job = cases[_i / DTYPES].job});
+        const bool planned = (_i + i) % 2;
+        if (!planned)
+            warm_up(&r);
+        if (EXPECT_STATUS(r.call.label, capture(&r, planned ? call_plan(&r.call) : NULL), RESLA_OK))
+            replay(&r);
+        recording_finish(&r);
+    }
+}
+END_TEST
+
+/* If the graph's workspace were freed, the allocation made next would be likely to take its place. */
+START_TEST(replay_after_eviction_and_growth)
+{
+    resla_options options = tested_options();
+    options.plan_cache_size = 1;
+    renew_context(&options);
+    recording r;
+    recording_start(&r, RESLA_F32, (shape){300, 40}, (call_spec){.method = method_name(_i)});
+    warm_up(&r);
+    svd_plan *alike = call_plan(&r.call);
+    const int64_t floats = (int64_t)(svd_plan_workspace_size(alike) / sizeof(float));
+    svd_plan_destroy(alike);
+    EXPECT_STATUS(r.call.label, capture(&r, NULL), RESLA_OK);
+    solve_families(RESLA_C128, (shape){900, 66}, mixed_families());
+    operand bystander =
+        operand_new(resla_colmajor(NULL, RESLA_F32, floats, 1, 1), COLUMN_MAJOR, true, INPUT_FILL);
+    replay(&r);
+    operand_download(&bystander);
+    EXPECT(operand_is_untouched(&bystander), "%s: the replay wrote to freed memory", r.call.label);
+    operand_free(&bystander);
+    recording_finish(&r);
+}
+END_TEST
+
+START_TEST(a_replay_reports_its_failure_once)
+{
+    recording r;
+    recording_start(&r, RESLA_F64, (shape){50, 10}, (call_spec){.method = method_name(_i)});
+    EXPECT_STATUS(r.call.label, capture(&r, call_plan(&r.call)), RESLA_OK);
+    replay(&r);
+    matrix_set(&r.first.a, 7, 3, NAN);
+    launch_on(&r, &r.first);
+    EXPECT_STATUS(r.call.label, resla_synchronize(context), RESLA_ERROR_NOT_FINITE);
+    call_fetch(&r.call);
+    verify_not_finite(&r.call, 0);
+    replay(&r);
+    recording_finish(&r);
+}
+END_TEST
+
+START_TEST(first_use_during_capture)
+{
+    recording r;
+    recording_start(&r, dtype_of(_i), (shape){210, 37}, (call_spec){.method = method_name(_i)});
+    const resla_status status = capture(&r, NULL);
+    if (status == RESLA_OK)
+        replay(&r);
+    else
+        EXPECT_STATUS(r.call.label, status, RESLA_ERROR_CAPTURE);
+    recording_finish(&r);
+}
+END_TEST
+
+static const call_spec uncapturable[] = {{.on_host = HOST_ALL},
+                                         {.on_host = HOST_INFO},
+                                         {.method = "lapack", .on_host = HOST_ALL},
+                                         {.method = "gesvd"},
+                                         {.method = "gesvdj"}};
+
+/* The refusal leaves the capture valid and adds nothing to it, so a good call after it replays. */
+START_TEST(what_cannot_be_captured_is_refused)
+{
+    recording r;
+    recording_start(&r, RESLA_F32, (shape){40, 10}, (call_spec){0});
+    warm_up(&r);
+    call refused = call_new(&r.first, uncapturable[_i / 2]);
+    if (_i % 2) {
+        call_finish(&refused, call_compute(&refused));
+        call_load(&refused, &r.first);
+    }
+    begin_capture(&r);
+    EXPECT_STATUS(refused.label, call_compute(&refused), RESLA_ERROR_CAPTURE);
+    EXPECT_STATUS("waiting during capture", resla_synchronize(context), RESLA_ERROR_CAPTURE);
+    EXPECT_STATUS(r.call.label, call_compute(&r.call), RESLA_OK);
+    end_capture(&r);
+    replay(&r);
+    call_fetch(&refused);
+    EXPECT(call_outputs_are_untouched(&refused), "%s: an output was written", refused.label);
+    call_free(&refused);
+    recording_finish(&r);
+}
+END_TEST
+
+void add_graph_tests(Suite *suite)
+{
+    add_test(suite, replay_on_new_data, DTYPES * COUNT(cases));
+    add_test(suite, replay_after_eviction_and_growth, method_count());
+    add_test(suite, a_replay_reports_its_failure_once, method_count());
+    add_test(suite, first_use_during_capture, method_count());
+    add_test(suite, what_cannot_be_captured_is_refused, 2 * COUNT(uncapturable));
+}
