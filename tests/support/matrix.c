@@ -43,14 +43,9 @@ double type_max(resla_dtype dtype)
 
 resla_matrix matrix_new(resla_dtype dtype, int64_t rows, int64_t cols, int64_t batch)
 {
-    return resla_colmajor(must_alloc(rows * cols * batch, resla_dtype_size(dtype)), dtype, rows, cols, batch);
-}
-
-resla_matrix matrix_clone(const resla_matrix *from, resla_dtype dtype)
-{
-    const resla_matrix to = matrix_new(dtype, from->rows, from->cols, from->batch);
-    matrix_assign(&to, from, 1);
-    return to;
+    resla_matrix a = resla_colmajor(NULL, dtype, rows, cols, batch);
+    a.data = must_alloc(rows * cols * batch, resla_dtype_size(dtype));
+    return a;
 }
 
 void matrix_free(resla_matrix *a)

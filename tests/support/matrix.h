@@ -39,9 +39,6 @@ double type_max(resla_dtype dtype);
 
 /* Zeroed, packed and column-major. Its data is never NULL. */
 resla_matrix matrix_new(resla_dtype dtype, int64_t rows, int64_t cols, int64_t batch);
-
-/* A new matrix with the entries of `from`, converted to `dtype`. */
-resla_matrix matrix_clone(const resla_matrix *from, resla_dtype dtype);
 void matrix_free(resla_matrix *a);
 
 /* The size of the elements, without any gaps. */

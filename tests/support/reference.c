@@ -4,6 +4,14 @@
 
 #include <lapacke.h>
 
+/* OpenBLAS 0.3.21's complex gemv on x86 reads one element past a strided vector, and LAPACK passes it rows.
+ * Without a spare column, that read can fault. */
+static resla_matrix new_for_lapack(resla_dtype dtype, int64_t rows, int64_t cols)
+{
+    const resla_matrix roomy = matrix_new(dtype, rows, cols + 1, 1);
+    return matrix_block(&roomy, 0, 0, rows, cols);
+}
+
 /* Destroys `a`. */
 static bool gesdd(char job, const resla_matrix *a, void *u, void *s, void *vh)
 {
@@ -27,7 +35,8 @@ double *reference_values(const resla_matrix *a)
     /* The transpose has the same values, and LAPACK is much faster on tall matrices. */
     const resla_matrix tall = a->rows < a->cols ? matrix_transposed(a) : *a;
     const double scale = dense_unit_scale(a);
-    resla_matrix copy = dense_new(a->dtype, tall.rows, tall.cols);
+    resla_matrix copy =
+        new_for_lapack(type_is_complex(a->dtype) ? RESLA_C128 : RESLA_F64, tall.rows, tall.cols);
     matrix_assign(&copy, &tall, scale);
     double *values = must_alloc(tall.cols, sizeof *values);
     if (!gesdd('N', &copy, NULL, values, NULL))
@@ -41,11 +50,11 @@ double *reference_values(const resla_matrix *a)
 bool reference_svd(const resla_matrix *a, resla_matrix *u, resla_matrix *s, resla_matrix *vh)
 {
     const int64_t k = smaller(a->rows, a->cols);
-    const resla_matrix first = matrix_at(a, 0);
-    resla_matrix copy = matrix_clone(&first, a->dtype);
-    *u = matrix_new(a->dtype, a->rows, k, 1);
+    resla_matrix copy = new_for_lapack(a->dtype, a->rows, a->cols);
+    matrix_assign(&copy, a, 1);
+    *u = new_for_lapack(a->dtype, a->rows, k);
     *s = matrix_new(resla_real_dtype(a->dtype), k, 1, 1);
-    *vh = matrix_new(a->dtype, k, a->cols, 1);
+    *vh = new_for_lapack(a->dtype, k, a->cols);
     const bool solved = gesdd('S', &copy, u->data, s->data, vh->data);
     matrix_free(&copy);
     return solved;
