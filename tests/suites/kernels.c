@@ -11,6 +11,7 @@ static const struct {
     call_spec spec;
 } routes[] = {
     {{3, 2}, 301, {.job = JOB_FULL}},
+    {{12, 10}, 140, {.job = JOB_VALUES}},
     {{13, 7}, 5, {.job = JOB_VALUES, .input = REVERSED}},
     {{7, 13}, 5, {.job = JOB_FULL, .input = ROW_MAJOR, .output = ROW_MAJOR}},
     {{21, 19}, 5, {.job = JOB_LEADING, .on_host = HOST_ALL, .output = PADDED_ROWS}},
@@ -33,11 +34,20 @@ START_TEST(small_routes)
 }
 END_TEST
 
+/* Only these reach the repeated polish and the ends of the exponent range. */
+START_TEST(hard_routes)
+{
+    problem p = problem_of(dtype_of(_i), (shape){23, 10}, hard_families());
+    solve_and_verify(&p, (call_spec){.method = method_name(0)});
+    problem_free(&p);
+}
+END_TEST
+
 /* Few columns that are not zero select the wider kernels without paying for their sweeps. */
 START_TEST(wide_kernels)
 {
     const int64_t k = 1 + (64 << _i / DTYPES);
-    const family sparse = {"few columns", fill_columns, 9.5 / (double)k};
+    const family sparse = {"few columns", fill_columns, 19.5 / (double)k};
     problem p = problem_of(dtype_of(_i), (shape){k + 2, k}, only(k == 65 ? &graded_family : &sparse));
     solve_and_verify(&p, (call_spec){.method = method_name(0)});
     problem_free(&p);
@@ -63,6 +73,7 @@ END_TEST
 void add_kernel_tests(Suite *suite)
 {
     add_test(suite, small_routes, DTYPES * COUNT(routes));
+    add_test(suite, hard_routes, DTYPES);
     add_test(suite, wide_kernels, 3 * DTYPES + 1);
     add_test(suite, failed_matrices, DTYPES);
 }

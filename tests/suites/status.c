@@ -56,6 +56,22 @@ START_TEST(not_finite)
 }
 END_TEST
 
+/* A batch this long is solved in parts. */
+START_TEST(the_last_of_many_fails)
+{
+    problem p = problem_new(RESLA_F32, (shape){2, 2}, 70000, only(&ones_family));
+    const resla_matrix last = matrix_at(&p.a, p.a.batch - 1);
+    poison_end(&last, NAN);
+    call c = call_new(&p, (call_spec){.method = method_name(_i)});
+    compute_expecting(&c, RESLA_ERROR_NOT_FINITE);
+    EXPECT(strstr(resla_last_error(context), "matrix 69999"), "%s: %s", c.label, resla_last_error(context));
+    verify_matrix(&c, p.a.batch - 2);
+    verify_not_finite(&c, p.a.batch - 1);
+    call_free(&c);
+    problem_free(&p);
+}
+END_TEST
+
 START_TEST(overflow)
 {
     problem p =
@@ -133,6 +149,7 @@ END_TEST
 void add_status_tests(Suite *suite)
 {
     add_test(suite, not_finite, DTYPES * COUNT(sizes));
+    add_test(suite, the_last_of_many_fails, method_count());
     add_test(suite, overflow, 2 * DTYPES);
     add_test(suite, every_status_has_its_own_text, 1);
     if (on_gpu()) {
