@@ -117,14 +117,13 @@ void device_close(device *gpu)
 resla_status device_set_stream(device *gpu, void *stream)
 {
     void *const old = gpu->stream;
-    if (stream == old)
-        return RESLA_OK;
     gpu->stream = stream;
     resla_status status = device_use_stream(gpu);
     if (status == RESLA_OK && !gpu->capturing) {
+        /* Even if the handle is the same: a new stream may have inherited it from a destroyed one. */
         status =
             cuda_status(cudaStreamWaitEvent(stream, gpu->last_work, 0), "ordering the streams", gpu->error);
-    } else if (status == RESLA_OK && cudaEventQuery(gpu->last_work) != cudaSuccess) {
+    } else if (status == RESLA_OK && stream != old && cudaEventQuery(gpu->last_work) != cudaSuccess) {
         /* A capture cannot depend on work outside it, so that work must be over. */
         ++gpu->counts.synchronizations;
         status = cuda_status(cudaEventSynchronize(gpu->last_work), "waiting for the old stream", gpu->error);

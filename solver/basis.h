@@ -7,6 +7,7 @@
 typedef struct basis_room {
     resla_matrix work, panel;
     resla_matrix top, inverse, lower; /* only for a full factor */
+    void *packed_tall, *packed_lower; /* and only where tensor cores make it */
 } basis_room;
 
 basis_room basis_take(const job *work, layout *room);

@@ -46,8 +46,8 @@ static gram_room take_room(const job *work, layout *room)
     r.gram.splits = gram_splits(work->q.facts, dtype, m, n, work->plan->chunk);
     r.gram.partials = take_matrix(work, room, doubled, n * r.gram.splits, n).data;
     r.factor.g = r.gram.g = take_matrix(work, room, sums, 2 * n, n);
-    r.factor.panel = take_matrix(work, room, sums, 2 * n, CHOLESKY_PANEL);
-    r.factor.ledger = take_matrix(work, room, RESLA_F64, 2 * n, 2);
+    r.factor.panel = take_matrix(work, room, sums, n, CHOLESKY_PANEL);
+    r.factor.ledger = take_matrix(work, room, RESLA_F64, n, 3);
     r.factor.out = take_matrix(work, room, dtype, jacobi_padded_length(n), n);
     r.ranked = (ranking){.columns = view_block(r.factor.out, 0, 0, n, n),
                          .lengths = r.factor.ledger,
@@ -74,6 +74,7 @@ static void diagonalise(queue q, const gram_room *r, resla_matrix x, bool is_inp
     gram.scale = is_input;
     launch_gram(q, gram);
     launch_cholesky(q, r->factor);
+    launch_cholesky(only_for(q, STEP_SHIFT), r->factor);
     launch_jacobi(q, r->factor.out, r->factor.out.rows, r->ranked.max_sweeps);
     launch_rank(q, r->ranked);
     if (v.cols) {

@@ -19,6 +19,9 @@ enum {
     /* Without clusters or cooperative launch, the sweeps that get a launch a step. Rarely are more needed. */
     JACOBI_LAUNCHED_SWEEPS = 16,
 
+    /* Warps in a block of the FP16 product for a full U: 4 or 8. */
+    COMPLEMENT_WARPS = 4,
+
     CHOLESKY_PANEL = 32,
     HOUSEHOLDER_PANEL = 16,
 
@@ -38,6 +41,12 @@ enum {
 
 /* Columns count as orthogonal once their cosine is below this many eps. */
 #define JACOBI_TOLERANCE 3
+
+/* A sweep is the last if its largest cosine times its largest sine is below this many eps. */
+#define JACOBI_SETTLED 2
+
+/* Cholesky has broken down if a diagonal entry falls this many times its rounding error below zero. */
+#define CHOLESKY_MOST_NEGATIVE 8
 
 /* Condition numbers above which one Gram matrix in working precision no longer gives V and S, and above
  * which U = A V / S needs orthogonalising after a Gram matrix in working or in higher precision. */

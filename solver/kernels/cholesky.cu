@@ -1,46 +1,70 @@
 /* Blocked Cholesky factorisation that stops at the numerical rank (Lucas, LAPACK Working Note 161).
- * A team owns a matrix. Its first block factors a panel, a thread a row; then all blocks update the rest.
- * Rows are never swapped: Jacobi does not care for their order, so an eliminated row is only marked.
+ * A team owns a matrix. Its first block factors a panel, a thread a row, in shared memory if it fits; then
+ * all blocks update the rest. Rows are never swapped: Jacobi does not care for their order, so an eliminated
+ * row is only marked.
  *
- * To invert, an identity is stacked under the matrix and undergoes the same column operations. */
+ * Rounding can leave a singular Gram matrix indefinite, and on matrices like Kahan's, pivoting does not stop
+ * that error from growing (Higham, 1990). It shows as a negative diagonal; a second attempt then shifts the
+ * diagonal.
+ *
+ * To invert, each eliminated row is taken over by the same row of an identity, which undergoes the remaining
+ * column operations. */
 #include "solver/kernels/team.cuh"
 #include "solver/kernels/tile.cuh"
 
 constexpr int THREADS = 256;
 
+/* What the panel's block reads at every step. */
+template <class C>
+struct panel_rows {
+    /* What is left of a row's diagonal entry, and the level that this must exceed to be a pivot: infinite
+     * once it has been one. For a row of the identity: minus its squared length. */
+    double *left, *least;
+    C *entries;
+
+    __host__ __device__ static size_t bytes(int64_t n)
+    {
+        return n * (2 * sizeof(double) + CHOLESKY_PANEL * sizeof(C));
+    }
+};
+
 template <class T, class C>
 struct cholesky {
     using R = real_of<C>;
+    static constexpr bool WIDE = !std::is_same_v<T, C>;
 
     const queue &q;
     const factoring &how;
-    const int n, rows;
-    /* Of each row: what is left of its diagonal entry; and the level that this must exceed to be a pivot,
-     * infinite once it has been one. Under the identity: minus the row's squared length, and its limit. */
-    double *const left, *const least;
+    const int n, stride;
+    const bool shifted;
+    const panel_rows<C> stored;
 
     DEVICE cholesky(const queue &q, const factoring &how)
         : q(q), how(how), n(int(how.invert ? within_rank(q, how.out.cols) : how.out.cols)),
-          rows(how.invert ? 2 * n : n), left(column<double>(how.ledger, 0)),
-          least(column<double>(how.ledger, 1))
+          stride(int(how.panel.col_stride)),
+          shifted(q.step & STEP_SHIFT), stored{column<double>(how.ledger, 0), column<double>(how.ledger, 1),
+                                               column<C>(how.panel)}
     {
     }
+
+    DEVICE C *g(int j) const { return column<C>(how.g, j) + (shifted ? how.g.cols : 0); }
 
     DEVICE void begin() const
     {
         double trace = 0;
         for (int i = threadIdx.x; i < n; i += THREADS)
-            trace += re(column<C>(how.g, i)[i]);
+            trace += re(g(i)[i]);
         const double noise = noise_level<T>(block_sum(trace), n);
         /* Below this share of its first value, a diagonal entry is rounding error of the data or the sums. */
-        const double share = std::is_same_v<T, C> ? 8 * epsilon<T> : squared(double(epsilon<T>));
-        for (int i = threadIdx.x; i < rows; i += THREADS) {
-            const double diagonal = re(column<C>(how.g, i % n)[i % n]);
-            left[i] = i < n ? diagonal : 0;
-            least[i] = i >= n ? -POLISH_MOST_INFLATION / diagonal
-                              : fmax(share * diagonal, how.invert ? POLISH_LEAST_PIVOT : noise);
-            for (int j = 0; i >= n && j < n; ++j)
-                column<C>(how.g, j)[i] = make<C>(i - n == j);
+        const double share = WIDE ? squared(double(epsilon<T>)) : 8 * epsilon<T>;
+        /* Above the norm of those sums' errors: by a wide margin where their precision leaves room for one.
+         */
+        const double shift = !shifted ? 0 : (WIDE ? 16.0 * n : 8 + 4 * sqrt(double(n))) * epsilon<C>;
+        for (int i = threadIdx.x; i < n; i += THREADS) {
+            const double diagonal = re(g(i)[i]);
+            stored.left[i] = diagonal + shift * diagonal;
+            stored.least[i] = fmax((share + shift) * diagonal, how.invert ? POLISH_LEAST_PIVOT : noise);
+            column<double>(how.ledger, 2)[i] = diagonal;
         }
         if (threadIdx.x == 0 && !how.invert)
             state_of(q).noise = noise;
@@ -54,7 +78,7 @@ struct cholesky {
     /* Offers a row as the pivot of column j. */
     DEVICE void consider(pivot &best, int j, int i, double value, double level) const
     {
-        if ((how.invert ? i == j && j < n : value > best.value) && value > level)
+        if ((how.invert ? i == j : value > best.value) && value > level)
             best = {i, value};
     }
 
@@ -64,7 +88,7 @@ struct cholesky {
     {
         __shared__ int offered_rows[2][THREADS];
         __shared__ double offered_values[2][THREADS];
-        __shared__ unsigned keys[2][THREADS / WARP];
+        __shared__ __align__(16) unsigned keys[2][THREADS / WARP];
         offered_rows[turn][threadIdx.x] = offer.row;
         offered_values[turn][threadIdx.x] = offer.value;
         unsigned key =
@@ -80,59 +104,91 @@ struct cholesky {
     }
 
     /* Computes column j, the panel's column t, and returns this thread's offer for the next. */
-    DEVICE pivot eliminate(pivot chosen, int j, int t) const
+    DEVICE pivot eliminate(const panel_rows<C> &rows, pivot chosen, int j, int t) const
     {
-        const C *source = column<C>(how.g, chosen.row);
-        C *panel = column<C>(how.panel);
-        const int stride = int(how.panel.col_stride);
-        const double inverse = rsqrt(chosen.value);
+        const C *source = g(chosen.row);
         pivot best;
-        for (int i = threadIdx.x; i < rows; i += THREADS) {
-            const C entry = source[i];
-            double level = least[i], value = left[i];
-            C sum = make<C>(0);
+        for (int i = threadIdx.x; i < n; i += THREADS) {
+            /* A row of the identity that began in this panel has nothing before its own column. */
+            const bool fresh = how.invert && i <= j && i >= j - t;
+            const C entry = fresh ? make<C>(0) : source[i];
+            const double inverse = quick_rsqrt(chosen.value);
+            double level = rows.least[i], value = rows.left[i];
+            C sums[2] = {};
 #pragma unroll 8
-            for (int s = 0; s < t; ++s)
-                sum = multiply_add(panel[i + s * stride], conjugate(panel[chosen.row + s * stride]), sum);
-            C x = level == INFINITY ? make<C>(0) : (entry - sum) * R(inverse);
-            if (i == chosen.row) {
-                x = make<C>(chosen.value * inverse);
-                least[i] = level = INFINITY;
+            for (int s = fresh ? i - (j - t) : 0; s < t; ++s) {
+                const C sum = multiply_add(rows.entries[i + s * stride],
+                                           conjugate(rows.entries[chosen.row + s * stride]), sums[0]);
+                sums[0] = sums[1];
+                sums[1] = sum;
             }
-            panel[i + t * stride] = x;
-            left[i] = value -= squared(x);
-            if (i >= rows - n)
-                column<T>(how.out, j)[i - (rows - n)] = convert<T>(x);
-            if (i < n)
-                consider(best, j + 1, i, value, level);
-            else if (value < level)
-                ask_for_another_polish();
+            C x = level == INFINITY ? make<C>(0) : (entry - (sums[0] + sums[1])) * R(inverse);
+            if (i == chosen.row) {
+                x = make<C>(how.invert ? inverse : chosen.value * inverse);
+                value = 0;
+                rows.least[i] = level = how.invert ? level : INFINITY;
+            }
+            rows.entries[i + t * stride] = x;
+            rows.left[i] = value -= squared(x);
+            consider(best, j + 1, i, value, level);
         }
-        for (int i = n + threadIdx.x; !how.invert && i < how.out.rows; i += THREADS)
-            column<T>(how.out, j)[i] = make<T>(0);
         return best;
     }
 
-    DEVICE void ask_for_another_polish() const
+    /* Whether what the factorisation has left of row i, after `done` columns, says that it went badly. */
+    DEVICE bool is_suspect(int i, int done) const
     {
-        if (q.step == STEP_POLISH)
-            atomicOr(&state_of(q).steps, unsigned(STEP_POLISH_AGAIN));
-        else
-            state_of(q).code = RESLA_ERROR_NO_CONVERGENCE;
+        if (how.invert)
+            return i < done && -stored.left[i] * column<double>(how.ledger, 2)[i] > POLISH_MOST_INFLATION;
+        return stored.left[i] < -CHOLESKY_MOST_NEGATIVE * stored.least[i];
     }
 
-    DEVICE void factor_panel(int first) const
+    DEVICE void ask_for_another_try() const
+    {
+        if (q.step & (STEP_SHIFT | STEP_POLISH_AGAIN))
+            state_of(q).code = RESLA_ERROR_NO_CONVERGENCE;
+        else
+            atomicOr(&state_of(q).steps, unsigned(how.invert ? STEP_POLISH_AGAIN : STEP_SHIFT));
+    }
+
+    /* Writes out the panel's columns [first, end), for the update and as the result. */
+    DEVICE void publish(const panel_rows<C> &rows, int first, int end) const
+    {
+        for (int i = threadIdx.x; i < how.out.rows; i += THREADS) {
+#pragma unroll 4
+            for (int j = first; j < end; ++j) {
+                const bool before_start = how.invert && i < end && i > j;
+                const C x = i >= n || before_start ? make<C>(0) : rows.entries[i + (j - first) * stride];
+                if (i < n)
+                    stored.entries[i + (j - first) * stride] = x;
+                column<T>(how.out, j)[i] = how.invert && i > j ? make<T>(0) : convert<T>(x);
+            }
+            if (i < n) {
+                stored.left[i] = rows.left[i];
+                stored.least[i] = rows.least[i];
+                if (is_suspect(i, end))
+                    ask_for_another_try();
+            }
+        }
+    }
+
+    DEVICE void factor_panel(const panel_rows<C> &rows, int first) const
     {
         pivot offer;
-        for (int i = threadIdx.x; i < n; i += THREADS)
-            consider(offer, first, i, left[i], least[i]);
+        for (int i = threadIdx.x; i < n; i += THREADS) {
+            rows.left[i] = stored.left[i];
+            rows.least[i] = stored.least[i];
+            consider(offer, first, i, rows.left[i], rows.least[i]);
+        }
         int j = first;
         for (; j < first + CHOLESKY_PANEL; ++j) {
             const pivot chosen = elect(offer, j % 2);
             if (chosen.row < 0)
                 break;
-            offer = eliminate(chosen, j, j - first);
+            offer = eliminate(rows, chosen, j, j - first);
         }
+        __syncthreads();
+        publish(rows, first, j);
         if (threadIdx.x == 0) {
             state_of(q).columns = j;
             if (how.invert && j < min(n, first + CHOLESKY_PANEL))
@@ -140,47 +196,52 @@ struct cholesky {
         }
     }
 
-    /* After `done` columns. Without pivoting, only later columns matter, and only rows that are not yet zero.
-     */
+    /* After `done` columns. Without pivoting, only later columns matter. */
     template <bool TENSOR>
     DEVICE void update(int done) const
     {
-        const int skipped = how.invert ? done : 0, height = how.invert ? n : rows;
-        const int row_tiles = (height + TILE - 1) / TILE, col_tiles = (n - skipped + TILE - 1) / TILE;
-        const C *panel = column<C>(how.panel);
+        const int skipped = how.invert ? done : 0;
+        const int row_tiles = (n + TILE - 1) / TILE, col_tiles = (n - skipped + TILE - 1) / TILE;
         for (int item = blockIdx.x; item < row_tiles * col_tiles; item += gridDim.x) {
-            const int top = skipped + item % row_tiles * TILE, first = skipped + item / row_tiles * TILE;
-            const strip<C> a = {panel + top, 1, how.panel.col_stride, skipped + height - top, false};
-            const strip<C> b = {panel + first, 1, how.panel.col_stride, n - first, true};
+            const int top = item % row_tiles * TILE, first = skipped + item / row_tiles * TILE;
+            const strip<C> a = {stored.entries + top, 1, stride, n - top, false};
+            const strip<C> b = {stored.entries + first, 1, stride, n - first, true};
             tile<C, TENSOR, THREADS> sums;
             sums.multiply(a, unscaled(), b, CHOLESKY_PANEL);
-            C *corner = column<C>(how.g, first) + top;
-            sums.change(a.width, b.width,
-                        [&](int i, int j, C sum) { return corner[i + j * how.g.col_stride] - sum; });
+            C *corner = g(first) + top;
+            sums.change(a.width, b.width, [&](int i, int j, C sum) {
+                const bool fresh = top + i < skipped && top + i >= skipped - CHOLESKY_PANEL;
+                return (fresh ? make<C>(0) : corner[i + j * how.g.col_stride]) - sum;
+            });
             sums.each(a.width, b.width, [&](int i, int j, C sum) { corner[i + j * how.g.col_stride] = sum; });
         }
     }
 };
 
 template <class T, class C, bool TENSOR>
-static __global__ void __launch_bounds__(THREADS) cholesky_kernel(queue q, team all, factoring how)
+static __global__ void __launch_bounds__(THREADS)
+    cholesky_kernel(queue q, team all, factoring how, bool on_chip)
 {
+    extern __shared__ double panel_memory[];
     if (!is_due(q))
         return;
     int phase = all.first;
     do {
         const int done = (phase + 1) / 2 * CHOLESKY_PANEL;
+        const cholesky<T, C> work(q, how);
         if (phase % 2) {
-            const cholesky<T, C> work(q, how);
             if (state_of(q).columns != done || done >= work.n)
                 return;
             work.template update<TENSOR>(done);
-        } else if (blockIdx.x == 0) {
-            const cholesky<T, C> work(q, how);
+        } else if (blockIdx.x == 0 && (phase == 0 || (state_of(q).columns == done && done < work.n))) {
             if (phase == 0)
                 work.begin();
-            if (phase == 0 || (state_of(q).columns == done && done < work.n))
-                work.factor_panel(done);
+            if (on_chip)
+                work.factor_panel({panel_memory, panel_memory + work.stride,
+                                   reinterpret_cast<C *>(panel_memory + 2 * work.stride)},
+                                  done);
+            else
+                work.factor_panel(work.stored, done);
         }
     } while (all.advance(phase));
 }
@@ -189,7 +250,11 @@ void launch_cholesky(queue q, factoring how)
 {
     const int64_t n = how.out.cols, tiles = ceil_div(n, TILE);
     for_arithmetic(q, how.out.dtype, how.g.dtype != how.out.dtype, [&](auto t, auto c, auto tensor) {
-        launch_team(cholesky_kernel<TYPE_OF(t), TYPE_OF(c), decltype(tensor)::value>, q,
-                    {tiles * tiles, THREADS}, 2 * ceil_div(n, CHOLESKY_PANEL) - 2, how);
+        using C = TYPE_OF(c);
+        const auto kernel = cholesky_kernel<TYPE_OF(t), C, decltype(tensor)::value>;
+        const size_t panel = panel_rows<C>::bytes(how.panel.col_stride);
+        const bool on_chip = panel <= shared_room(kernel, q);
+        launch_team(kernel, q, {tiles * tiles, THREADS, on_chip ? panel : 0},
+                    2 * ceil_div(n, CHOLESKY_PANEL) - 2, how, on_chip);
     });
 }

@@ -108,8 +108,10 @@ static __global__ void total_kernel(queue q, gram_product how)
     for (int warp = 1; warp < warp_count(); ++warp)
         sum.add(of_warp[warp][lane_id()]);
     const C entry = i == j ? make<C>(re(sum.total)) : convert<C>(sum.total);
-    column<C>(how.g, i)[j] = conjugate(entry);
-    column<C>(how.g, j)[i] = entry;
+    for (int64_t copy = 0; copy < how.g.rows; copy += how.g.cols) {
+        column<C>(how.g, i)[copy + j] = conjugate(entry);
+        column<C>(how.g, j)[copy + i] = entry;
+    }
 }
 
 void launch_gram(queue q, gram_product how)

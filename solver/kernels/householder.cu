@@ -11,7 +11,25 @@ constexpr int THREADS = HOUSEHOLDER_PANEL * WARP;
 /* This lane's first row at or below row j. */
 DEVICE int first_row(int j)
 {
-    return j + (lane_id() - j + WARP * (j / WARP + 1)) % WARP;
+    return j + int(unsigned(lane_id() - j) % WARP);
+}
+
+/* x[i] = value(i) for this lane's rows in [j, p), several at a time so that their loads overlap. */
+template <class T, class F>
+DEVICE void write_rows(T *x, int j, int p, F value)
+{
+    constexpr int RUN = 4;
+    for (int first = first_row(j); first < p; first += RUN * WARP) {
+        T values[RUN];
+#pragma unroll
+        for (int e = 0; e < RUN; ++e)
+            if (const int i = first + e * WARP; i < p)
+                values[e] = value(i);
+#pragma unroll
+        for (int e = 0; e < RUN; ++e)
+            if (const int i = first + e * WARP; i < p)
+                x[i] = values[e];
+    }
 }
 
 /* x = (I - v v^H) x, from row j down. */
@@ -23,18 +41,7 @@ DEVICE void reflect(T *x, const T *v, int j, int p)
     for (int i = first_row(j); i < p; i += WARP)
         sum = multiply_add(conjugate(v[i]), x[i], sum);
     sum = -warp_sum(sum);
-    constexpr int RUN = 4;
-    for (int first = first_row(j); first < p; first += RUN * WARP) {
-        T changed[RUN];
-#pragma unroll
-        for (int e = 0; e < RUN; ++e)
-            if (const int i = first + e * WARP; i < p)
-                changed[e] = multiply_add(v[i], sum, x[i]);
-#pragma unroll
-        for (int e = 0; e < RUN; ++e)
-            if (const int i = first + e * WARP; i < p)
-                x[i] = changed[e];
-    }
+    write_rows(x, j, p, [&](int i) { return multiply_add(v[i], sum, x[i]); });
 }
 
 /* Finds the v that clears x below row j, and writes R's diagonal entry. */
@@ -54,42 +61,76 @@ DEVICE void make_reflector(T *x, T *v, int j, int p)
     const R total = warp_sum(tail) + squared(head), length = sqrt(total), head_length = sqrt(squared(head));
     const R scale = total < NEGLIGIBLE ? 0 : 1 / sqrt(fma(length, head_length, total));
     const T pushed = head_length > 0 ? head * (length / head_length) : make<T>(length);
-    for (int i = first_row(j); i < p; i += WARP)
-        v[i] = (i == j ? head + pushed : x[i]) * scale;
+    write_rows(v, j, p, [&](int i) { return (i == j ? head + pushed : x[i]) * scale; });
     if (lane_id() == j % WARP)
         x[j] = scale > 0 ? -pushed : make<T>(0);
 }
 
 template <class T>
+DEVICE void copy_column(T *to, const T *from, int j, int p)
+{
+    write_rows(to, j, p, [&](int i) { return from[i]; });
+}
+
+/* One panel's phase, on columns that are copied into shared memory if ON_CHIP. */
+template <class T, bool ON_CHIP>
+DEVICE void run_panel(const reflection &how, int rank, int first, bool factoring)
+{
+    extern __shared__ double2 columns_memory[];
+    const int p = int(how.basis.cols), count = min(warp_count(), rank - first), warp = warp_id();
+    T *const chip = reinterpret_cast<T *>(columns_memory), *const own = chip + (warp_count() + warp) * p;
+    const auto reflector = [&](int t) { return ON_CHIP ? chip + t * p : column<T>(how.panel, t); };
+    const auto on_column = [&](int c, auto change) {
+        T *home = column<T>(how.work, c < rank ? c : c - rank + p);
+        if (ON_CHIP)
+            copy_column(own, home, first, p);
+        change(ON_CHIP ? own : home);
+        if (ON_CHIP)
+            copy_column(home, own, first, p);
+    };
+    if (factoring) {
+        /* Spare warps copy a column back unchanged, so that all reach the barriers together. */
+        on_column(first + warp, [&](T *x) {
+            for (int t = 0; t < count; ++t) {
+                if (warp == t)
+                    make_reflector(x, reflector(t), first + t, p);
+                __syncthreads();
+                if (warp > t && warp < count)
+                    reflect(x, reflector(t), first + t, p);
+            }
+        });
+        if (ON_CHIP && warp < count)
+            copy_column(column<T>(how.panel, warp), reflector(warp), first + warp, p);
+        return;
+    }
+    if (ON_CHIP && warp < count)
+        copy_column(reflector(warp), column<T>(how.panel, warp), first + warp, p);
+    __syncthreads();
+    for (int c = first + count + blockIdx.x + warp * gridDim.x; c < rank + p; c += gridDim.x * warp_count())
+        on_column(c, [&](T *x) {
+            for (int t = 0; t < count; ++t)
+                reflect(x, reflector(t), first + t, p);
+        });
+}
+
+template <class T, bool ON_CHIP>
 static __global__ void __launch_bounds__(THREADS) factor_kernel(queue q, team all, reflection how)
 {
     const int p = int(how.basis.cols), rank = int(within_rank(q, p));
     if (!is_due(q) || (rank == p && !how.even_if_complete))
         return;
-    const int warp = blockIdx.x * warp_count() + warp_id(), warps = gridDim.x * warp_count();
-    const auto work = [&](int c) { return column<T>(how.work, c < rank ? c : c - rank + p); };
     int phase = all.first;
     do {
-        const int first = (phase - 1) / 2 * warp_count(), count = min(warp_count(), rank - first);
+        const int first = (phase - 1) / 2 * warp_count();
         if (phase == 0) {
             const matrix<T> basis(how.basis);
-            for (int c = warp; c < rank + p; c += warps)
-                for (int i = lane_id(); i < p; i += WARP)
-                    work(c)[i] = c < rank ? basis(i, c) : make<T>(i == c - rank);
-        } else if (count <= 0) {
+            for (int c = blockIdx.x * warp_count() + warp_id(); c < rank + p; c += gridDim.x * warp_count())
+                write_rows(column<T>(how.work, c < rank ? c : c - rank + p), 0, p,
+                           [&](int i) { return c < rank ? basis(i, c) : make<T>(i == c - rank); });
+        } else if (first >= rank) {
             return;
-        } else if (phase % 2 == 0) {
-            for (int c = first + count + warp; c < rank + p; c += warps)
-                for (int t = 0; t < count; ++t)
-                    reflect(work(c), column<T>(how.panel, t), first + t, p);
-        } else if (blockIdx.x == 0) {
-            for (int t = 0; t < count; ++t) {
-                if (warp == t)
-                    make_reflector(work(first + t), column<T>(how.panel, t), first + t, p);
-                __syncthreads();
-                if (warp > t && warp < count)
-                    reflect(work(first + warp), column<T>(how.panel, t), first + t, p);
-            }
+        } else if (phase % 2 == 0 || blockIdx.x == 0) {
+            run_panel<T, ON_CHIP>(how, rank, first, phase % 2);
         }
     } while (all.advance(phase));
 }
@@ -120,9 +161,13 @@ void launch_complete(queue q, reflection how)
     const int warps = int(min64(HOUSEHOLDER_PANEL, p));
     const traversal all(how.basis);
     for_type(how.basis.dtype, [&](auto t) {
-        launch_team(factor_kernel<TYPE_OF(t)>, q, {ceil_div(p, warps), warps * WARP},
-                    2 * ceil_div(p, warps) + 1, how);
-        launch(fill_kernel<TYPE_OF(t)>, q, all.shape(q), all, how);
+        using T = TYPE_OF(t);
+        const size_t shared = 2 * warps * p * sizeof(T);
+        const bool on_chip = shared <= q.facts->shared_memory;
+        launch_team(on_chip ? factor_kernel<T, true> : factor_kernel<T, false>, q,
+                    {ceil_div(p, warps), warps * WARP, on_chip ? shared : 0}, 2 * ceil_div(p, warps) + 1,
+                    how);
+        launch(fill_kernel<T>, q, all.shape(q), all, how);
     });
 }
 
@@ -147,8 +192,8 @@ static __global__ void block_reflector_kernel(queue q, reflection how, resla_mat
         for (int l = min(j, base + WARP - 1); l >= base; --l) {
             const T solved = from_lane(lane_id() == l - base ? x[l] * reciprocal : make<T>(0), l - base);
             const T *r = column<T>(how.work, l);
-            for (int i = lane_id(); i <= l; i += WARP)
-                x[i] = i == l ? solved : multiply_add(-r[i], solved, x[i]);
+            write_rows(x, 0, l + 1,
+                       [&](int i) { return i == l ? solved : multiply_add(-r[i], solved, x[i]); });
         }
     }
 }

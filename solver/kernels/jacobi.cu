@@ -1,100 +1,56 @@
-/* One-sided Jacobi (Hestenes; the rotation in Rutishauser's form, which does not drift when angles are tiny).
+/* One-sided Jacobi. A team owns a matrix. Columns are grouped in bands that meet in a round-robin tournament,
+ * one round a phase. A block hosts a meeting, and each group of its lanes rotates one pair of columns at a
+ * time.
  *
- * A team owns a matrix. Columns are grouped in blocks that meet in a round-robin tournament, one round a
- * phase. A thread block hosts a meeting, and each of its warps rotates one pair of columns at a time.
- * Short columns stay in registers and shared memory for the whole meeting; long ones stream from memory. */
+ * Short columns stay in registers and shared memory for a whole meeting. If the team is one block or a
+ * cluster with a block for every meeting, they never leave the chip: each is sent to the shared memory of its
+ * next host. Long columns stream from memory. */
+#include "solver/kernels/rotation.cuh"
 #include "solver/kernels/team.cuh"
 
-constexpr int MOST_HELD = 16; /* elements of a column in one lane's registers */
+#include <cstdlib>
 
 struct sweeping {
     resla_matrix x;
     int64_t length;
     int max_sweeps;
+    bool may_reside; /* there is shared memory for columns to arrive in during a meeting */
 };
 
-/* The pair that plays at `table` in a round, among an even number of players. */
-DEVICE int2 opponents(int players, int round, int table)
-{
-    const int last = players - 1, up = round + table, down = round - table;
-    return {table == 0 ? last : up - (up >= last ? last : 0), down + (down < 0 ? last : 0)};
-}
+/* A meeting of two bands, as one group of LANES lanes sees it. Its 2 x width columns are numbered by place.
+ */
+template <int LANES>
+struct meeting {
+    int2 bands;
 
-DEVICE float reciprocal(float x)
-{
-    return __fdividef(1, x);
-}
+    DEVICE static int width() { return blockDim.x / LANES; }
+    DEVICE static int group() { return threadIdx.x / LANES; }
 
-DEVICE double reciprocal(double x)
-{
-    return __drcp_rn(x);
-}
-
-template <class T>
-struct rotator {
-    using R = real_of<T>;
-
-    R noise;
-    R settled; /* squared sines and cosines below this leave errors below eps in the other pairs */
-    bool busy = false;
-    T sine, half_tangent;
-
-    /* Chooses the rotation for columns with squared lengths xx and yy and product xy = x^H y, and updates the
-     * lengths. Returns false if there is nothing to do. */
-    DEVICE bool choose(R &xx, R &yy, T xy)
+    /* Within both bands at once: this group's pair in one of width - 1 turns. */
+    DEVICE static int2 pair_within(int turn)
     {
-        constexpr R TOLERANCE = JACOBI_TOLERANCE * epsilon<T>;
-        const R coupling = squared(xy), lengths = xx * yy, gap = (yy - xx) / 2;
-        if (!(coupling > TOLERANCE * TOLERANCE * lengths && min(xx, yy) > noise))
-            return false;
-        const R inverse_radius = rsqrt(fma(gap, gap, coupling));
-        const R cosine_squared = fma(fabs(gap) / 2, inverse_radius, R(0.5)), secant = rsqrt(cosine_squared);
-        const R factor = copysign(inverse_radius / 2, gap) * secant;
-        sine = xy * factor;
-        half_tangent = sine * reciprocal(fma(cosine_squared, secant, R(1)));
-        busy |= coupling > settled * lengths || squared(sine) > settled;
-        /* Cancellation must not make a length look like noise. */
-        const R moved = coupling * factor * secant;
-        xx = max(xx - moved, xx * epsilon<T>);
-        yy = max(yy + moved, yy * epsilon<T>);
-        return true;
+        const int second = group() >= width() / 2;
+        const int2 pair = opponents(width(), turn, group() - second * width() / 2);
+        return {pair.x + second * width(), pair.y + second * width()};
     }
 
-    DEVICE void apply(T &x, T &y) const
+    /* Across the bands, in one of width turns: a group keeps its own column of the first. */
+    DEVICE static int2 pair_across(int turn)
     {
-        const T to_x = multiply_add(half_tangent, x, y), to_y = multiply_add(-conjugate(half_tangent), y, x);
-        x = multiply_add(-conjugate(sine), to_x, x);
-        y = multiply_add(sine, to_y, y);
+        const int place = group() + turn;
+        return {group(), place < width() ? place + width() : place};
     }
+
+    DEVICE int band_at(int place) const { return place < width() ? bands.x : bands.y; }
+    DEVICE static int offset_at(int place) { return place < width() ? place : place - width(); }
+    DEVICE int column_at(int place) const { return band_at(place) * width() + offset_at(place); }
 };
 
-/* Within both blocks of a meeting at once: this warp's pair in a round, as places among their 2 x width
- * columns. */
-DEVICE int2 pair_within_blocks(int round)
-{
-    const int width = warp_count(), second = warp_id() >= width / 2;
-    const int2 pair = opponents(width, round, warp_id() - second * width / 2);
-    return {pair.x + second * width, pair.y + second * width};
-}
-
-/* Across the blocks: a warp keeps its own column of the first, and this is its partner in the second. */
-DEVICE int partner_across(int round)
-{
-    const int place = warp_id() + round;
-    return place < warp_count() ? place + warp_count() : place;
-}
-
-DEVICE int column_at(int2 blocks, int place)
-{
-    const int width = warp_count();
-    return place < width ? blocks.x * width + place : blocks.y * width + place - width;
-}
-
-/* A column spread over a warp's registers, HELD elements a lane, moved in the widest accesses possible. */
-template <class T, int HELD>
+/* A column in the registers of LANES lanes, HELD elements each, moved 16 bytes at a time. */
+template <class T, int LANES, int HELD>
 struct held_column {
-    static constexpr int PACKED = HELD * sizeof(T) < 16 ? HELD : 16 / sizeof(T), PACKS = HELD / PACKED;
-    struct alignas(PACKED * sizeof(T)) pack {
+    static constexpr int LENGTH = LANES * HELD, PACKED = 16 / sizeof(T), PACKS = HELD / PACKED;
+    struct alignas(16) pack {
         T at[PACKED];
     };
 
@@ -107,219 +63,355 @@ struct held_column {
     {
 #pragma unroll
         for (int p = 0; p < PACKS; ++p)
-            packs[p] = reinterpret_cast<const pack *>(from)[p * WARP + lane_id()];
+            packs[p] = reinterpret_cast<const pack *>(from)[p * LANES + threadIdx.x % LANES];
     }
 
     DEVICE void store(T *to) const
     {
 #pragma unroll
         for (int p = 0; p < PACKS; ++p)
-            reinterpret_cast<pack *>(to)[p * WARP + lane_id()] = packs[p];
+            reinterpret_cast<pack *>(to)[p * LANES + threadIdx.x % LANES] = packs[p];
     }
 
     DEVICE T dot(held_column &other)
     {
-        T sums[2] = {make<T>(0), make<T>(0)};
+        T sums[4] = {};
 #pragma unroll
         for (int e = 0; e < HELD; ++e)
-            sums[e % 2] = multiply_add(conjugate((*this)[e]), other[e], sums[e % 2]);
-        return warp_sum(sums[0] + sums[1]);
+            sums[e % 4] = multiply_add(conjugate((*this)[e]), other[e], sums[e % 4]);
+        return warp_sum<LANES>((sums[0] + sums[1]) + (sums[2] + sums[3]));
     }
 
     DEVICE void rotate_with(held_column &y, rotator<T> &rotation)
     {
-        if (rotation.choose(length, y.length, dot(y)))
+        rotation.choose(length, y.length, dot(y));
 #pragma unroll
-            for (int e = 0; e < HELD; ++e)
-                rotation.apply((*this)[e], y[e]);
+        for (int e = 0; e < HELD; ++e)
+            rotation.apply((*this)[e], y[e]);
     }
 };
 
-template <class T, int HELD>
-static size_t meeting_bytes(int width)
-{
-    return 2 * width * (WARP * HELD * sizeof(T) + sizeof(real_of<T>));
-}
+template <class T, int LANES_, int HELD>
+struct on_chip {
+    static constexpr int LANES = LANES_, LENGTH = LANES * HELD;
+    using R = real_of<T>;
+    using held = held_column<T, LANES, HELD>;
+    using seats = meeting<LANES>;
 
-template <class T, int HELD>
-DEVICE void meet_on_chip(const sweeping &how, int n, int2 blocks, bool within, rotator<T> &rotation)
-{
-    using held = held_column<T, HELD>;
-    extern __shared__ int4 shared_memory[];
-    const int width = warp_count();
-    T *parked = reinterpret_cast<T *>(shared_memory);
-    real_of<T> *lengths = reinterpret_cast<real_of<T> *>(parked + 2 * width * WARP * HELD);
-    const auto park = [&](const held &c, int place) {
-        c.store(parked + place * WARP * HELD);
-        __syncwarp();
-        if (lane_id() == 0)
-            lengths[place] = c.length;
-    };
-    const auto take = [&](held &c, int place) {
-        c.load(parked + place * WARP * HELD);
-        c.length = lengths[place];
-    };
+    const sweeping &how;
+    const int n, tables;
+    const bool resident;
+    int hall = 0; /* which half of the shared memory this meeting is in; the other receives the next */
 
-    held x = {}, y = {};
-    const int own = column_at(blocks, warp_id()), first_partner = column_at(blocks, partner_across(0));
-    if (own < n)
-        x.load(column<T>(how.x, own));
-    if (first_partner < n)
-        y.load(column<T>(how.x, first_partner));
-    x.length = re(x.dot(x));
-    y.length = re(y.dot(y));
-
-    int2 places = {warp_id(), partner_across(0)};
-    for (int round = 0; within && round < width; ++round) {
-        park(x, places.x);
-        park(y, places.y);
-        __syncthreads();
-        places = round < width - 1 ? pair_within_blocks(round) : int2{warp_id(), partner_across(0)};
-        take(x, places.x);
-        take(y, places.y);
-        if (round < width - 1)
-            x.rotate_with(y, rotation);
-    }
-    for (int round = 1;; ++round) {
-        x.rotate_with(y, rotation);
-        if (round == width)
-            break;
-        park(y, places.y);
-        __syncthreads();
-        places.y = partner_across(round);
-        take(y, places.y);
+    static size_t shared_bytes(int width, int halls)
+    {
+        return 2 * width * (halls * LENGTH * sizeof(T) + LANES * sizeof(R));
     }
 
-    const int last_partner = column_at(blocks, places.y);
-    if (own < n)
-        x.store(column<T>(how.x, own));
-    if (last_partner < n)
-        y.store(column<T>(how.x, last_partner));
-}
-
-template <class T>
-DEVICE void rotate_in_memory(const sweeping &how, T *x, T *y, rotator<T> &rotation)
-{
-    constexpr int RUN = 4;
-    const auto load = [&](int64_t first, int64_t end, T(&xs)[RUN], T(&ys)[RUN]) {
-#pragma unroll
-        for (int e = 0; e < RUN; ++e) {
-            const int64_t i = first + e * WARP;
-            xs[e] = i < end ? x[i] : make<T>(0);
-            ys[e] = i < end ? y[i] : make<T>(0);
-        }
-    };
-    T xs[RUN], ys[RUN];
-    careful_sum<real_of<T>> xx, yy;
-    careful_sum<T> xy;
-    for (int64_t first = lane_id(); first < how.length; first += RUN * WARP) {
-        load(first, how.length, xs, ys);
-        real_of<T> run_xx = 0, run_yy = 0;
-        T run_xy = make<T>(0);
-#pragma unroll
-        for (int e = 0; e < RUN; ++e) {
-            run_xx += squared(xs[e]);
-            run_yy += squared(ys[e]);
-            run_xy = multiply_add(conjugate(xs[e]), ys[e], run_xy);
-        }
-        xx.add(run_xx);
-        yy.add(run_yy);
-        xy.add(run_xy);
+    DEVICE static R *lengths()
+    {
+        extern __shared__ int4 shared_memory[];
+        return reinterpret_cast<R *>(shared_memory);
     }
-    real_of<T> x_length = warp_sum(xx.total), y_length = warp_sum(yy.total);
-    if (!rotation.choose(x_length, y_length, warp_sum(xy.total)))
-        return;
-    for (int64_t first = lane_id(); first < how.x.rows; first += RUN * WARP) {
-        load(first, how.x.rows, xs, ys);
-#pragma unroll
-        for (int e = 0; e < RUN; ++e) {
-            rotation.apply(xs[e], ys[e]);
-            if (const int64_t i = first + e * WARP; i < how.x.rows) {
-                x[i] = xs[e];
-                y[i] = ys[e];
+
+    DEVICE static T *seat(int in_hall, int place)
+    {
+        char *halls = reinterpret_cast<char *>(lengths()) + 2 * blockDim.x * sizeof(R);
+        return reinterpret_cast<T *>(halls) + (2 * in_hall * seats::width() + place) * LENGTH;
+    }
+
+    DEVICE void read(held &c, seats at, int place) const
+    {
+        c = {};
+        if (at.column_at(place) < n)
+            c.load(column<T>(how.x, at.column_at(place)));
+    }
+
+    DEVICE void write(const held &c, seats at, int place) const
+    {
+        if (at.column_at(place) < n)
+            c.store(column<T>(how.x, at.column_at(place)));
+    }
+
+    /* Before a resident team's first round, and after its last. */
+    DEVICE void move(seats at, bool in) const
+    {
+        for (int place = seats::group(); place < 2 * seats::width(); place += seats::width()) {
+            held c;
+            if (in) {
+                read(c, at, place);
+                c.store(seat(hall, place));
+            } else {
+                c.load(seat(hall, place));
+                write(c, at, place);
             }
         }
     }
-}
+
+    DEVICE void send(const held &c, seats at, int place, int next_round) const
+    {
+        const int2 next = seat_of(2 * tables, next_round, at.band_at(place));
+        T *to = seat(hall, next.y * seats::width() + seats::offset_at(place));
+        c.store(tables > 1 ? in_block(to, next.x) : to);
+    }
+
+    /* Where a column waits between turns. Each lane keeps its own copy of the length. */
+    struct parking {
+        T *entries;
+        R *length;
+
+        DEVICE void put(const held &c) const
+        {
+            c.store(entries);
+            *length = c.length;
+        }
+        DEVICE void take(held &c) const
+        {
+            c.load(entries);
+            c.length = *length;
+        }
+        DEVICE parking operator+(int places) const
+        {
+            return {entries + places * LENGTH, length + places * LANES};
+        }
+    };
+
+    DEVICE void meet(seats at, int round, int next_round, rotator<T> &rotation)
+    {
+        const int width = seats::width();
+        int2 places = seats::pair_across(0);
+        held x, y;
+        if (resident) {
+            x.load(seat(hall, places.x));
+            y.load(seat(hall, places.y));
+        } else {
+            read(x, at, places.x);
+            read(y, at, places.y);
+        }
+        x.length = re(x.dot(x));
+        y.length = re(y.dot(y));
+
+        const parking first = {seat(hall, 0), lengths() + threadIdx.x % LANES};
+        if (round == 0) {
+            parking of_x = first + places.x, of_y = first + places.y;
+            for (int turn = 0;; ++turn) {
+                of_x.put(x);
+                of_y.put(y);
+                const int2 next = turn < width - 1 ? seats::pair_within(turn) : places;
+                of_x = first + next.x;
+                of_y = first + next.y;
+                __syncthreads();
+                of_x.take(x);
+                of_y.take(y);
+                if (turn == width - 1)
+                    break;
+                x.rotate_with(y, rotation);
+            }
+        }
+        parking of_y = first + places.y;
+        x.rotate_with(y, rotation);
+        for (int turn = 1; turn < width; ++turn) {
+            of_y.put(y);
+            of_y = of_y + (turn == width - seats::group() ? 1 - width : 1);
+            __syncthreads();
+            of_y.take(y);
+            x.rotate_with(y, rotation);
+        }
+        places = seats::pair_across(width - 1);
+
+        if (resident) {
+            hall ^= tables > 1;
+            send(x, at, places.x, next_round);
+            send(y, at, places.y, next_round);
+        } else {
+            write(x, at, places.x);
+            write(y, at, places.y);
+        }
+    }
+};
 
 template <class T>
-DEVICE void meet_in_memory(const sweeping &how, int n, int2 blocks, bool within, rotator<T> &rotation)
-{
-    const int width = warp_count();
-    for (int round = within ? 1 - width : 0; round < width; ++round) {
-        const int2 places =
-            round < 0 ? pair_within_blocks(round + width - 1) : int2{warp_id(), partner_across(round)};
-        const int first = column_at(blocks, places.x), second = column_at(blocks, places.y);
-        if (first < n && second < n)
-            rotate_in_memory(how, column<T>(how.x, first), column<T>(how.x, second), rotation);
-        __syncthreads();
-    }
-}
+struct in_memory {
+    static constexpr int LANES = WARP, RUN = 4;
+    using seats = meeting<LANES>;
 
-/* HELD is zero for columns that stay in memory. */
-template <class T, int HELD>
-static __global__ void __launch_bounds__(JACOBI_WIDTH *WARP) jacobi_kernel(queue q, team all, sweeping how)
+    const sweeping &how;
+    const int n, tables;
+    const bool resident; /* never */
+
+    DEVICE void move(seats, bool) const {}
+
+    DEVICE static void load(T (&run)[RUN], const T *from, int64_t first, int64_t end)
+    {
+#pragma unroll
+        for (int e = 0; e < RUN; ++e)
+            run[e] = first + e * WARP < end ? from[first + e * WARP] : make<T>(0);
+    }
+
+    DEVICE void rotate(T *x, T *y, rotator<T> &rotation) const
+    {
+        T xs[RUN], ys[RUN];
+        careful_sum<real_of<T>> xx, yy;
+        careful_sum<T> xy;
+        for (int64_t first = lane_id(); first < how.length; first += RUN * WARP) {
+            load(xs, x, first, how.length);
+            load(ys, y, first, how.length);
+            real_of<T> run_xx = 0, run_yy = 0;
+            T run_xy = make<T>(0);
+#pragma unroll
+            for (int e = 0; e < RUN; ++e) {
+                run_xx += squared(xs[e]);
+                run_yy += squared(ys[e]);
+                run_xy = multiply_add(conjugate(xs[e]), ys[e], run_xy);
+            }
+            xx.add(run_xx);
+            yy.add(run_yy);
+            xy.add(run_xy);
+        }
+        real_of<T> x_length = warp_sum(xx.total), y_length = warp_sum(yy.total);
+        if (!rotation.choose(x_length, y_length, warp_sum(xy.total)))
+            return;
+        for (int64_t first = lane_id(); first < how.x.rows; first += RUN * WARP) {
+            load(xs, x, first, how.x.rows);
+            load(ys, y, first, how.x.rows);
+#pragma unroll
+            for (int e = 0; e < RUN; ++e) {
+                rotation.apply(xs[e], ys[e]);
+                if (const int64_t i = first + e * WARP; i < how.x.rows) {
+                    x[i] = xs[e];
+                    y[i] = ys[e];
+                }
+            }
+        }
+    }
+
+    DEVICE void meet(seats at, int round, int, rotator<T> &rotation) const
+    {
+        const int width = seats::width();
+        for (int turn = round == 0 ? 1 - width : 0; turn < width; ++turn) {
+            const int2 places = turn < 0 ? seats::pair_within(turn + width - 1) : seats::pair_across(turn);
+            const int first = at.column_at(places.x), second = at.column_at(places.y);
+            if (first < n && second < n)
+                rotate(column<T>(how.x, first), column<T>(how.x, second), rotation);
+            __syncthreads();
+        }
+    }
+};
+
+constexpr int MOST_THREADS = 256;
+
+template <class T, class Venue>
+static __global__ void __launch_bounds__(MOST_THREADS) jacobi_kernel(queue q, team all, sweeping how)
 {
     matrix_state &state = state_of(q);
-    const int n = state.columns;
+    const int n = state.columns, width = Venue::seats::width();
     if (!is_due(q) || n < 2)
         return;
-    const int tables = (n + 2 * warp_count() - 1) / (2 * warp_count()), rounds = 2 * tables - 1;
-    rotator<T> rotation;
-    rotation.noise = real_of<T>(state.noise);
-    rotation.settled = epsilon<T> * rsqrt(float(n));
+    const int tables = (n + 2 * width - 1) / (2 * width), rounds = 2 * tables - 1;
+    /* A low rank can leave work for one block only, which then need not wait for the others. */
+    if (tables == 1 && blockIdx.x > 0)
+        return;
+    if (tables == 1)
+        all.barrier = team::BLOCK;
+    const bool resident = how.may_reside && all.end == INT_MAX &&
+                          (tables == 1 || (all.barrier == team::CLUSTER && tables <= int(gridDim.x)));
+    Venue venue = {how, n, tables, resident};
+    rotator<T> rotation(state.noise);
 
     int phase = all.first, sweep = phase / rounds, round = phase % rounds;
+    if (resident) {
+        if (int(blockIdx.x) < tables)
+            venue.move({opponents(2 * tables, round, blockIdx.x)}, true);
+        all.wait();
+    }
     do {
-        /* Writers only ever raise `busy` past this sweep, so all readers agree. */
-        if ((round == 0 || phase == all.first) && (sweep >= how.max_sweeps || state.busy < sweep))
-            return;
+
+        if ((round == 0 || phase == all.first) && (sweep >= how.max_sweeps || !needs_sweep<T>(state, sweep)))
+            break;
+        const int next_round = round + 1 < rounds ? round + 1 : 0;
         for (int table = blockIdx.x; table < tables; table += gridDim.x) {
-            const int2 blocks = opponents(2 * tables, round, table);
-            if (table != blockIdx.x)
+            if (table != int(blockIdx.x))
                 __syncthreads();
-            if constexpr (HELD > 0)
-                meet_on_chip<T, HELD>(how, n, blocks, round == 0, rotation);
-            else
-                meet_in_memory(how, n, blocks, round == 0, rotation);
+            venue.meet({opponents(2 * tables, round, table)}, round, next_round, rotation);
         }
-        if (rotation.busy && lane_id() == 0 && (round == rounds - 1 || phase + 1 == all.end))
-            state.busy = sweep + 1;
-        if (++round == rounds) {
-            round = 0;
-            ++sweep;
-            rotation.busy = false;
+        if (next_round == 0 || phase + 1 == all.end) {
+            post_sweep(state, sweep, rotation.most_cosine, rotation.most_sine);
+            rotation.most_cosine = rotation.most_sine = 0;
         }
+        round = next_round;
+        sweep += round == 0;
     } while (all.advance(phase));
+    if (resident && int(blockIdx.x) < tables)
+        venue.move({opponents(2 * tables, round, blockIdx.x)}, false);
+}
+
+static int knob(const char *name, int otherwise)
+{
+    return getenv(name) ? atoi(getenv(name)) : otherwise;
+}
+
+/* Columns in a band: a whole number of warps, and an even number of groups. */
+static int band_width(const queue &q, int64_t columns, int lanes)
+{
+    const int unit = int(max64(2, WARP / lanes)), most = MOST_THREADS / lanes;
+    /* Several blocks shorten a lone matrix's steps; a long batch fills the card without that. */
+    const int wanted = columns <= 2 * most ? most
+                       : q.batch * ceil_div(columns, 2 * most) >= q.facts->multiprocessors
+                           ? most
+                           : knob("JW", JACOBI_WIDTH);
+    const int64_t tables = ceil_div(columns, 2 * min64(most, max64(unit, wanted)));
+    return int(ceil_div(ceil_div(columns, 2 * tables), unit) * unit);
+}
+
+template <class T, class Venue>
+static void launch_in(queue q, const sweeping &how, int width, size_t shared)
+{
+    const int64_t tables = ceil_div(how.x.cols, 2 * width);
+    const int64_t launched = (2 * tables - 1) * min64(how.max_sweeps, JACOBI_LAUNCHED_SWEEPS);
+    launch_team(jacobi_kernel<T, Venue>, q, {tables, width * Venue::LANES, shared}, launched, how);
+}
+
+template <class T, int LANES, int HELD>
+static void launch_on_chip(queue q, sweeping how)
+{
+    using venue = on_chip<T, LANES, HELD>;
+    int width = band_width(q, how.x.cols, LANES);
+    while (venue::shared_bytes(width, 1) > q.facts->shared_memory)
+        width -= int(max64(2, WARP / LANES));
+    const int64_t tables = ceil_div(how.x.cols, 2 * width);
+    const bool clustered = tables > 1 && tables <= q.facts->cluster_size &&
+                           tables * q.batch <= q.facts->multiprocessors &&
+                           venue::shared_bytes(width, 2) <= q.facts->shared_memory;
+    how.may_reside = (tables == 1 || clustered) && knob("JR", 1);
+    launch_in<T, venue>(q, how, width, venue::shared_bytes(width, clustered ? 2 : 1));
 }
 
 int64_t jacobi_padded_length(int64_t length)
 {
-    int64_t padded = 2 * WARP;
+    int64_t padded = 32;
     while (padded < length)
         padded *= 2;
-    return padded <= MOST_HELD * WARP ? padded : length;
-}
-
-/* Tries each size of held column in turn, down to none. */
-template <class T, int HELD>
-static void launch_holding(queue q, const sweeping &how)
-{
-    int width = int(min64(JACOBI_WIDTH, ceil_div(how.x.cols, 4) * 2));
-    size_t shared = 0;
-    if constexpr (HELD > 0) {
-        if (how.x.rows != how.length || how.length != HELD * WARP)
-            return launch_holding < T, HELD == 2 ? 0 : HELD / 2 > (q, how);
-        while (meeting_bytes<T, HELD>(width) > q.facts->shared_memory)
-            width -= 2;
-        shared = meeting_bytes<T, HELD>(width);
-    }
-    const int64_t tables = ceil_div(how.x.cols, 2 * width);
-    const int64_t launched = (2 * tables - 1) * min64(how.max_sweeps, JACOBI_LAUNCHED_SWEEPS);
-    launch_team(jacobi_kernel<T, HELD>, q, {tables, width * WARP, shared}, launched, how);
+    return padded <= 512 ? padded : length;
 }
 
 void launch_jacobi(queue q, resla_matrix x, int64_t length, int max_sweeps)
 {
-    for_type(x.dtype, [&](auto t) { launch_holding<TYPE_OF(t), MOST_HELD>(q, {x, length, max_sweeps}); });
+    const sweeping how = {x, length, max_sweeps, false};
+    for_type(x.dtype, [&](auto t) {
+        using T = TYPE_OF(t);
+        switch (x.rows == length ? length : 0) {
+        case 32:
+            return launch_on_chip<T, 8, 4>(q, how);
+        case 64:
+            return launch_on_chip<T, 8, 8>(q, how);
+        case 128:
+            return knob("JL", 0) ? launch_on_chip<T, 8, 16>(q, how) : launch_on_chip<T, 16, 8>(q, how);
+        case 256:
+            return knob("JL", 0) ? launch_on_chip<T, 16, 16>(q, how) : launch_on_chip<T, 32, 8>(q, how);
+        case 512:
+            return launch_on_chip<T, 32, 16>(q, how);
+        default:
+            return launch_in<T, in_memory<T>>(q, how, band_width(q, x.cols, WARP), 0);
+        }
+    });
 }

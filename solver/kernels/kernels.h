@@ -22,7 +22,8 @@ enum {
     STEP_REFINE = 2, /* it did not */
     STEP_POLISH = 4,
     STEP_POLISH_AGAIN = 8,
-    STEP_ALWAYS = 16 /* even for a non-finite matrix, which every other kernel skips */
+    STEP_SHIFT = 16, /* Cholesky broke down */
+    STEP_ALWAYS = 32 /* even for a non-finite matrix, which every other kernel skips */
 };
 
 /* Starts as zeros. */
@@ -31,7 +32,7 @@ typedef struct matrix_state {
     double noise;               /* a scaled column with no more squared length than this is rounding noise */
     int columns;                /* that Jacobi works on */
     int rank;                   /* columns that stood above the noise */
-    int busy;                   /* one more than the last sweep that changed anything much */
+    unsigned long long measures[2][2]; /* of the last two sweeps: see rotation.cuh */
     int sweeps;
     unsigned steps;
     int code;
@@ -48,7 +49,7 @@ typedef struct queue {
 
 static inline queue only_for(queue q, unsigned step)
 {
-    q.step = step;
+    q.step |= step;
     return q;
 }
 
@@ -96,7 +97,8 @@ void launch_finish(queue q, resla_matrix values, const svd_operands *out, int64_
 /* Into how many runs of rows the product is split. `partials` holds that many n x n matrices in double. */
 int64_t gram_splits(const device_facts *facts, resla_dtype dtype, int64_t m, int64_t n, int64_t batch);
 
-/* g = x^H x, computed in g's type. `scale` is for the input itself; `ranked` takes only the rank's columns.
+/* g = x^H x, computed in g's type and written twice, one above the other. `scale` is for the input itself;
+ * `ranked` takes only the rank's columns.
  */
 typedef struct gram_product {
     resla_matrix g, x;
@@ -122,16 +124,28 @@ typedef struct product {
 } product;
 void launch_multiply(queue q, product how);
 
+/* ---- complement.cu: single precision, on cards with FP16 tensor cores ---- */
+
+/* Room, in doubles, for one packed factor. */
+int64_t complement_packed_doubles(resla_dtype dtype, int64_t length, int64_t depth);
+
+/* out = [0; I] - [top; below] lower^H, over the rank's columns. */
+typedef struct complement {
+    resla_matrix out, top, below, lower;
+    void *packed_tall, *packed_lower;
+} complement;
+void launch_complement(queue q, complement how);
+
 /* ---- cholesky.cu ---- */
 
-/* For an n x n Gram matrix in the top half of the 2n x n `g`, which is destroyed.
+/* For an n x n Gram matrix, which is destroyed: the top half of `g`, or under STEP_SHIFT the bottom half.
  * With `invert` false, out out^H = g by pivoting down to the noise; this sets the columns for Jacobi, and
  * rows of `out` beyond n are zeroed. With it true, g is of the rank's nearly orthonormal columns, and
  * out^H g out = I with `out` upper triangular; this may lower the rank and ask for a second polish. */
 typedef struct factoring {
     resla_matrix out, g;
-    resla_matrix panel;  /* 2n x CHOLESKY_PANEL, of g's type */
-    resla_matrix ledger; /* 2n x 2 doubles */
+    resla_matrix panel;  /* n x CHOLESKY_PANEL, of g's type */
+    resla_matrix ledger; /* n x 3 doubles */
     bool invert;
 } factoring;
 void launch_cholesky(queue q, factoring how);

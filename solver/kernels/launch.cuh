@@ -109,12 +109,23 @@ inline dim3 grid_of(const queue &q, geometry shape)
     return dim3(unsigned(shape.blocks), unsigned(q.batch));
 }
 
+/* The dynamic shared memory that a kernel can have beside its static. */
+template <class Kernel>
+size_t shared_room(Kernel *kernel, const queue &q)
+{
+    cudaFuncAttributes compiled = {};
+    cudaFuncGetAttributes(&compiled, kernel);
+    return q.facts->shared_memory - compiled.sharedSizeBytes;
+}
+
+/* Kernels must ask for more than 48 KB in all. Each asks for the most, so that threads do not undo each
+ * other. */
 template <class Kernel>
 void allow_shared(Kernel *kernel, const queue &q, geometry shape)
 {
-    if (shape.shared > 48 * 1024)
+    if (shape.shared > 0 && q.facts->shared_memory > 48 * 1024)
         cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                             int(q.facts->shared_memory));
+                             int(shared_room(kernel, q)));
 }
 
 /* Every kernel's first parameter is the queue. */
@@ -126,6 +137,6 @@ void launch(void (*kernel)(queue, Parameters...), queue q, geometry shape,
         return;
     allow_shared(kernel, q, shape);
     void *arguments[] = {&q, &given...};
-    cudaLaunchKernel(kernel, grid_of(q, shape), dim3(shape.threads), arguments, shape.shared,
-                     cudaStream_t(q.stream));
+    cudaLaunchKernel(reinterpret_cast<const void *>(kernel), grid_of(q, shape), dim3(shape.threads),
+                     arguments, shape.shared, cudaStream_t(q.stream));
 }

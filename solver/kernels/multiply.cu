@@ -22,17 +22,17 @@ static __global__ void __launch_bounds__(tile_threads<C>, tile_blocks<C>)
         return;
 
     for (int64_t left = how.triangular ? (cols - 1) / TILE * TILE : own; left >= own; left -= TILE) {
-        if (threadIdx.x < TILE && left + threadIdx.x < cols) {
-            const int64_t j = left + threadIdx.x;
-            const C phase = how.phases.data ? convert<C>(conjugate(column<T>(how.phases)[j])) : make<C>(1);
-            const double size = how.values.data ? 1 / column<double>(how.values)[j] : how.complement ? -1 : 1;
-            factors[threadIdx.x] = phase * real_of<C>(size);
-        }
+        /* Loaded now and used after the product, so that nothing waits for them. */
+        const int64_t mine = min(left + threadIdx.x % TILE, cols - 1);
+        const T phase = how.phases.data ? column<T>(how.phases)[mine] : make<T>(1);
+        const double value = how.values.data ? column<double>(how.values)[mine] : how.complement ? -1 : 1;
         const strip<T> rows = {&a(top, 0), a.row_stride, a.col_stride, how.out.rows - top, false};
         const strip<T> columns = {&b(0, left), b.col_stride, b.row_stride, cols - left, how.complement};
         tile<C, TENSOR> sums;
         sums.multiply(rows, scaling<C>(q, how.scale), columns,
                       int(how.triangular ? min(depth, left + TILE) : depth));
+        if (threadIdx.x < TILE)
+            factors[threadIdx.x] = convert<C>(conjugate(phase)) * real_of<C>(quick_reciprocal(value));
         __syncthreads();
         T *corner = &out(top, left);
         const int diagonal = how.eye && top == left ? 0 : TILE;

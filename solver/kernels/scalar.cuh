@@ -125,6 +125,55 @@ DEVICE real_of<T> squared(T x)
         return x * x;
 }
 
+/* For critical paths whose arguments are positive and normal, and so can do without the library's special
+ * cases. */
+DEVICE float quick_rsqrt(float x)
+{
+    asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+}
+
+DEVICE float quick_reciprocal(float x)
+{
+    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+}
+
+DEVICE double quick_rsqrt(double x)
+{
+    double y;
+    asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x));
+    const double error = fma(-x * y, y, 1.0);
+    return fma(y * error, fma(0.375, error, 0.5), y);
+}
+
+/* To six digits or so. */
+template <class R>
+DEVICE R rough_reciprocal(R x)
+{
+    if constexpr (is_single<R>)
+        x = quick_reciprocal(x);
+    else
+        asm("rcp.approx.ftz.f64 %0, %0;" : "+d"(x));
+    return x;
+}
+
+DEVICE double quick_reciprocal(double x)
+{
+    const double y = rough_reciprocal(x), error = fma(-x, y, 1.0);
+    return fma(y, fma(error, error, error), y);
+}
+
+/* fmax on doubles is a dozen instructions, for the sake of NaNs. */
+template <class R>
+DEVICE R larger(R a, R b)
+{
+    if constexpr (is_single<R>)
+        return fmaxf(a, b);
+    else
+        return a > b ? a : b;
+}
+
 /* x / |x|, or 1 for zero. */
 template <class T>
 DEVICE T phase_of(T x)
@@ -182,12 +231,12 @@ DEVICE T from_partner(T x, int mask)
         return __shfl_xor_sync(ALL_LANES, x, mask);
 }
 
-/* Every lane gets the same bits, so branches on the result are uniform. */
-template <class T>
+/* Over each group of LANES lanes. They all get the same bits, so branches on the result are uniform. */
+template <int LANES = WARP, class T>
 DEVICE T warp_sum(T x)
 {
 #pragma unroll
-    for (int mask = WARP / 2; mask; mask /= 2)
+    for (int mask = LANES / 2; mask; mask /= 2)
         x = x + from_partner(x, mask);
     return x;
 }

@@ -12,11 +12,8 @@ struct team {
     enum { BLOCK, CLUSTER, GRID } barrier;
     int first, end; /* this launch's phases */
 
-    /* Ends a phase, and says whether this launch has another. */
-    DEVICE bool advance(int &phase) const
+    DEVICE void wait() const
     {
-        if (++phase == end)
-            return false;
 #if __CUDA_ARCH__ >= 900
         if (barrier == CLUSTER)
             cooperative_groups::this_cluster().sync();
@@ -27,9 +24,28 @@ struct team {
 #endif
         if (barrier == BLOCK)
             __syncthreads();
+    }
+
+    /* Ends a phase, and says whether this launch has another. */
+    DEVICE bool advance(int &phase) const
+    {
+        if (++phase == end)
+            return false;
+        wait();
         return true;
     }
 };
+
+/* The same place in the shared memory of another block of a cluster. */
+template <class T>
+DEVICE T *in_block(T *place, [[maybe_unused]] int block)
+{
+#if __CUDA_ARCH__ >= 900
+    return cooperative_groups::this_cluster().map_shared_rank(place, block);
+#else
+    return place;
+#endif
+}
 
 template <class Kernel>
 void launch_cluster(Kernel *kernel, const queue &q, geometry shape, void **arguments)
@@ -45,9 +61,9 @@ void launch_cluster(Kernel *kernel, const queue &q, geometry shape, void **argum
 
 /* `shape.blocks` is the most that the kernel can use. Where only launches can be barriers, the first
  * `launched_phases` get one each and a single block does any that remain. */
-template <class Arguments>
-void launch_team(void (*kernel)(queue, team, Arguments), queue q, geometry shape, int64_t launched_phases,
-                 Arguments how)
+template <class... Parameters>
+void launch_team(void (*kernel)(queue, team, Parameters...), queue q, geometry shape, int64_t launched_phases,
+                 typename type_is<Parameters>::type... given)
 {
     const device_facts &facts = *q.facts;
     shape.blocks = min64(shape.blocks, max64(1, facts.multiprocessors / q.batch));
@@ -55,11 +71,11 @@ void launch_team(void (*kernel)(queue, team, Arguments), queue q, geometry shape
     int phase = 0;
     if (shape.blocks > 1 && (grid || facts.cluster_size > 1)) {
         team all = {grid ? team::GRID : team::CLUSTER, 0, INT_MAX};
-        void *arguments[] = {&q, &all, &how};
+        void *arguments[] = {&q, &all, &given...};
         allow_shared(kernel, q, shape);
         if (grid) {
-            cudaLaunchCooperativeKernel(kernel, grid_of(q, shape), dim3(shape.threads), arguments,
-                                        shape.shared, cudaStream_t(q.stream));
+            cudaLaunchCooperativeKernel(reinterpret_cast<const void *>(kernel), grid_of(q, shape),
+                                        dim3(shape.threads), arguments, shape.shared, cudaStream_t(q.stream));
         } else {
             shape.blocks = min64(shape.blocks, facts.cluster_size);
             launch_cluster(kernel, q, shape, arguments);
@@ -67,7 +83,7 @@ void launch_team(void (*kernel)(queue, team, Arguments), queue q, geometry shape
         return;
     }
     for (; shape.blocks > 1 && phase < launched_phases; ++phase)
-        launch(kernel, q, shape, {team::BLOCK, phase, phase + 1}, how);
+        launch(kernel, q, shape, {team::BLOCK, phase, phase + 1}, given...);
     shape.blocks = 1;
-    launch(kernel, q, shape, {team::BLOCK, phase, INT_MAX}, how);
+    launch(kernel, q, shape, {team::BLOCK, phase, INT_MAX}, given...);
 }

@@ -1,5 +1,6 @@
 /* The singular values and each matrix's bookkeeping. A block owns a matrix. */
 #include "solver/kernels/launch.cuh"
+#include "solver/kernels/rotation.cuh"
 
 /* A warp's sum of a column's squares. */
 template <class T>
@@ -79,12 +80,12 @@ static __global__ void __launch_bounds__(1024) rank_kernel(queue q, ranking how)
     if (threadIdx.x != 0)
         return;
     state.rank = rank;
-    if (columns > 1) {
-        state.sweeps += min(state.busy + 1, how.max_sweeps);
-        if (state.busy >= how.max_sweeps)
-            state.code = RESLA_ERROR_NO_CONVERGENCE;
-    }
-    state.busy = 0;
+    const int sweeps = sweeps_posted(state);
+    state.sweeps += sweeps;
+    if (columns > 1 && needs_sweep<T>(state, sweeps))
+        state.code = RESLA_ERROR_NO_CONVERGENCE;
+    memset(state.measures, 0, sizeof state.measures);
+    state.steps &= ~STEP_SHIFT;
     if (how.polish_above > 0)
         choose_steps(state, how, values, n);
 }

@@ -1,0 +1,100 @@
+/* The plane rotation of one-sided Jacobi (Hestenes), in Rutishauser's form, which does not drift when angles
+ * are tiny; and the tournament that gives every pair of columns its turn. */
+#pragma once
+
+#include "solver/kernels/scalar.cuh"
+
+/* The pair that plays at `table` in a round, among an even number of players. */
+DEVICE int2 opponents(int players, int round, int table)
+{
+    const int last = players - 1, up = round + table, down = round - table;
+    return {table == 0 ? last : up - (up >= last ? last : 0), down + (down < 0 ? last : 0)};
+}
+
+/* The other way round: a player's table, and which of the pair it is. */
+DEVICE int2 seat_of(int players, int round, int player)
+{
+    const int last = players - 1, ahead = player - round + (player < round ? last : 0);
+    if (player == last || ahead == 0)
+        return {0, player != last};
+    return 2 * ahead < last ? int2{ahead, 0} : int2{last - ahead, 1};
+}
+
+/* Whether a sweep with these largest squared cosines and sines leaves nothing for another to do. Each pair
+ * was orthogonal after its turn, and later turns disturbed it by about a cosine times a sine. */
+template <class T>
+DEVICE bool is_settled(float cosine_squared, float sine_squared)
+{
+    constexpr double LIMIT = JACOBI_SETTLED * double(epsilon<T>);
+    return double(cosine_squared) * fmaxf(cosine_squared, sine_squared) <= LIMIT * LIMIT;
+}
+
+/* Free of branches, each of which would cost a lone warp as much as a square root. */
+template <class T>
+struct rotator {
+    using R = real_of<T>;
+
+    R noise;
+    float most_cosine = 0, most_sine = 0; /* squared, over the rotations so far */
+    T sine, half_tangent;
+
+    DEVICE explicit rotator(double noise) : noise(R(noise)) {}
+
+    /* Chooses the rotation for columns with squared lengths xx and yy and product xy = x^H y, and updates the
+     * lengths. Returns false, having chosen the identity, if there is nothing to do. */
+    DEVICE bool choose(R &xx, R &yy, T xy)
+    {
+        constexpr R TOLERANCE = JACOBI_TOLERANCE * epsilon<T>, TINY = is_single<T> ? FLT_MIN : DBL_MIN;
+        const R coupling = squared(xy), lengths = fma(xx, yy, TINY), gap = (yy - xx) / 2;
+        const R threshold = (xx > noise) & (yy > noise) ? TOLERANCE * TOLERANCE * lengths : R(INFINITY);
+        const bool needed = coupling > threshold;
+        const R inverse_radius = quick_rsqrt(fma(gap, gap, TINY) + coupling);
+        const R cosine_squared = fma(fabs(gap) / 2, inverse_radius, R(0.5)),
+                secant = quick_rsqrt(cosine_squared);
+        const R factor = (needed ? copysign(R(0.5), gap) : 0) * inverse_radius * secant;
+        sine = xy * factor;
+        half_tangent = sine * quick_reciprocal(fma(cosine_squared, secant, R(1)));
+        most_cosine = fmaxf(most_cosine, float((needed ? coupling : 0) * rough_reciprocal(lengths)));
+        most_sine = fmaxf(most_sine, float(squared(sine)));
+        /* Cancellation must not make a length look like noise. */
+        const R moved = coupling * factor * secant;
+        xx = larger(xx - moved, xx * epsilon<T>);
+        yy = larger(yy + moved, yy * epsilon<T>);
+        return needed;
+    }
+
+    DEVICE void apply(T &x, T &y) const
+    {
+        const T to_x = multiply_add(half_tangent, x, y), to_y = multiply_add(-conjugate(half_tangent), y, x);
+        x = multiply_add(-conjugate(sine), to_x, x);
+        y = multiply_add(sine, to_y, y);
+    }
+};
+
+/* A matrix's record of its sweeps. Each measure is posted with the sweep's number above it, to the slot of
+ * that number's parity, so nothing need be cleared, and the last sweep can be read while the next is written.
+ */
+DEVICE void post_sweep(matrix_state &state, int sweep, float most_cosine, float most_sine)
+{
+    const unsigned cosine = warp_max(__float_as_uint(most_cosine)),
+                   sine = warp_max(__float_as_uint(most_sine));
+    if (lane_id() < 2)
+        atomicMax(&state.measures[sweep % 2][lane_id()], (sweep + 1ull) << 32 | (lane_id() ? sine : cosine));
+}
+
+DEVICE int sweeps_posted(const matrix_state &state)
+{
+    return int(max(state.measures[0][0], state.measures[1][0]) >> 32);
+}
+
+/* Whether sweep number `sweep` is called for: the one before it ran and did not settle the matrix. */
+template <class T>
+DEVICE bool needs_sweep(const matrix_state &state, int sweep)
+{
+    if (sweep == 0)
+        return true;
+    const unsigned long long cosine = state.measures[(sweep - 1) % 2][0],
+                             sine = state.measures[(sweep - 1) % 2][1];
+    return int(cosine >> 32) == sweep &&
+           !is_settled<T>(__uint_as_float(unsigned(cosine)), __uint_as_float(unsigned(sine)));
+}
