@@ -5,12 +5,15 @@
 #include "runtime/error.h"
 #include <stdbool.h>
 
+typedef enum driver { DRIVER_GESDD, DRIVER_GESVD, DRIVERS } driver;
+
 /* A problem with m >= n >= 1. */
 typedef struct driver_plan {
     resla_dtype dtype;
     char job; /* 'N', values only; 'S', thin factors; 'A', full factors */
     int64_t m, n;
-    bool gesdd, gesvd;             /* which drivers can take it */
+    driver drivers[DRIVERS]; /* those that can take it, in the order in which to try them */
+    int driver_count;
     int64_t lwork, lrwork, liwork; /* in elements; enough for each driver that can */
 } driver_plan;
 
@@ -24,8 +27,10 @@ typedef struct driver_arrays {
 resla_status driver_plan_init(driver_plan *plan, resla_dtype dtype, char job, int64_t m, int64_t n,
                               message *error);
 
-/* Both destroy `a`, which must be finite, and return whether they converged. */
-bool driver_gesdd(const driver_plan *plan, const driver_arrays *arrays);
-bool driver_gesvd(const driver_plan *plan, const driver_arrays *arrays);
+/* For a problem that both drivers can take. */
+void driver_prefer_gesvd(driver_plan *plan);
+
+/* Destroys `a`, which must be finite, and returns whether the driver converged. */
+bool driver_run(driver which, const driver_plan *plan, const driver_arrays *arrays);
 
 #endif

@@ -3,14 +3,17 @@
 #define RESLA_HOST_FALLBACK_HOST_SVD_H
 
 #include "host_fallback/drivers.h"
+#include "host_fallback/spread.h"
 #include "runtime/error.h"
 #include "runtime/svd_problem.h"
 
 typedef struct host_plan {
     svd_shape shape;
-    size_t workspace_size;
-    const char *driver; /* the LAPACK driver that is tried first: "gesdd" or "gesvd" */
-    driver_plan tall;   /* for A, or for its transpose if it is wide; zeroed if A is empty */
+    spread spread;
+    size_t share_size;     /* what one thread needs */
+    size_t workspace_size; /* a share for each */
+    const char *driver;    /* the LAPACK driver that is tried first: "gesdd" or "gesvd" */
+    driver_plan tall;      /* for A, or for its transpose if it is wide; zeroed if A is empty */
 } host_plan;
 
 /* Fails, naming the limit, on a shape that LAPACK's integers cannot express. */

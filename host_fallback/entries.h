@@ -1,0 +1,43 @@
+/* Single entries of host matrices of any of the four types. */
+#ifndef RESLA_HOST_FALLBACK_ENTRIES_H
+#define RESLA_HOST_FALLBACK_ENTRIES_H
+
+#include "runtime/view.h"
+#include <complex.h>
+
+/* Real number `at` of an array of any type, where a complex element counts as two. */
+static inline double part_get(const void *data, bool single, int64_t at)
+{
+    return single ? ((const float *)data)[at] : ((const double *)data)[at];
+}
+
+static inline void part_set(void *data, bool single, int64_t at, double value)
+{
+    if (single)
+        ((float *)data)[at] = (float)value;
+    else
+        ((double *)data)[at] = value;
+}
+
+static inline double complex entry_get(const resla_matrix *v, int64_t row, int64_t col)
+{
+    const int64_t at = row * v->row_stride + col * v->col_stride;
+    if (!dtype_is_complex(v->dtype))
+        return part_get(v->data, dtype_is_single(v->dtype), at);
+    return dtype_is_single(v->dtype) ? ((const float complex *)v->data)[at]
+                                     : ((const double complex *)v->data)[at];
+}
+
+static inline void entry_set(const resla_matrix *v, int64_t row, int64_t col, double real, double imaginary)
+{
+    const int64_t at = row * v->row_stride + col * v->col_stride;
+    const bool single = dtype_is_single(v->dtype);
+    if (dtype_is_complex(v->dtype)) {
+        part_set(v->data, single, 2 * at, real);
+        part_set(v->data, single, 2 * at + 1, imaginary);
+    } else {
+        part_set(v->data, single, at, real);
+    }
+}
+
+#endif

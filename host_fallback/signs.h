@@ -1,0 +1,10 @@
+/* The rule that fixes the sign, or phase, of each pair of singular vectors. */
+#ifndef RESLA_HOST_FALLBACK_SIGNS_H
+#define RESLA_HOST_FALLBACK_SIGNS_H
+
+#include "runtime/svd_problem.h"
+
+/* Applied to U even when Vh is skipped, so that U is the same with and without it. Both must be finite. */
+void apply_sign_rule(const svd_shape *shape, const resla_matrix *u, const resla_matrix *vh);
+
+#endif

@@ -1,0 +1,15 @@
+/* Threads that last for one call, and may call OpenBLAS. */
+#ifndef RESLA_HOST_FALLBACK_WORKERS_H
+#define RESLA_HOST_FALLBACK_WORKERS_H
+
+/* The cores that the calling thread, and so any thread that it starts, may run on. */
+int workers_cores(void);
+
+/* The most threads that the caller allows at present: no more than those cores, or than OpenBLAS may use. */
+int workers_limit(void);
+
+/* Runs `task` on the calling thread and on up to threads - 1 others, and waits for them. Any number of the
+ * others may be missing, so each run of the task must go on until no work is left. */
+void workers_run(int threads, void *(*task)(void *), void *argument);
+
+#endif
