@@ -47,3 +47,4 @@ add_suite_run(cuda-geforce cuda RESLA_DEVICE_PROFILE=geforce)
 add_suite_run(cuda-large cuda CK_RUN_SUITE=large)
 
 add_subdirectory(cli)
+add_subdirectory(host)

@@ -1,0 +1,9 @@
+#ifndef RESLA_TESTS_HOST_HOST_TESTS_H
+#define RESLA_TESTS_HOST_HOST_TESTS_H
+
+#include <check.h>
+
+void add_driver_tests(Suite *suite);
+void add_thread_tests(Suite *suite);
+
+#endif

@@ -1,0 +1,25 @@
+/* test-host: what the host back end asks of LAPACK, and from which threads. */
+#include "tests/harness/harness.h"
+#include "tests/host/host_tests.h"
+
+#include <cblas.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+int main(void)
+{
+    tested_backend = RESLA_BACKEND_HOST;
+    openblas_set_num_threads(1);
+    Suite *suite = suite_create("host");
+    add_driver_tests(suite);
+    if (openblas_get_parallel() == OPENBLAS_SEQUENTIAL)
+        puts("The thread tests are left out, since this OpenBLAS is sequential.");
+    else
+        add_thread_tests(suite);
+    SRunner *runner = srunner_create(suite);
+    srunner_set_fork_status(runner, CK_NOFORK); /* OpenMP does not survive a fork */
+    srunner_run_all(runner, CK_ENV);
+    const int failed = srunner_ntests_failed(runner);
+    srunner_free(runner);
+    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
