@@ -1,7 +1,8 @@
-add_executable(resla-perf accuracy.c bench.c case.c failure.c job.c main.c platform_host.c report.c row.c)
-target_link_libraries(resla-perf PRIVATE resla_testing)
+add_executable(resla-perf accuracy.c bench.c case.c failure.c job.c main.c parallel.c peer.c platform_host.c
+               report.c row.c sweep.c)
+target_link_libraries(resla-perf PRIVATE resla_testing Threads::Threads)
 if(RESLA_CUDA)
-  target_sources(resla-perf PRIVATE platform_cuda.c)
+  target_sources(resla-perf PRIVATE peers_cuda.c platform_cuda.c)
   target_link_libraries(resla-perf PRIVATE CUDA::cudart_static CUDA::cublas CUDA::cusolver)
 else()
   target_sources(resla-perf PRIVATE platform_absent.c)
@@ -9,9 +10,12 @@ endif()
 install(TARGETS resla-perf)
 
 if(RESLA_TESTS)
-  # Small cases that reach every peer, both orientations and the sampled check of a large U.
+  # Small cases that reach every peer, job and order, both orientations and the sampled check of a large U.
   add_test(NAME perf COMMAND resla-perf --tsv svd-1x300x20-f32-ramp svd-2x20x300-c128-graded svd-50x8x6-f64
-           svd-2x20x300-c64-fullu svd-1x2100x4-f32-fullu)
+           svd-2x20x300-c64-fullu svd-1x2100x4-f32-fullu svd-2x2100x4-c64-fullu-rowmajor svd-20x60x30-c64-rowmajor
+           svd-20x9x40-f32-values svd-1x40x9-f64-uonly-rowmajor svd-20x5x7-c128-vhonly)
   # An error of a thousand eps or more, or none that is a number, fails.
   set_tests_properties(perf PROPERTIES FAIL_REGULAR_EXPRESSION "\t(-?nan|inf|[0-9][0-9][0-9][0-9]+\\.[0-9]+)\n")
+  # The sweep judges its own errors.
+  add_test(NAME perf-sweep COMMAND resla-perf --sweep x7x7-f32 x32x32-c128 x33x33-c128)
 endif()

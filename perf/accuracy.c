@@ -1,10 +1,14 @@
 /* Errors are measured on the host, in double. A very large full U is the exception: its leading k columns are
- * judged that way, and a sample of the others is multiplied with the whole of U where U lies. */
+ * judged that way, and a sample of the others is multiplied with the whole of U where U lies. In
+ * row-major order the sample is of rows, which serve as well in a square matrix. */
 #include "perf/accuracy.h"
 
 #include "perf/buffer.h"
+#include "perf/parallel.h"
 #include "tests/support/measure.h"
+#include "tests/support/reference.h"
 #include <complex.h>
+#include <stdlib.h>
 
 enum { MOST_EXTRA_COLUMNS_IN_FULL = 2048, SAMPLE_SIZE = 64 };
 
@@ -13,15 +17,18 @@ static resla_status copy(const job *j, void *to, const void *from, size_t bytes)
     return from_resla(j->b->ctx, resla_copy(j->b->ctx, to, from, bytes));
 }
 
-/* As many leading columns of each matrix as `to` has. */
-static resla_status download(const job *j, const resla_matrix *to, const resla_matrix *from)
+/* As many of the last matrices, and of their leading columns, as `to` has. */
+static resla_status download(const job *j, const resla_matrix *to, const resla_matrix *all)
 {
-    if (to->cols == from->cols)
-        return copy(j, to->data, from->data, matrix_bytes(to));
-    for (int64_t b = 0; b < to->batch; b++) {
-        const resla_matrix one = matrix_at(to, b);
-        TRY(copy(j, one.data, matrix_at(from, b).data, matrix_bytes(&one)));
-    }
+    if (!if_wanted(all))
+        return RESLA_OK;
+    const resla_matrix from = slice_of(all, (slice){all->batch - to->batch, to->batch});
+    if (to->cols == from.cols)
+        return copy(j, to->data, from.data, matrix_bytes(to));
+    const int64_t runs = to->batch * (j->c->row_major ? to->rows : 1);
+    const size_t run = matrix_bytes(to) / (size_t)runs, stride = matrix_bytes(&from) / (size_t)runs;
+    for (size_t i = 0; i < (size_t)runs; i++)
+        TRY(copy(j, (char *)to->data + i * run, (const char *)from.data + i * stride, run));
     return RESLA_OK;
 }
 
@@ -80,26 +87,53 @@ static int64_t numerical_rank(const resla_matrix *s)
     return rank;
 }
 
-static resla_status judge(const job *j, const resla_matrix *input, const resla_matrix *u,
-                          const resla_matrix *s, const resla_matrix *vh, accuracy *found)
+/* On the host. */
+typedef struct solution {
+    resla_matrix a, u, s, vh;
+} solution;
+
+/* Without vectors there is no residual, so the values are compared with LAPACK's in double. */
+static double values_error(const resla_matrix *a, const resla_matrix *s)
 {
-    TRY(download(j, u, &j->u));
-    TRY(download(j, s, &j->s));
-    TRY(download(j, vh, &j->vh));
-    *found = (accuracy){measure_svd(input, u, s, vh), numerical_rank(s)};
-    return u->cols < j->u.cols ? judge_extra_columns(j, &found->error) : RESLA_OK;
+    double error = 0;
+    for (int64_t b = 0; b < a->batch; b++) {
+        const resla_matrix one = matrix_at(a, b), values = matrix_at(s, b);
+        double *reference = reference_values(&one);
+        error = worse(error, measure_values(&values, reference, s->rows).eps);
+        free(reference);
+    }
+    return error;
+}
+
+static double slice_error(const void *argument, slice part)
+{
+    const solution *all = argument;
+    const resla_matrix a = slice_of(&all->a, part), s = slice_of(&all->s, part);
+    const resla_matrix u = slice_of(&all->u, part), vh = slice_of(&all->vh, part);
+    return if_wanted(&u) || if_wanted(&vh) ? measure_svd(&a, if_wanted(&u), &s, if_wanted(&vh))
+                                           : values_error(&a, &s);
+}
+
+static resla_status judge(const job *j, const solution *host, accuracy *found)
+{
+    TRY(download(j, &host->u, &j->u));
+    TRY(download(j, &host->s, &j->s));
+    TRY(download(j, &host->vh, &j->vh));
+    *found = (accuracy){parallel_over(&host->a, slice_error, host), numerical_rank(&host->s)};
+    return host->u.cols < j->u.cols ? judge_extra_columns(j, &found->error) : RESLA_OK;
 }
 
 resla_status accuracy_measure(const job *j, const resla_matrix *input, accuracy *found)
 {
-    const int64_t k = j->s.rows, batch = input->batch;
+    const int64_t k = j->s.rows;
     const int64_t u_cols = j->u.cols - k > MOST_EXTRA_COLUMNS_IN_FULL ? k : j->u.cols;
-    resla_matrix u = matrix_new(input->dtype, input->rows, u_cols, batch);
-    resla_matrix s = matrix_new(j->s.dtype, k, 1, batch);
-    resla_matrix vh = matrix_new(input->dtype, k, input->cols, batch);
-    const resla_status status = judge(j, input, &u, &s, &vh, found);
-    matrix_free(&u);
-    matrix_free(&s);
-    matrix_free(&vh);
+    solution host = {.a = *input,
+                     .u = case_new_matrix(j->c, input->rows, u_cols),
+                     .s = matrix_new(j->s.dtype, k, 1, input->batch),
+                     .vh = case_new_matrix(j->c, j->vh.rows, input->cols)};
+    const resla_status status = judge(j, &host, found);
+    matrix_free(&host.u);
+    matrix_free(&host.s);
+    matrix_free(&host.vh);
     return status;
 }

@@ -8,7 +8,8 @@ typedef struct accuracy {
     int64_t rank; /* of the first matrix, numerically */
 } accuracy;
 
-/* Judges the outputs of a job that has run, against `input` on the host. */
+/* Judges the outputs of a job that has run, against `input` on the host. Where the batch repeats `input`,
+ * the last repetition is judged. */
 resla_status accuracy_measure(const job *j, const resla_matrix *input, accuracy *found);
 
 #endif

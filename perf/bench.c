@@ -5,9 +5,10 @@
 #include <stdlib.h>
 #include <time.h>
 
-/* Fast calls are repeated until the clocks have settled; slow ones are not waited for MIN_RUNS times. */
-enum { MIN_RUNS = 5, MAX_RUNS = 1001 };
-static const double ENOUGH_SECONDS = 0.15, TOO_MANY_SECONDS = 3;
+/* Fast calls are repeated until the clocks have settled; slow ones are not waited for least_runs times. */
+const pace careful_pace = {.least_runs = 5, .least_seconds = 0.15};
+enum { MAX_RUNS = 1001 };
+static const double TOO_MANY_SECONDS = 3;
 
 /* Repeated in every byte, this makes a normal number in both precisions, and so do the products' sums. */
 enum { OPERAND_BYTE = 0x3f };
@@ -27,11 +28,13 @@ static int ascending(const void *left, const void *right)
 
 resla_status bench_time(const bench *b, bench_action action, const void *argument, double *seconds)
 {
-    TRY(action(argument));
+    if (!b->pace.warm)
+        TRY(action(argument));
     TRY(b->on->wait());
     double times[MAX_RUNS], total = 0;
     size_t runs = 0;
-    while (runs < MAX_RUNS && total < (runs < MIN_RUNS ? TOO_MANY_SECONDS : ENOUGH_SECONDS)) {
+    while (runs < MAX_RUNS &&
+           total < (runs < b->pace.least_runs ? TOO_MANY_SECONDS : b->pace.least_seconds)) {
         const double start = now();
         TRY(action(argument));
         TRY(b->on->wait());
@@ -95,14 +98,13 @@ resla_status bench_measure_ceilings(bench *b)
 }
 
 /* Every operand crosses the memory bus once. With l the longer side, reducing to a triangle takes at least
- * l k r flops and multiplying back 2 l k r; the rest of a full U takes r reflectors. The small SVD is free.
- */
+ * l k r flops, and multiplying back for the longer factor 2 l k r. The small SVD is free, and so is the
+ * arithmetic for the rest of a full U, which tensor cores do far above the GEMM rate. */
 double bench_floor(const bench *b, const perf_case *c, int64_t rank)
 {
-    const double thin = 3 * (double)c->rows * (double)c->cols;
-    const double rest = 2 * (double)c->rows * (double)(case_u_cols(c) - case_k(c));
-    const double flops =
-        (double)c->batch * (thin + rest) * (double)rank * (type_is_complex(c->dtype) ? 4 : 1);
+    const bool multiplies_back = c->rows < c->cols ? c->want_vh : c->want_u;
+    const double flops = (multiplies_back ? 3 : 1) * (double)c->batch * (double)c->rows * (double)c->cols *
+                         (double)rank * (type_is_complex(c->dtype) ? 4 : 1);
     return fmax(case_bytes(c) / b->copy_rate,
                 flops / (type_is_single(c->dtype) ? b->single_rate : b->double_rate));
 }

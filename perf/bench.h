@@ -5,10 +5,23 @@
 #include "perf/platform.h"
 #include <resla/svd.h>
 
+/* How long a call is repeated. */
+typedef struct pace {
+    size_t least_runs;
+    double least_seconds;
+    bool warm; /* the same kernels have just run, so no untimed call is needed */
+} pace;
+
+/* For figures to be published. */
+extern const pace careful_pace;
+
 typedef struct bench {
     resla_context *ctx;
     const platform *on;
     svd_options options;
+    bool no_peer;
+    const peer_driver *peer; /* NULL leaves the choice to the case */
+    pace pace;
     double copy_rate;                /* bytes read and written a second */
     double single_rate, double_rate; /* GEMM flops a second */
 } bench;

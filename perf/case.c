@@ -7,9 +7,17 @@
 #include <string.h>
 
 const char *const standard_cases[] = {
-    "svd-1x40000x232-f32-ramp",   "svd-1x40000x232-f32-ramp-fullu", "svd-1x40000x232-f32",
-    "svd-1x40000x232-f32-graded", "svd-1x40000x232-f32-fullu",      "svd-1x40000x232-f64",
-    "svd-1x16384x200-c64",        "svd-1x1000000x64-f32",           NULL,
+    "svd-1x40000x232-f32-ramp",  "svd-1x40000x232-f32-ramp-fullu",
+    "svd-1x40000x232-f32",       "svd-1x40000x232-f32-graded",
+    "svd-1x40000x232-f32-fullu", "svd-1x40000x232-f64",
+    "svd-1x16384x200-c64",       "svd-1x1000000x64-f32",
+    "svd-1000000x3x3-f32",       "svd-100000x8x8-f32",
+    "svd-10000x16x16-c64",       "svd-10000x32x32-f32",
+    "svd-10000x32x32-f64",       "svd-1000x60x3-f32",
+    "svd-1000x1024x32-f32",      "svd-300x900x100-f32",
+    "svd-1000x64x64-f32",        "svd-1000x64x64-f64",
+    "svd-500x128x128-f32",       "svd-100x256x256-f64",
+    "svd-32x512x512-f32",        NULL,
 };
 
 static bool take(const char **text, const char *word)
@@ -40,24 +48,41 @@ static bool take_dtype(const char **text, resla_dtype *dtype)
     return false;
 }
 
+/* A mark that repeats or contradicts an earlier one is not taken. */
+static bool take_mark(const char **text, perf_case *c)
+{
+    const bool both = c->want_u && c->want_vh;
+    if (c->input == CASE_NORMAL && take(text, "-ramp"))
+        c->input = CASE_RAMP;
+    else if (c->input == CASE_NORMAL && take(text, "-graded"))
+        c->input = CASE_GRADED;
+    else if (!c->row_major && take(text, "-rowmajor"))
+        c->row_major = true;
+    else if (!c->full_u && c->want_u && take(text, "-fullu"))
+        c->full_u = true;
+    else if (both && take(text, "-uonly"))
+        c->want_vh = false;
+    else if (both && !c->full_u && take(text, "-vhonly"))
+        c->want_u = false;
+    else if (both && !c->full_u && take(text, "-values"))
+        c->want_u = c->want_vh = false;
+    else
+        return false;
+    return true;
+}
+
 bool case_parse(const char *name, perf_case *parsed)
 {
-    *parsed = (perf_case){.name = name, .input = CASE_NORMAL};
+    *parsed = (perf_case){.name = name, .input = CASE_NORMAL, .want_u = true, .want_vh = true};
     const char *text = name;
     if (!(take(&text, "svd-") && take_size(&text, &parsed->batch) && take(&text, "x") &&
           take_size(&text, &parsed->rows) && take(&text, "x") && take_size(&text, &parsed->cols) &&
           take(&text, "-") && take_dtype(&text, &parsed->dtype)))
         return false;
-    while (*text) {
-        if (parsed->input == CASE_NORMAL && take(&text, "-ramp"))
-            parsed->input = CASE_RAMP;
-        else if (parsed->input == CASE_NORMAL && take(&text, "-graded"))
-            parsed->input = CASE_GRADED;
-        else if (!parsed->full_u && take(&text, "-fullu"))
-            parsed->full_u = true;
-        else
+    parsed->distinct = parsed->batch;
+    while (*text)
+        if (!take_mark(&text, parsed))
             return false;
-    }
     return true;
 }
 
@@ -68,13 +93,32 @@ int64_t case_k(const perf_case *c)
 
 int64_t case_u_cols(const perf_case *c)
 {
+    if (!c->want_u)
+        return 0;
     return c->full_u ? c->rows : case_k(c);
+}
+
+int64_t case_vh_rows(const perf_case *c)
+{
+    return c->want_vh ? case_k(c) : 0;
+}
+
+resla_matrix case_view(const perf_case *c, int64_t rows, int64_t cols, int64_t batch)
+{
+    return (c->row_major ? resla_rowmajor : resla_colmajor)(NULL, c->dtype, rows, cols, batch);
+}
+
+resla_matrix case_new_matrix(const perf_case *c, int64_t rows, int64_t cols)
+{
+    resla_matrix a = case_view(c, rows, cols, c->distinct);
+    a.data = must_alloc(rows * cols * c->distinct, resla_dtype_size(c->dtype));
+    return a;
 }
 
 double case_bytes(const perf_case *c)
 {
     const double elements =
-        (double)c->rows * (double)(c->cols + case_u_cols(c)) + (double)(case_k(c) * c->cols);
+        (double)c->rows * (double)(c->cols + case_u_cols(c)) + (double)(case_vh_rows(c) * c->cols);
     return (double)c->batch * (elements * (double)resla_dtype_size(c->dtype) +
                                (double)case_k(c) * (double)resla_dtype_size(resla_real_dtype(c->dtype)));
 }

@@ -11,8 +11,9 @@ typedef struct perf_case {
     const char *name;
     resla_dtype dtype;
     int64_t batch, rows, cols;
+    int64_t distinct; /* matrices that are generated and judged; it divides the batch, which repeats them */
     case_input input;
-    bool full_u;
+    bool want_u, want_vh, full_u, row_major;
 } perf_case;
 
 /* The cases that run by default. NULL ends the list. */
@@ -22,7 +23,16 @@ extern const char *const standard_cases[];
 bool case_parse(const char *name, perf_case *parsed);
 
 int64_t case_k(const perf_case *c);
+
+/* Zero for a factor that is skipped. */
 int64_t case_u_cols(const perf_case *c);
+int64_t case_vh_rows(const perf_case *c);
+
+/* A packed view of no memory yet, in the case's type and order. */
+resla_matrix case_view(const perf_case *c, int64_t rows, int64_t cols, int64_t batch);
+
+/* The same with zeroed host memory for the distinct matrices. Release it with matrix_free. */
+resla_matrix case_new_matrix(const perf_case *c, int64_t rows, int64_t cols);
 
 /* Of the input and all outputs together. */
 double case_bytes(const perf_case *c);

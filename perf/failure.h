@@ -4,6 +4,8 @@
 
 #include <resla/context.h>
 
+enum { EXIT_USAGE = 2 };
+
 #define TRY(step)                                                                                            \
     do {                                                                                                     \
         const resla_status tried = (step);                                                                   \

@@ -5,18 +5,22 @@
 resla_status job_open(job *j, const bench *b, const perf_case *c, const resla_matrix *input)
 {
     *j = (job){.b = b,
-               .a = resla_colmajor(NULL, c->dtype, c->rows, c->cols, c->batch),
-               .u = resla_colmajor(NULL, c->dtype, c->rows, case_u_cols(c), c->batch),
+               .c = c,
+               .a = case_view(c, c->rows, c->cols, c->batch),
+               .u = case_view(c, c->rows, case_u_cols(c), c->batch),
                .s = resla_colmajor(NULL, resla_real_dtype(c->dtype), case_k(c), 1, c->batch),
-               .vh = resla_colmajor(NULL, c->dtype, case_k(c), c->cols, c->batch)};
+               .vh = case_view(c, case_vh_rows(c), c->cols, c->batch)};
     resla_matrix *const operands[] = {&j->a, &j->u, &j->s, &j->vh, NULL};
     for (resla_matrix *const *v = operands; *v; v++) {
+        if (!if_wanted(*v))
+            continue;
         TRY(from_resla(b->ctx, resla_alloc(b->ctx, &(*v)->data, matrix_bytes(*v))));
         /* NaN everywhere, so that an entry left unwritten cannot pass on what an earlier run put there. */
         TRY(b->on->fill((*v)->data, 0xff, matrix_bytes(*v)));
     }
-    TRY(from_resla(b->ctx, resla_copy(b->ctx, j->a.data, input->data, matrix_bytes(&j->a))));
-    return from_resla(b->ctx, svd_plan_create(b->ctx, &j->plan, &j->a, &j->u, &j->s, &j->vh, &b->options));
+    TRY(buffer_upload(b->ctx, j->a.data, c->batch, input));
+    return from_resla(b->ctx, svd_plan_create(b->ctx, &j->plan, &j->a, if_wanted(&j->u), &j->s,
+                                              if_wanted(&j->vh), &b->options));
 }
 
 void job_close(job *j)
@@ -31,5 +35,6 @@ void job_close(job *j)
 resla_status job_run(const void *opened)
 {
     const job *j = opened;
-    return from_resla(j->b->ctx, svd_plan_execute(j->plan, &j->a, &j->u, &j->s, &j->vh, NULL, NULL, 0));
+    return from_resla(j->b->ctx, svd_plan_execute(j->plan, &j->a, if_wanted(&j->u), &j->s, if_wanted(&j->vh),
+                                                  NULL, NULL, 0));
 }

@@ -6,13 +6,20 @@
 
 typedef struct job {
     const bench *b;
-    resla_matrix a, u, s, vh;
+    const perf_case *c;
+    resla_matrix a, u, s, vh; /* a factor that is skipped has no elements and no data */
     svd_plan *plan;
 } job;
 
-/* Uploads `input`. Call job_close whether or not this succeeds. */
+/* Uploads `input`, repeated to fill the batch. Call job_close whether or not this succeeds. */
 resla_status job_open(job *j, const bench *b, const perf_case *c, const resla_matrix *input);
 void job_close(job *j);
+
+/* NULL for a factor that is skipped. */
+static inline const resla_matrix *if_wanted(const resla_matrix *factor)
+{
+    return factor->rows > 0 && factor->cols > 0 ? factor : NULL;
+}
 
 /* A bench_action. */
 resla_status job_run(const void *opened);

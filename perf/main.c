@@ -1,34 +1,45 @@
 /* resla-perf: times Resla beside the vendor's solver, and checks what it timed. */
 #include "perf/failure.h"
 #include "perf/report.h"
+#include "perf/sweep.h"
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { EXIT_USAGE = 2 };
-
 static const char usage[] =
-    "usage: resla-perf [--tsv] [--method NAME] [--no-peer] [--list] [CASE | FILTER]...\n"
+    "usage: resla-perf [--tsv] [--method NAME] [--peer NAME | --no-peer] [--list] [CASE | FILTER]...\n"
+    "       resla-perf --sweep [--method NAME] [--peer NAME | --no-peer] [FILTER]...\n"
     "\n"
     "Times each case beside its peer: cuSOLVER on a GPU, LAPACKE's gesdd on the host.\n"
     "\n"
-    "  CASE           svd-BATCHxROWSxCOLS-TYPE[-ramp|-graded][-fullu]; TYPE is f32, f64, c64 or c128\n"
+    "  CASE           svd-BATCHxROWSxCOLS-TYPE[-MARK]...; TYPE is f32, f64, c64 or c128\n"
+    "  MARK           ramp or graded: the input, otherwise normal\n"
+    "                 values, uonly or vhonly: the job, otherwise U, S and Vh\n"
+    "                 fullu: U is square; rowmajor: the order of every operand\n"
     "  FILTER         the standard cases whose names contain it; with no argument, all of them\n"
     "  --tsv          print only: case ms peer peer_ms dtoh htod error_eps\n"
     "  --method NAME  use this method, not the planner's choice\n"
+    "  --peer NAME    gesvd, gesvdj, gesvdjBatched or gesvda. The default is gesvd for fullu, gesvdj for\n"
+    "                 one matrix, gesvdjBatched for batches up to 8 x 8, and gesvda for other batches\n"
     "  --no-peer      do not time the peer\n"
+    "  --sweep        in place of the standard cases, batches of squares from 2 x 2 to 512 x 512, as TSV.\n"
+    "                 Times are for one matrix. The peer is the fastest but gesvda, each timed on only\n"
+    "                 peer_batch matrices. Losses and the largest steps between sizes go to stderr\n"
     "  --list         name the selected cases and stop\n"
     "  --help         print this and stop\n"
     "\n"
     "Times are medians, warm, to a stream synchronisation, without planning and with the input preserved.\n"
     "speedup is the peer's time over Resla's. x floor is Resla's over the least that the measured copy and\n"
-    "GEMM rates allow. The error is the worst of the residual and the loss of orthogonality. A case that\n"
-    "does not fit in memory is named on stderr and skipped. RESLA_BACKEND=host times the host.\n";
+    "GEMM rates allow. The error is the worst of the residual and the loss of orthogonality; for values\n"
+    "alone, their distance from LAPACK's in double. A case that does not fit in memory is named on stderr\n"
+    "and skipped. RESLA_BACKEND=host times the host.\n";
 
 typedef struct request {
-    bool tsv, no_peer, list, help;
-    const char *method;
+    bool tsv, no_peer, sweep, list, help;
+    const char *method, *peer;
+    char **words;
+    size_t word_count;
     row *rows;
     size_t count;
 } request;
@@ -38,18 +49,24 @@ static bool read_options(request *q, int argc, char **argv)
     static const struct option options[] = {
         {"tsv", no_argument, NULL, 't'},     {"method", required_argument, NULL, 'm'},
         {"no-peer", no_argument, NULL, 'n'}, {"list", no_argument, NULL, 'l'},
-        {"help", no_argument, NULL, 'h'},    {NULL, 0, NULL, 0}};
+        {"help", no_argument, NULL, 'h'},    {"peer", required_argument, NULL, 'p'},
+        {"sweep", no_argument, NULL, 's'},   {NULL, 0, NULL, 0}};
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
         if (option == '?')
             return false;
         q->tsv |= option == 't';
         q->no_peer |= option == 'n';
+        q->sweep |= option == 's';
         q->list |= option == 'l';
         q->help |= option == 'h';
         if (option == 'm')
             q->method = optarg;
+        if (option == 'p')
+            q->peer = optarg;
     }
-    return true;
+    q->words = argv + optind;
+    q->word_count = (size_t)(argc - optind);
+    return !(q->peer && q->no_peer) && !(q->sweep && q->list);
 }
 
 /* False if `name` is no case's. One that is already selected stays where it is. */
@@ -73,35 +90,24 @@ static bool select_matches(request *q, const char *filter)
     return any;
 }
 
-static int select_rows(request *q, char **words, size_t word_count)
+static int select_rows(request *q)
 {
     size_t standard_count = 0;
     while (standard_cases[standard_count])
         standard_count++;
-    q->rows = calloc(standard_count + word_count + 1, sizeof *q->rows);
+    q->rows = calloc(standard_count + q->word_count + 1, sizeof *q->rows);
     if (!q->rows) {
         perror("resla-perf");
         return EXIT_FAILURE;
     }
-    if (word_count == 0)
+    if (q->word_count == 0)
         select_matches(q, "");
-    for (size_t i = 0; i < word_count; i++)
-        if (!select_case(q, words[i]) && !select_matches(q, words[i])) {
-            fprintf(stderr, "resla-perf: '%s' is neither a case nor part of a name in --list\n", words[i]);
+    for (size_t i = 0; i < q->word_count; i++)
+        if (!select_case(q, q->words[i]) && !select_matches(q, q->words[i])) {
+            fprintf(stderr, "resla-perf: '%s' is neither a case nor part of a name in --list\n", q->words[i]);
             return EXIT_USAGE;
         }
     return EXIT_SUCCESS;
-}
-
-/* Says what became of a step that did not succeed. Only lack of memory leaves the run a success. */
-static bool went_well(resla_status status, const row *r, const char *whose, bool *failed)
-{
-    if (status == RESLA_OK)
-        return true;
-    *failed |= status != RESLA_ERROR_MEMORY;
-    fprintf(stderr, "resla-perf: %s: %s%s (%s)\n", r->problem.name, whose,
-            status == RESLA_ERROR_MEMORY ? "skipped, since it does not fit" : "failed", failure_message());
-    return false;
 }
 
 /* Everything is timed before anything is traced: once CUPTI is loaded, launches stay slower. */
@@ -109,13 +115,14 @@ static int run_rows(const request *q, const bench *b)
 {
     bool failed = false;
     for (row *r = q->rows; r < q->rows + q->count; r++) {
-        if (!went_well(row_time(r, b), r, "", &failed))
+        const peer_driver *driver = b->peer ? b->peer : peer_preferred(b->on->peers, &r->problem);
+        if (!row_went_well(r, row_time(r, b), "", &failed))
             row_release(r);
-        else if (!q->no_peer)
-            went_well(row_time_peer(r, b), r, "the peer: ", &failed);
+        else if (!b->no_peer)
+            row_went_well(r, row_time_peer(r, b, driver, r->problem.batch), "the peer: ", &failed);
     }
     for (row *r = q->rows; r < q->rows + q->count; r++) {
-        if (r->input.data && went_well(row_check(r, b), r, "", &failed)) {
+        if (r->input.data && row_went_well(r, row_check(r, b), "", &failed)) {
             if (q->tsv)
                 report_tsv_row(r);
             else
@@ -134,9 +141,15 @@ static resla_status start(const request *q, bench *b)
     if (!b->on)
         return failure(RESLA_ERROR_UNSUPPORTED, "this program was built without CUDA",
                        "set RESLA_BACKEND=host");
+    b->no_peer = q->no_peer;
+    b->peer = q->peer ? peer_named(b->on->peers, q->peer) : NULL;
+    if (q->peer && !b->peer)
+        return failure(RESLA_ERROR_UNSUPPORTED, q->peer, "this back end has no such peer; see --help");
     TRY(b->on->open(b->ctx));
     svd_options_init(&b->options);
     b->options.method = q->method;
+    if (q->sweep)
+        return RESLA_OK;
     if (q->tsv) {
         report_tsv_header();
     } else {
@@ -149,10 +162,10 @@ static resla_status start(const request *q, bench *b)
 
 static int run(const request *q)
 {
-    bench b = {0};
+    bench b = {.pace = careful_pace};
     int result = EXIT_FAILURE;
     if (start(q, &b) == RESLA_OK)
-        result = run_rows(q, &b);
+        result = q->sweep ? sweep_run(&b, q->words, q->word_count) : run_rows(q, &b);
     else
         fprintf(stderr, "resla-perf: %s\n", failure_message());
     /* The context goes first, since it uses the platform's stream. */
@@ -179,7 +192,9 @@ int main(int argc, char **argv)
     int result = EXIT_SUCCESS;
     if (q.help)
         fputs(usage, stdout);
-    else if ((result = select_rows(&q, argv + optind, (size_t)(argc - optind))) == EXIT_SUCCESS)
+    else if (q.sweep)
+        result = run(&q);
+    else if ((result = select_rows(&q)) == EXIT_SUCCESS)
         result = q.list ? list(&q) : run(&q);
     free(q.rows);
     if (fflush(stdout) != 0 || ferror(stdout)) {

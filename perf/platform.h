@@ -3,24 +3,14 @@
 #ifndef RESLA_PERF_PLATFORM_H
 #define RESLA_PERF_PLATFORM_H
 
-#include "perf/case.h"
-#include <resla/context.h>
-
-/* The vendor's solver, with everything that it needs to solve one case again and again. */
-typedef struct peer {
-    resla_context *ctx;
-    const char *name;
-    const perf_case *problem;
-    void *input; /* is preserved: each run first copies it to `a` */
-    void *a, *u, *s, *v;
-    void *work, *real_work, *info;
-    int work_size;
-} peer;
+#include "perf/peer.h"
 
 typedef struct platform {
     /* Sizes at which a copy and a square product reach their full rates. */
     size_t copy_bytes;
     int product_order;
+    /* Elements in a batch that keeps the machine busy. */
+    int64_t sweep_elements;
 
     resla_status (*open)(resla_context *ctx);
     void (*close)(void);
@@ -28,12 +18,11 @@ typedef struct platform {
     resla_status (*fill)(void *memory, int byte, size_t bytes);
     /* C = Aᴴ B, where C is m x n and the inner dimension is k. */
     resla_status (*product)(resla_dtype dtype, int m, int n, int k, const void *a, const void *b, void *c);
+    /* C = Aᴴ I for a batch of m x n matrices A and one identity. NULL if every peer takes wide input. */
+    resla_status (*adjoints)(resla_dtype dtype, int m, int n, int batch, const void *a, const void *identity,
+                             void *c);
 
-    /* Given `ctx`, `problem`, `input`, `a` and `s`, names the peer and takes the rest from resla_alloc. */
-    resla_status (*peer_prepare)(peer *p);
-    resla_status (*peer_run)(const peer *p);
-    /* Whether the last run reported success for every matrix. */
-    resla_status (*peer_verdict)(const peer *p);
+    const peer_driver *peers;
 } platform;
 
 extern const platform host_platform;

@@ -41,50 +41,27 @@ static resla_status host_product(resla_dtype dtype, int m, int n, int k, const v
     return RESLA_OK;
 }
 
-static resla_status gesdd_prepare(peer *p)
+/* It gives both factors or neither. */
+static resla_status gesdd_solve(const peer *p)
 {
-    const perf_case *c = p->problem;
-    p->name = "gesdd";
-    TRY(buffer_alloc(p->ctx, &p->u, c->dtype, c->batch * c->rows * case_u_cols(c)));
-    return buffer_alloc(p->ctx, &p->v, c->dtype, c->batch * case_k(c) * c->cols);
+    const char vectors = p->full ? 'A' : 'S';
+    const lapack_int info = BY_TYPE(p->dtype, LAPACKE_sgesdd, LAPACKE_dgesdd, LAPACKE_cgesdd, LAPACKE_zgesdd,
+                                    LAPACK_COL_MAJOR, p->want_u || p->want_v ? vectors : 'N', p->m, p->n,
+                                    p->a, p->m, p->s, p->u, p->m, p->v, p->full ? p->n : p->k);
+    *(int *)p->info = info;
+    return info == LAPACK_WORK_MEMORY_ERROR ? out_of_host_memory() : RESLA_OK;
 }
 
-static resla_status gesdd_run(const peer *p)
-{
-    const perf_case *c = p->problem;
-    const resla_dtype dtype = c->dtype;
-    const int m = (int)c->rows, n = (int)c->cols, k = (int)case_k(c);
-    const char job = case_u_cols(c) > k ? 'A' : 'S';
-    memcpy(p->a, p->input, bytes_of(dtype, c->batch * m * n));
-    for (int64_t b = 0; b < c->batch; b++) {
-        const lapack_int info = BY_TYPE(
-            dtype, LAPACKE_sgesdd, LAPACKE_dgesdd, LAPACKE_cgesdd, LAPACKE_zgesdd, LAPACK_COL_MAJOR, job, m,
-            n, element_at(p->a, dtype, b * m * n), m, element_at(p->s, resla_real_dtype(dtype), b * k),
-            element_at(p->u, dtype, b * m * case_u_cols(c)), m, element_at(p->v, dtype, b * k * n), k);
-        if (info == LAPACK_WORK_MEMORY_ERROR)
-            return out_of_host_memory();
-        if (info != 0)
-            return failure(RESLA_ERROR_NO_CONVERGENCE, p->name, "info is not zero");
-    }
-    return RESLA_OK;
-}
-
-/* A run that failed has already said so. */
-static resla_status gesdd_verdict(const peer *p)
-{
-    (void)p;
-    return RESLA_OK;
-}
+static const peer_driver host_peers[] = {{.name = "gesdd", .solve = gesdd_solve}, {.name = NULL}};
 
 const platform host_platform = {
     .copy_bytes = (size_t)256 << 20,
     .product_order = 1024,
+    .sweep_elements = 1 << 16,
     .open = host_open,
     .close = host_close,
     .wait = host_wait,
     .fill = host_fill,
     .product = host_product,
-    .peer_prepare = gesdd_prepare,
-    .peer_run = gesdd_run,
-    .peer_verdict = gesdd_verdict,
+    .peers = host_peers,
 };

@@ -29,14 +29,14 @@ void report_table_header(const bench *b)
     printf("%s\n", resla_describe(b->ctx));
     printf("Ceilings: copy %.0f GB/s; GEMM %.0f GFLOP/s in single precision, %.0f in double\n\n",
            1e-9 * b->copy_rate, 1e-9 * b->single_rate, 1e-9 * b->double_rate);
-    printf("%-32s %10s  %-13s %10s %8s %8s %11s %11s %9s  %s\n", "case", "ms", "peer", "peer ms", "speedup",
+    printf("%-40s %10s  %-13s %10s %8s %8s %11s %11s %9s  %s\n", "case", "ms", "peer", "peer ms", "speedup",
            "x floor", "DtoH", "HtoD", "error/eps", "method");
 }
 
 void report_table_row(const bench *b, const row *r)
 {
     const cells c = optional_cells(r);
-    printf("%-32s %10.4f  %-13s %10s %8s %8.1f %11s %11s %9.3g  %s\n", r->problem.name, 1e3 * r->seconds,
+    printf("%-40s %10.4f  %-13s %10s %8s %8.1f %11s %11s %9.3g  %s\n", r->problem.name, 1e3 * r->seconds,
            c.peer, c.peer_ms, c.ratio, r->seconds / bench_floor(b, &r->problem, r->accuracy.rank), c.dtoh,
            c.htod, r->accuracy.error, r->method);
 }

@@ -1,6 +1,7 @@
 #include "perf/row.h"
 
 #include "perf/buffer.h"
+#include "perf/parallel.h"
 #include "tests/support/generate.h"
 #include <stdio.h>
 #include <unistd.h>
@@ -16,16 +17,27 @@ static bool fits_on_host(const perf_case *c, const bench *b)
     return needed < (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
 }
 
-static resla_matrix new_input(const perf_case *c)
+static double generate_slice(const void *argument, slice part)
 {
-    const resla_matrix input = matrix_new(c->dtype, c->rows, c->cols, c->batch);
-    if (c->input == CASE_RAMP)
+    const row *r = argument;
+    const resla_matrix input = slice_of(&r->input, part);
+    const uint64_t seed = SEED + (uint64_t)part.first;
+    if (r->problem.input == CASE_RAMP)
         generate_ramp(&input);
-    else if (c->input == CASE_GRADED)
-        generate_graded(&input, SEED);
+    else if (r->problem.input == CASE_GRADED)
+        generate_graded(&input, seed);
     else
-        generate_normal(&input, SEED);
-    return input;
+        generate_normal(&input, seed);
+    return 0;
+}
+
+static resla_status generate_input(row *r, const bench *b)
+{
+    if (!fits_on_host(&r->problem, b))
+        return failure(RESLA_ERROR_MEMORY, "host", "too little memory");
+    r->input = case_new_matrix(&r->problem, r->problem.rows, r->problem.cols);
+    parallel_over(&r->input, generate_slice, r);
+    return RESLA_OK;
 }
 
 static resla_status with_job(row *r, const bench *b, resla_status (*step)(row *, const job *))
@@ -47,45 +59,34 @@ static resla_status time_job(row *r, const job *j)
 
 resla_status row_time(row *r, const bench *b)
 {
-    if (!fits_on_host(&r->problem, b))
-        return failure(RESLA_ERROR_MEMORY, "host", "too little memory");
-    r->input = new_input(&r->problem);
+    TRY(generate_input(r, b));
     return with_job(r, b, time_job);
 }
 
-typedef struct peer_call {
-    const platform *on;
-    peer p;
-} peer_call;
-
-static resla_status run_peer(const void *argument)
+static resla_status time_and_judge_job(row *r, const job *j)
 {
-    const peer_call *call = argument;
-    return call->on->peer_run(&call->p);
+    TRY(time_job(r, j));
+    return accuracy_measure(j, &r->input, &r->accuracy);
 }
 
-static resla_status time_peer(row *r, const bench *b, peer_call *call)
+resla_status row_time_and_judge(row *r, const bench *b)
 {
-    const perf_case *c = &r->problem;
-    peer *p = &call->p;
-    TRY(buffer_alloc(b->ctx, &p->input, c->dtype, c->batch * c->rows * c->cols));
-    TRY(buffer_alloc(b->ctx, &p->a, c->dtype, c->batch * c->rows * c->cols));
-    TRY(buffer_alloc(b->ctx, &p->s, resla_real_dtype(c->dtype), c->batch * case_k(c)));
-    TRY(from_resla(b->ctx, resla_copy(b->ctx, p->input, r->input.data, matrix_bytes(&r->input))));
-    TRY(b->on->peer_prepare(p));
-    TRY(bench_time(b, run_peer, call, &r->peer_seconds));
-    r->peer = p->name;
-    return b->on->peer_verdict(p);
+    TRY(generate_input(r, b));
+    return with_job(r, b, time_and_judge_job);
 }
 
-resla_status row_time_peer(row *r, const bench *b)
+resla_status row_time_peer(row *r, const bench *b, const peer_driver *driver, int64_t batch)
 {
-    peer_call call = {b->on, {.ctx = b->ctx, .problem = &r->problem}};
-    const resla_status status = time_peer(r, b, &call);
-    const peer *p = &call.p;
-    void *const owned[] = {p->input, p->a, p->u, p->s, p->v, p->work, p->real_work, p->info};
-    for (size_t i = 0; i < sizeof owned / sizeof *owned; i++)
-        resla_free(b->ctx, owned[i]);
+    perf_case sample = r->problem;
+    sample.batch = batch;
+    double seconds = 0;
+    const resla_status status = peer_time(b, driver, &sample, &r->input, &seconds);
+    seconds *= (double)r->problem.batch / (double)batch;
+    if (seconds > 0 && (!r->peer || seconds < r->peer_seconds)) {
+        r->peer = driver->name;
+        r->peer_seconds = seconds;
+        r->peer_batch = batch;
+    }
     return status;
 }
 
@@ -113,6 +114,16 @@ static resla_status check_job(row *r, const job *j)
 resla_status row_check(row *r, const bench *b)
 {
     return with_job(r, b, check_job);
+}
+
+bool row_went_well(const row *r, resla_status status, const char *whose, bool *failed)
+{
+    if (status == RESLA_OK)
+        return true;
+    *failed |= status != RESLA_ERROR_MEMORY;
+    fprintf(stderr, "resla-perf: %s: %s%s (%s)\n", r->problem.name, whose,
+            status == RESLA_ERROR_MEMORY ? "skipped, since it does not fit" : "failed", failure_message());
+    return false;
 }
 
 void row_release(row *r)

@@ -1,4 +1,4 @@
-/* One row of results, and the two steps that fill it in. */
+/* One row of results, and the steps that fill it in. */
 #ifndef RESLA_PERF_ROW_H
 #define RESLA_PERF_ROW_H
 
@@ -13,6 +13,7 @@ typedef struct row {
     double seconds;
     const char *peer; /* NULL if none was timed */
     double peer_seconds;
+    int64_t peer_batch; /* the matrices that it was timed on */
     bool counted;
     resla_counts transfers;
     accuracy accuracy;
@@ -20,10 +21,20 @@ typedef struct row {
 
 /* Generates the input and times Resla. RESLA_ERROR_MEMORY, here and below: the case does not fit. */
 resla_status row_time(row *r, const bench *b);
-resla_status row_time_peer(row *r, const bench *b);
+
+/* The same, and measures the error of the last timed call. */
+resla_status row_time_and_judge(row *r, const bench *b);
+
+/* Times a driver on the first `batch` matrices and scales that to the case's. The row keeps its fastest peer.
+ */
+resla_status row_time_peer(row *r, const bench *b, const peer_driver *driver, int64_t batch);
 
 /* Counts the transfers of a warm call, and measures its error. */
 resla_status row_check(row *r, const bench *b);
+
+/* Says on stderr what became of a step that did not succeed. Only lack of memory leaves `failed` alone. */
+bool row_went_well(const row *r, resla_status status, const char *whose, bool *failed);
+
 void row_release(row *r);
 
 #endif

@@ -1,0 +1,19 @@
+/* Host work on a batch, spread over the cores. */
+#ifndef RESLA_PERF_PARALLEL_H
+#define RESLA_PERF_PARALLEL_H
+
+#include <resla/types.h>
+
+/* Consecutive matrices of a batch. */
+typedef struct slice {
+    int64_t first, count;
+} slice;
+
+resla_matrix slice_of(const resla_matrix *a, slice part);
+
+/* Calls `work` on slices of a's batch at once, and returns the worst of the errors that it returns. The
+ * slices depend on a's shape alone, so every machine generates the same input. */
+double parallel_over(const resla_matrix *a, double (*work)(const void *argument, slice part),
+                     const void *argument);
+
+#endif
