@@ -209,11 +209,14 @@ struct cholesky {
             tile<C, TENSOR, THREADS> sums;
             sums.multiply(a, unscaled(), b, CHOLESKY_PANEL);
             C *corner = g(first) + top;
-            sums.change(a.width, b.width, [&](int i, int j, C sum) {
-                const bool fresh = top + i < skipped && top + i >= skipped - CHOLESKY_PANEL;
-                return (fresh ? make<C>(0) : corner[i + j * how.g.col_stride]) - sum;
+            /* All loads before any store.  */
+            sums.each(corner, 1, how.g.col_stride, a.width, b.width, [&](const C &entry, int i, int, C &sum) {
+                const C old = entry;
+                const bool fresh = (top + i < skipped) & (top + i >= skipped - CHOLESKY_PANEL);
+                sum = (fresh ? make<C>(0) : old) - sum;
             });
-            sums.each(a.width, b.width, [&](int i, int j, C sum) { corner[i + j * how.g.col_stride] = sum; });
+            sums.each(corner, 1, how.g.col_stride, a.width, b.width,
+                      [](C &entry, int, int, C sum) { entry = sum; });
         }
     }
 };

@@ -61,13 +61,12 @@ static __global__ void __launch_bounds__(tile_threads<C>, tile_blocks<C>)
     const int depth = int(max(int64_t(0), min(int64_t(run), how.x.rows - first)));
     const strip<T> a = {&x(first, top), x.col_stride, x.row_stride, n - top, true};
     const strip<T> b = {&x(first, left), x.col_stride, x.row_stride, n - left, false};
-    const scaling<C> scale(q, how.scale);
+    const scaling_before<T, C> scale(q, how.scale);
     wide_of<T> *out = partial_sum<T>(how, split) + top + left * how.x.cols;
 
     tile<C, TENSOR> product;
     const auto flush = [&](bool onto_earlier) {
-        product.each(a.width, b.width, [&](int i, int j, C sum) {
-            wide_of<T> &total = out[i + j * how.x.cols];
+        product.each(out, 1, how.x.cols, a.width, b.width, [&](wide_of<T> &total, int, int, C sum) {
             if (onto_earlier)
                 add_to(total, convert<wide_of<T>>(sum));
             else
@@ -107,7 +106,8 @@ static __global__ void total_kernel(queue q, gram_product how)
         return;
     for (int warp = 1; warp < warp_count(); ++warp)
         sum.add(of_warp[warp][lane_id()]);
-    const C entry = i == j ? make<C>(re(sum.total)) : convert<C>(sum.total);
+    const scaling_after<T, C> scale(q, how.scale);
+    const C entry = scale(scale(i == j ? make<C>(re(sum.total)) : convert<C>(sum.total)));
     for (int64_t copy = 0; copy < how.g.rows; copy += how.g.cols) {
         column<C>(how.g, i)[copy + j] = conjugate(entry);
         column<C>(how.g, j)[copy + i] = entry;

@@ -29,17 +29,16 @@ static __global__ void __launch_bounds__(tile_threads<C>, tile_blocks<C>)
         const strip<T> rows = {&a(top, 0), a.row_stride, a.col_stride, how.out.rows - top, false};
         const strip<T> columns = {&b(0, left), b.col_stride, b.row_stride, cols - left, how.complement};
         tile<C, TENSOR> sums;
-        sums.multiply(rows, scaling<C>(q, how.scale), columns,
+        sums.multiply(rows, scaling_before<T, C>(q, how.scale), columns,
                       int(how.triangular ? min(depth, left + TILE) : depth));
         if (threadIdx.x < TILE)
-            factors[threadIdx.x] = convert<C>(conjugate(phase)) * real_of<C>(quick_reciprocal(value));
+            factors[threadIdx.x] = scaling_after<T, C>(q, how.scale)(convert<C>(conjugate(phase)) *
+                                                                     real_of<C>(quick_reciprocal(value)));
         __syncthreads();
-        T *corner = &out(top, left);
-        const int diagonal = how.eye && top == left ? 0 : TILE;
-        sums.each(rows.width, columns.width, [&](int i, int j, C sum) {
-            corner[i * out.row_stride + j * out.col_stride] =
-                convert<T>(multiply_add(sum, factors[j], make<C>(i - j == diagonal)));
-        });
+        if (how.eye && top == left)
+            sums.subtract_identity();
+        sums.each(&out(top, left), out.row_stride, out.col_stride, rows.width, columns.width,
+                  [&](T &entry, int, int j, C sum) { entry = convert<T>(sum * factors[j]); });
         __syncthreads();
     }
 }

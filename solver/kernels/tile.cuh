@@ -92,12 +92,21 @@ struct strip_reader {
 };
 
 struct unscaled {
+    DEVICE unscaled() {}
+    DEVICE unscaled(const queue &, bool) {}
+
     template <class C>
     DEVICE C operator()(C x) const
     {
         return x;
     }
 };
+
+/* Floats summed in double cannot overflow or underflow, so the result is scaled instead of every entry. */
+template <class T, class C>
+using scaling_before = std::conditional_t<std::is_same_v<T, C>, scaling<C>, unscaled>;
+template <class T, class C>
+using scaling_after = std::conditional_t<std::is_same_v<T, C>, unscaled, scaling<C>>;
 
 /* A 16 x 8 x 4 product on the tensor cores. */
 DEVICE void tensor_step([[maybe_unused]] double (&sum)[4], [[maybe_unused]] double upper,
@@ -151,32 +160,43 @@ struct tile {
                     with(down, across, e);
     }
 
-    /* Replaces this thread's entries within rows x cols by with(row, col, sum). Loads made here overlap one
-     * another, which they could not do between stores. */
-    template <class F>
-    DEVICE void change(int64_t rows, int64_t cols, F with)
+    /* Calls use(entry, row, col, sum) for this thread's share of the rows x cols tile at `corner`. `use` may
+     * change the sum. Whole tiles take a path with no tests, on which loads overlap. */
+    template <class E, class Use>
+    DEVICE void each(E *corner, int64_t row_stride, int64_t col_stride, int64_t rows, int64_t cols, Use use)
     {
         const int height = int(min(rows, int64_t(TILE))), width = int(min(cols, int64_t(TILE)));
-        each_place([&](int down, int across, int e) {
-            const int i = row_of(down, e), j = col_of(across, e);
-            if (i < height && j < width)
-                set_sum(down, across, e, with(i, j, sum(down, across, e)));
-        });
-    }
-
-    /* Calls use(row, col, sum) for the same entries. */
-    template <class Use>
-    DEVICE void each(int64_t rows, int64_t cols, Use use)
-    {
-        change(rows, cols, [&](int i, int j, C sum) {
-            use(i, j, sum);
-            return sum;
-        });
+        const auto visit = [&](bool whole) {
+            E *first = corner + row_of(0, 0) * row_stride + col_of(0, 0) * col_stride;
+#pragma unroll
+            for (int c = 0; c < 2 * ACROSS; ++c) {
+                E *entry = first + (c / 2 * 8 + c % 2) * col_stride;
+#pragma unroll
+                for (int r = 0; r < 4; ++r, entry += 8 * row_stride) {
+                    const int down = r / 2, across = c / 2, e = r % 2 * 2 + c % 2;
+                    C value = sum(down, across, e);
+                    if (whole || (row_of(down, e) < height && col_of(across, e) < width))
+                        use(*entry, row_of(down, e), col_of(across, e), value);
+                    set_sum(down, across, e, value);
+                }
+            }
+        };
+        if (top() + 32 <= height && left() + WARP_COLS <= width)
+            visit(true);
+        else
+            visit(false);
     }
 
     DEVICE void clear()
     {
         each_place([&](int down, int across, int e) { set_sum(down, across, e, make<C>(0)); });
+    }
+
+    DEVICE void subtract_identity()
+    {
+        each_place([&](int down, int across, int e) {
+            sums[0][down][across][e] -= row_of(down, e) == col_of(across, e);
+        });
     }
 
     DEVICE void add_four_by_tensor(const slice<C> &a, const slice<C> &b, int first)
