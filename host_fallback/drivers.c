@@ -60,8 +60,13 @@ static bool gesvd_fits(const driver_plan *p)
     return gesvd_work(p) <= INT32_MAX && (!compares || (p->m + p->n) * p->n <= INT32_MAX - gesvd_work(p));
 }
 
-/* Up to this side both drivers run QR iteration, and gesvd spends 10 to 20% less time getting to it. */
-enum { TINY_SIDE = 4 };
+/* Up to a side of 25 gesdd runs QR iteration too, and gesvd spends less time getting to it. But gesvd rotates
+ * complex vectors where gesdd rotates real ones, and starts with a QR at a lower ratio of sides than pays. */
+static bool gesvd_is_faster(const driver_plan *p)
+{
+    const bool early_qr = p->m >= p->n * 8 / 5 && p->m < p->n * 11 / 6;
+    return p->m <= (dtype_is_complex(p->dtype) ? 4 : 25) && !early_qr;
+}
 
 void driver_prefer_gesvd(driver_plan *plan)
 {
@@ -81,7 +86,7 @@ resla_status driver_plan_init(driver_plan *plan, resla_dtype dtype, char job, in
         plan->drivers[plan->driver_count++] = DRIVER_GESDD;
     if (gesvd_fits(plan))
         plan->drivers[plan->driver_count++] = DRIVER_GESVD;
-    if (m <= TINY_SIDE)
+    if (gesvd_is_faster(plan))
         driver_prefer_gesvd(plan);
     if (gesdd_fits(plan)) {
         /* These cover gesvd's needs too. */

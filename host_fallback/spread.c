@@ -23,8 +23,8 @@ static const struct {
 };
 
 enum {
-    /* Above this many columns gesdd applies its reflectors in blocks, through a trmm that is threaded at
-     * almost any size. gesvd does so only above 128. */
+    /* Above this many columns gesdd applies its reflectors in blocks, through trmv and trmm, which are
+     * threaded at almost any size. gesvd does so only above 128. */
     GESDD_UNBLOCKED = 32,
     /* The least work for a thread: several times what it costs to start and join one. */
     THREAD_NANOSECONDS = 250000,

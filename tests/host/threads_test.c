@@ -99,12 +99,13 @@ static const struct {
     int cores, openblas_threads, threads;
     bool gesvd;
 } teams[] = {
-    {8, 1000, 3, 8, 3, false},                          /* the affinity mask is a limit */
-    {8, 1000, 8, 3, 3, false},                          /* and so is OpenBLAS's setting */
-    {8, 1000, 8, 1, 1, false}, {8, 20, 8, 8, 1, false}, /* too little work */
-    {40, 16, 4, 4, 4, true},                            /* gesdd would use OpenBLAS's pool */
-    {40, 16, 2, 2, 1, false},                           /* too few threads to make up for gesvd */
-    {91, 4, 4, 4, 1, false},                            /* both would use the pool */
+    {8, 1000, 3, 8, 3, true}, /* the affinity mask is a limit */
+    {8, 1000, 8, 3, 3, true}, /* and so is OpenBLAS's setting */
+    {8, 1000, 8, 1, 1, true}, /* which can rule out workers */
+    {8, 20, 8, 8, 1, true},   /* too little work */
+    {40, 16, 4, 4, 4, true},  /* gesdd would use OpenBLAS's pool */
+    {40, 16, 2, 2, 1, false}, /* too few threads to make up for gesvd */
+    {91, 4, 4, 4, 1, false},  /* both would use the pool */
 };
 
 START_TEST(thread_counts)
