@@ -1,5 +1,6 @@
 #include "api/context.h"
 
+#include "api/holdings.h"
 #include "api/options.h"
 #include "api/svd_plan.h"
 
@@ -63,11 +64,13 @@ void resla_destroy(resla_context *ctx)
 {
     if (!ctx)
         return;
-    /* A forked child must not touch its parent's CUDA state. */
-    if (ctx->process == getpid())
-        device_close(&ctx->gpu);
     plans_trim(&ctx->cached_plans, 0);
     plans_trim(&ctx->explicit_plans, 0);
+    /* A forked child must not touch its parent's CUDA state. */
+    const bool inherited = ctx->process != getpid();
+    holdings_close(ctx, inherited);
+    if (!inherited)
+        device_close(&ctx->gpu);
     free(ctx);
 }
 

@@ -87,7 +87,7 @@ resla_status svd_check_shapes(svd_call *call, const resla_matrix *a, const resla
         .shape = shape,
         .views = {*a, u ? *u : resla_colmajor(NULL, a->dtype, shape.m, 0, shape.batch), *s,
                   vh ? *vh : resla_colmajor(NULL, a->dtype, 0, shape.n, shape.batch),
-                  resla_colmajor(info, RESLA_F64, info ? sizeof *info / sizeof(double) : 0, 1, shape.batch)},
+                  info_view(info, shape.batch)},
     };
     return RESLA_OK;
 }
@@ -121,14 +121,20 @@ static resla_status check_addresses(const resla_matrix *v, const char *name, boo
     return RESLA_OK;
 }
 
+resla_status svd_check_addresses(const svd_call *call, message *error)
+{
+    for (int i = 0; i < OPERAND_COUNT; ++i)
+        TRY(check_addresses(&call->views[i], operand_names[i], i != OPERAND_A, error));
+    return RESLA_OK;
+}
+
 resla_status svd_check_memory(const svd_call *call, message *error)
 {
-    for (int i = 0; i < OPERAND_COUNT; ++i) {
-        TRY(check_addresses(&call->views[i], operand_names[i], i != OPERAND_A, error));
+    TRY(svd_check_addresses(call, error));
+    for (int i = 0; i < OPERAND_COUNT; ++i)
         for (int j = 0; j < i; ++j)
             if (views_overlap(&call->views[i], &call->views[j]))
                 return REFUSE("%s.data overlaps %s.data", operand_names[i], operand_names[j]);
-    }
     return RESLA_OK;
 }
 
@@ -139,11 +145,18 @@ resla_status svd_check_workspace(const svd_call *call, void *workspace, size_t g
         return REFUSE("workspace_size is %zu, but the plan needs %zu bytes", given, needed);
     if ((uintptr_t)workspace % WORKSPACE_ALIGNMENT)
         return REFUSE("workspace is not aligned to %d bytes", WORKSPACE_ALIGNMENT);
-    const resla_matrix used = resla_colmajor(workspace, RESLA_F32, (int64_t)(needed / sizeof(float)), 1, 1);
+    const resla_matrix used = workspace_view(workspace, needed);
     for (int i = 0; i < OPERAND_COUNT; ++i)
         if (views_overlap(&used, &call->views[i]))
             return REFUSE("workspace overlaps %s.data", operand_names[i]);
     return RESLA_OK;
+}
+
+void svd_note_location(svd_call *call, int location)
+{
+    call->any_on_device |= location >= 0;
+    call->any_on_host |= location < 0;
+    call->any_pinned |= location == MEMORY_PINNED;
 }
 
 resla_status svd_locate(resla_context *ctx, svd_call *call)
@@ -157,9 +170,7 @@ resla_status svd_locate(resla_context *ctx, svd_call *call)
         if (v->data)
             TRY(context_locate(ctx, v->data, operand_names[i], &location));
         call->on_device[i] = location >= 0;
-        call->any_on_device |= location >= 0;
-        call->any_on_host |= location < 0;
-        call->any_pinned |= location == MEMORY_PINNED;
+        svd_note_location(call, location);
     }
     return RESLA_OK;
 }

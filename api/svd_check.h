@@ -16,16 +16,38 @@ typedef struct svd_call {
     bool any_on_device, any_on_host, any_pinned;
 } svd_call;
 
+static inline resla_matrix info_view(svd_info *info, int64_t matrices)
+{
+    return resla_colmajor(info, RESLA_F64, info ? sizeof *info / sizeof(double) : 0, 1, matrices);
+}
+
+static inline resla_matrix workspace_view(void *workspace, size_t bytes)
+{
+    return resla_colmajor(workspace, RESLA_F32, (int64_t)(bytes / sizeof(float)), 1, 1);
+}
+
+static inline svd_operands operands_of(const resla_matrix views[OPERAND_COUNT])
+{
+    return (svd_operands){views[OPERAND_A], views[OPERAND_U], views[OPERAND_S], views[OPERAND_VH],
+                          views[OPERAND_INFO].data};
+}
+
 /* Types, sizes and the job. Enough to plan. */
 resla_status svd_check_shapes(svd_call *call, const resla_matrix *a, const resla_matrix *u,
                               const resla_matrix *s, const resla_matrix *vh, svd_info *info, message *error);
 
-/* Pointers, strides and overlap. */
+/* Pointers and strides, each operand by itself. */
+resla_status svd_check_addresses(const svd_call *call, message *error);
+
+/* Those, and overlap between the operands. */
 resla_status svd_check_memory(const svd_call *call, message *error);
 
 /* The caller's workspace, against the operands. */
 resla_status svd_check_workspace(const svd_call *call, void *workspace, size_t given, size_t needed,
                                  message *error);
+
+/* Adds an operand's location, as context_locate gives it, to what is known of the call. */
+void svd_note_location(svd_call *call, int location);
 
 /* Finds which memory holds each operand. */
 resla_status svd_locate(resla_context *ctx, svd_call *call);

@@ -1,4 +1,5 @@
 /* Running a plan: bringing the operands to its back end, and reporting the outcome. */
+#include "api/list_plan.h"
 #include "api/options.h"
 #include "api/staging.h"
 #include "api/svd_plan.h"
@@ -21,20 +22,36 @@ static size_t localise(const svd_plan *plan, const svd_call *call, resla_matrix 
     return room.size;
 }
 
-static svd_operands operands_of(const resla_matrix local[OPERAND_COUNT])
+static resla_status load_inputs(const svd_plan *plan, const svd_call *call,
+                                const resla_matrix local[OPERAND_COUNT])
 {
-    return (svd_operands){local[OPERAND_A], local[OPERAND_U], local[OPERAND_S], local[OPERAND_VH],
-                          local[OPERAND_INFO].data};
+    const direction way = plan->on_host ? DEVICE_TO_HOST : HOST_TO_DEVICE;
+    if (plan->list)
+        return list_load_inputs(plan->list, &plan->ctx->gpu, way);
+    if (is_foreign(plan, call, OPERAND_A))
+        TRY(staging_load(&plan->ctx->gpu, &local[OPERAND_A], &call->views[OPERAND_A], way));
+    return RESLA_OK;
 }
 
 static resla_status store_outputs(const svd_plan *plan, const svd_call *call,
                                   const resla_matrix local[OPERAND_COUNT])
 {
+    const direction way = plan->on_host ? HOST_TO_DEVICE : DEVICE_TO_HOST;
+    if (plan->list)
+        TRY(list_store_outputs(plan->list, &plan->ctx->gpu, way));
     for (int i = OPERAND_U; i < OPERAND_COUNT; ++i)
         if (is_foreign(plan, call, i))
-            TRY(staging_store(&plan->ctx->gpu, &call->views[i], &local[i],
-                              plan->on_host ? HOST_TO_DEVICE : DEVICE_TO_HOST));
+            TRY(staging_store(&plan->ctx->gpu, &call->views[i], &local[i], way));
     return RESLA_OK;
+}
+
+static resla_status submit(const svd_plan *plan, const resla_matrix local[OPERAND_COUNT], void *workspace,
+                           verdict *word)
+{
+    device *gpu = &plan->ctx->gpu;
+    const svd_operands operands = operands_of(local);
+    return plan->list ? solver_list_execute(&plan->list->gpu, gpu, operands.info, workspace, word)
+                      : solver_execute(&plan->gpu, gpu, &operands, workspace, word);
 }
 
 static verdict first_failure(const svd_info *info, int64_t batch)
@@ -52,12 +69,10 @@ static resla_status run_on_gpu_and_wait(const svd_plan *plan, const svd_call *ca
     void *staging = NULL;
     TRY(arena_reserve(gpu, &gpu->staging, localise(plan, call, local, NULL), &staging));
     (void)localise(plan, call, local, staging);
-    const svd_operands operands = operands_of(local);
 
-    if (is_foreign(plan, call, OPERAND_A))
-        TRY(staging_load(gpu, &operands.a, &call->views[OPERAND_A], HOST_TO_DEVICE));
+    TRY(load_inputs(plan, call, local));
     TRY(device_zero(gpu, gpu->immediate, sizeof(verdict)));
-    TRY(solver_execute(&plan->gpu, gpu, &operands, workspace, gpu->immediate));
+    TRY(submit(plan, local, workspace, gpu->immediate));
     TRY(store_outputs(plan, call, local));
 
     /* The status comes down once: in the info array if the caller has one here, otherwise as a verdict. */
@@ -76,16 +91,15 @@ static resla_status run_on_gpu(const svd_plan *plan, const svd_call *call, void 
     device *gpu = &ctx->gpu;
     if (call->any_on_host)
         TRY(device_refuse_capture(gpu, "a call with an operand in host memory"));
-    if (!plan->gpu.silent)
+    if (!plan->silent)
         TRY(device_refuse_capture(gpu, "a method that is not silent"));
     if (!workspace)
-        TRY(arena_reserve(gpu, &gpu->workspace, plan->gpu.workspace_size, &workspace));
+        TRY(arena_reserve(gpu, &gpu->workspace, plan->workspace_size, &workspace));
     if (call->any_on_host)
         return run_on_gpu_and_wait(plan, call, workspace);
     ctx->verdict_pending = true;
     ctx->verdict_captured |= gpu->capturing;
-    const svd_operands operands = operands_of(call->views);
-    return solver_execute(&plan->gpu, gpu, &operands, workspace, gpu->deferred);
+    return submit(plan, call->views, workspace, gpu->deferred);
 }
 
 static resla_status solve_on_host(const svd_plan *plan, const svd_call *call, void *staging, void *workspace)
@@ -95,12 +109,12 @@ static resla_status solve_on_host(const svd_plan *plan, const svd_call *call, vo
     (void)localise(plan, call, local, staging);
     const svd_operands operands = operands_of(local);
 
-    if (is_foreign(plan, call, OPERAND_A))
-        TRY(staging_load(gpu, &operands.a, &call->views[OPERAND_A], DEVICE_TO_HOST));
+    TRY(load_inputs(plan, call, local));
     /* The stream may still be using pinned memory. */
     if (gpu->open && (call->any_on_device || call->any_pinned))
         TRY(device_wait(gpu));
-    const verdict word = host_svd_execute(&plan->host, &operands, workspace);
+    const verdict word = plan->list ? host_list_execute(&plan->list->host, operands.info, workspace)
+                                    : host_svd_execute(&plan->host, &operands, workspace);
     TRY(store_outputs(plan, call, local));
     if (call->any_on_device)
         TRY(device_wait(gpu));
@@ -113,14 +127,11 @@ static resla_status run_on_host(const svd_plan *plan, const svd_call *call, void
     if (ctx->gpu.open)
         TRY(device_refuse_capture(&ctx->gpu, "solving on the host"));
     for (int i = 0; i < OPERAND_COUNT; ++i)
-        if (call->on_device[i] && !(ctx->options.flags & RESLA_ALLOW_DOWNLOAD))
-            return FAIL(
-                &ctx->error, RESLA_ERROR_UNSUPPORTED,
-                "%s.data is device memory, but the plan runs on the host; RESLA_ALLOW_DOWNLOAD permits that",
-                operand_names[i]);
+        if (call->on_device[i])
+            TRY(check_download(ctx, operand_names[i]));
     resla_matrix local[OPERAND_COUNT];
     const size_t staging_size = localise(plan, call, local, NULL);
-    const size_t size = staging_size + (workspace ? 0 : plan->host.workspace_size);
+    const size_t size = staging_size + (workspace ? 0 : plan->workspace_size);
     char *memory = malloc(size ? size : 1);
     if (!memory)
         return FAIL(&ctx->error, RESLA_ERROR_MEMORY, "cannot allocate %zu bytes of host workspace", size);
@@ -176,12 +187,24 @@ static resla_status check_workspace(const svd_plan *plan, const svd_call *call, 
     return RESLA_OK;
 }
 
+static resla_status check_plan(const svd_plan *plan, bool for_list)
+{
+    if (!plan)
+        return FAIL(&thread_error, RESLA_ERROR_ARGUMENT, "plan is NULL");
+    TRY(context_check(plan->ctx));
+    const char *suffix = plan->list ? "_list" : "";
+    if (for_list != (plan->list != NULL))
+        return FAIL(&plan->ctx->error, RESLA_ERROR_ARGUMENT,
+                    "plan was made by svd_plan_create%s, so only svd_plan_execute%s can run it", suffix,
+                    suffix);
+    return RESLA_OK;
+}
+
 resla_status svd_plan_execute(svd_plan *plan, const resla_matrix *a, const resla_matrix *u,
                               const resla_matrix *s, const resla_matrix *vh, svd_info *info, void *workspace,
                               size_t workspace_size)
 {
-    if (!plan)
-        return FAIL(&thread_error, RESLA_ERROR_ARGUMENT, "plan is NULL");
+    TRY(check_plan(plan, false));
     svd_call call;
     TRY(read_call(plan->ctx, &call, a, u, s, vh, info));
     const char *field = shape_difference(&plan->shape, &call.shape);
@@ -189,5 +212,23 @@ resla_status svd_plan_execute(svd_plan *plan, const resla_matrix *a, const resla
         return FAIL(&plan->ctx->error, RESLA_ERROR_ARGUMENT, "%s is not what the plan was made for", field);
     if (workspace)
         TRY(check_workspace(plan, &call, workspace, workspace_size));
+    return run(plan, &call, workspace);
+}
+
+resla_status svd_plan_execute_list(svd_plan *plan, svd_info *info, void *workspace, size_t workspace_size)
+{
+    TRY(check_plan(plan, true));
+    resla_context *ctx = plan->ctx;
+    const list_views *given = &plan->list->given;
+    svd_call call = given->call;
+    call.views[OPERAND_INFO] = info_view(info, call.shape.batch);
+    TRY(svd_check_addresses(&call, &ctx->error));
+    TRY(list_check_apart(given, &call.views[OPERAND_INFO], "info", &ctx->error));
+    TRY(svd_locate(ctx, &call));
+    if (workspace) {
+        const resla_matrix used = workspace_view(workspace, plan->workspace_size);
+        TRY(check_workspace(plan, &call, workspace, workspace_size));
+        TRY(list_check_apart(given, &used, "workspace", &ctx->error));
+    }
     return run(plan, &call, workspace);
 }

@@ -1,42 +1,63 @@
 /* Choosing a back end, and keeping plans. */
 #include "api/svd_plan.h"
 
+#include "api/list_plan.h"
 #include "api/options.h"
 #include "runtime/view.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static const char host_method[] = "lapack";
+const char host_method[] = "lapack";
 
 /* Host data with less work than this (batch x m x n x k, a complex product counting four) stays on the host:
  * it is about one 50 x 50 matrix, which LAPACK solves in the time of a GPU call's copies and launches. */
 static const double host_work_limit = 131072;
 
-/* Why the call belongs on the host, or NULL if it belongs on the GPU. */
-static const char *reason_for_host(const resla_context *ctx, const svd_call *call, const char *method)
+double shape_work(const svd_shape *shape)
+{
+    return (double)(shape->batch * shape->m * shape->n) * (double)min64(shape->m, shape->n) *
+           (dtype_is_complex(shape->dtype) ? 4 : 1);
+}
+
+const char *reason_for_host(const resla_context *ctx, const svd_call *call, double work, const char *method)
 {
     if (method && strcmp(method, host_method) == 0)
         return "the caller named it";
     if (!context_has_gpu(ctx))
         return "the context uses no GPU";
-    const svd_shape *shape = &call->shape;
-    const double work = (double)(shape->batch * shape->m * shape->n) * (double)min64(shape->m, shape->n) *
-                        (dtype_is_complex(shape->dtype) ? 4 : 1);
     if (ctx->options.backend == RESLA_BACKEND_AUTO && !method && call->any_on_host && !call->any_on_device &&
         work < host_work_limit)
         return "the data is on the host and too small to repay the trip";
     return NULL;
 }
 
-static resla_status plan_on_host(svd_plan *plan, const char *method, const char *reason)
+resla_status plan_choose_host(svd_plan *plan, const char *method)
 {
     resla_context *ctx = plan->ctx;
     if (method && strcmp(method, host_method) != 0)
         return FAIL(&ctx->error, RESLA_ERROR_ARGUMENT,
                     "options.method is \"%s\", but %s is the only method on %s", method, host_method,
                     ctx->description.text);
-    TRY(host_svd_plan(&plan->host, &plan->shape, &ctx->error));
+    plan->on_host = true;
+    plan->method = host_method;
+    return RESLA_OK;
+}
+
+resla_status check_download(resla_context *ctx, const char *name)
+{
+    if (ctx->options.flags & RESLA_ALLOW_DOWNLOAD)
+        return RESLA_OK;
+    return FAIL(&ctx->error, RESLA_ERROR_UNSUPPORTED,
+                "%s.data is device memory, but the plan runs on the host; RESLA_ALLOW_DOWNLOAD permits that",
+                name);
+}
+
+static resla_status plan_on_host(svd_plan *plan, const char *method, const char *reason)
+{
+    TRY(plan_choose_host(plan, method));
+    TRY(host_svd_plan(&plan->host, &plan->shape, &plan->ctx->error));
+    plan->workspace_size = plan->host.workspace_size;
     message_set(&plan->description, "%s (%s) on the host: %s; within the error bounds", host_method,
                 plan->host.driver, reason);
     return RESLA_OK;
@@ -48,6 +69,9 @@ static resla_status plan_on_gpu(svd_plan *plan, const char *method)
     solver_plan *made = &plan->gpu;
     TRY(context_enter(ctx));
     TRY(device_leave(&ctx->gpu, solver_plan_create(made, &ctx->gpu, &plan->shape, method, plan->max_sweeps)));
+    plan->method = made->name;
+    plan->silent = made->silent;
+    plan->workspace_size = made->workspace_size;
     message_set(&plan->description, "%s on the GPU: %s; %s; %s", made->name, made->reason,
                 made->silent ? "silent" : "not silent",
                 made->bounded ? "within the error bounds" : "a vendor method, exempt from the error bounds");
@@ -58,11 +82,10 @@ static resla_status plan_on_gpu(svd_plan *plan, const char *method)
 static resla_status add_plan(resla_context *ctx, svd_plan **list, const svd_call *call,
                              const svd_options *options)
 {
-    const char *reason = reason_for_host(ctx, call, options->method);
+    const char *reason = reason_for_host(ctx, call, shape_work(&call->shape), options->method);
     svd_plan plan = {.ctx = ctx,
                      .next = *list,
                      .shape = call->shape,
-                     .on_host = reason != NULL,
                      .named = options->method != NULL,
                      .max_sweeps = options->max_sweeps};
     TRY(reason ? plan_on_host(&plan, options->method, reason) : plan_on_gpu(&plan, options->method));
@@ -97,7 +120,7 @@ const char *shape_difference(const svd_shape *a, const svd_shape *b)
 resla_status plans_find(resla_context *ctx, const svd_call *call, const svd_options *options, svd_plan **plan)
 {
     const char *method = options->method;
-    const bool on_host = reason_for_host(ctx, call, method) != NULL;
+    const bool on_host = reason_for_host(ctx, call, shape_work(&call->shape), method) != NULL;
     for (svd_plan **link = &ctx->cached_plans; *link; link = &(*link)->next) {
         svd_plan *old = *link;
         if (shape_difference(&old->shape, &call->shape) || old->on_host != on_host ||
@@ -114,15 +137,20 @@ resla_status plans_find(resla_context *ctx, const svd_call *call, const svd_opti
     return RESLA_OK;
 }
 
+static void free_first(svd_plan **list)
+{
+    svd_plan *plan = *list;
+    *list = plan->next;
+    list_free(plan);
+    free(plan);
+}
+
 void plans_trim(svd_plan **list, int keep)
 {
     for (; *list && keep > 0; --keep)
         list = &(*list)->next;
-    while (*list) {
-        svd_plan *plan = *list;
-        *list = plan->next;
-        free(plan);
-    }
+    while (*list)
+        free_first(list);
 }
 
 /* So that the first execution allocates nothing either. */
@@ -131,7 +159,29 @@ static resla_status reserve_workspace(const svd_plan *plan)
     device *gpu = &plan->ctx->gpu;
     void *memory = NULL;
     TRY(context_enter(plan->ctx));
-    return device_leave(gpu, arena_reserve(gpu, &gpu->workspace, plan->gpu.workspace_size, &memory));
+    return device_leave(gpu, arena_reserve(gpu, &gpu->workspace, plan->workspace_size, &memory));
+}
+
+resla_status plan_begin(resla_context *ctx, svd_plan **plan, svd_options *checked, const svd_options *options)
+{
+    if (plan)
+        *plan = NULL;
+    TRY(context_check(ctx));
+    if (!plan)
+        return FAIL(&ctx->error, RESLA_ERROR_ARGUMENT, "plan is NULL");
+    return options_read_svd(checked, options, &ctx->error);
+}
+
+resla_status plan_hand_over(resla_context *ctx, svd_plan **plan, const svd_options *options)
+{
+    svd_plan *made = ctx->explicit_plans;
+    const resla_status status =
+        made->on_host || options->flags & SVD_CALLER_WORKSPACE ? RESLA_OK : reserve_workspace(made);
+    if (status == RESLA_OK)
+        *plan = made;
+    else
+        svd_plan_destroy(made);
+    return status;
 }
 
 resla_status svd_plan_create(resla_context *ctx, svd_plan **plan, const resla_matrix *a,
@@ -140,23 +190,11 @@ resla_status svd_plan_create(resla_context *ctx, svd_plan **plan, const resla_ma
 {
     svd_options checked;
     svd_call call;
-    if (plan)
-        *plan = NULL;
-    TRY(context_check(ctx));
-    if (!plan)
-        return FAIL(&ctx->error, RESLA_ERROR_ARGUMENT, "plan is NULL");
-    TRY(options_read_svd(&checked, options, &ctx->error));
+    TRY(plan_begin(ctx, plan, &checked, options));
     TRY(svd_check_shapes(&call, a, u, s, vh, NULL, &ctx->error));
     TRY(svd_locate(ctx, &call));
     TRY(add_plan(ctx, &ctx->explicit_plans, &call, &checked));
-    svd_plan *made = ctx->explicit_plans;
-    const resla_status status =
-        made->on_host || checked.flags & SVD_CALLER_WORKSPACE ? RESLA_OK : reserve_workspace(made);
-    if (status == RESLA_OK)
-        *plan = made;
-    else
-        svd_plan_destroy(made);
-    return status;
+    return plan_hand_over(ctx, plan, &checked);
 }
 
 void svd_plan_destroy(svd_plan *plan)
@@ -166,15 +204,12 @@ void svd_plan_destroy(svd_plan *plan)
     svd_plan **link = &plan->ctx->explicit_plans;
     while (*link != plan)
         link = &(*link)->next;
-    *link = plan->next;
-    free(plan);
+    free_first(link);
 }
 
 size_t svd_plan_workspace_size(const svd_plan *plan)
 {
-    if (!plan)
-        return 0;
-    return plan->on_host ? plan->host.workspace_size : plan->gpu.workspace_size;
+    return plan ? plan->workspace_size : 0;
 }
 
 const char *svd_plan_describe(const svd_plan *plan)
@@ -184,9 +219,7 @@ const char *svd_plan_describe(const svd_plan *plan)
 
 const char *svd_plan_method(const svd_plan *plan)
 {
-    if (!plan)
-        return "";
-    return plan->on_host ? host_method : plan->gpu.name;
+    return plan ? plan->method : "";
 }
 
 resla_backend svd_plan_backend(const svd_plan *plan)
@@ -196,5 +229,5 @@ resla_backend svd_plan_backend(const svd_plan *plan)
 
 int svd_plan_is_silent(const svd_plan *plan)
 {
-    return plan && !plan->on_host && plan->gpu.silent;
+    return plan && plan->silent;
 }

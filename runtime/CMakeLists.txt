@@ -1,4 +1,4 @@
-target_sources(resla PRIVATE dtype.c error.c overlap.c view.c)
+target_sources(resla PRIVATE dtype.c error.c overlap.c overlap_set.c view.c)
 if(RESLA_CUDA)
   target_sources(resla PRIVATE arena.c device.c facts.c gateway.c trace.c)
   target_link_libraries(resla PRIVATE CUDA::cudart_static CUDA::cusolver ${CMAKE_DL_LIBS})

@@ -1,5 +1,5 @@
 /* The solver of a build without CUDA. No device opens there, so the API never gets this far. */
-#include "solver/solver.h"
+#include "solver/list.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 // NOLINTBEGIN(misc-unused-parameters, readability-non-const-parameter)
@@ -16,6 +16,23 @@ resla_status solver_plan_create(solver_plan *plan, device *gpu, const svd_shape 
 
 resla_status solver_execute(const solver_plan *plan, device *gpu, const svd_operands *operands,
                             void *workspace, verdict *word)
+{
+    return solver_attach(gpu);
+}
+
+size_t solver_list_table_size(int64_t matrices)
+{
+    return 0;
+}
+
+resla_status solver_list_create(solver_list *list, device *gpu, const svd_operands *entries, int64_t count,
+                                const svd_options *options, void *table)
+{
+    return solver_attach(gpu);
+}
+
+resla_status solver_list_execute(const solver_list *list, device *gpu, svd_info *info, void *workspace,
+                                 verdict *word)
 {
     return solver_attach(gpu);
 }

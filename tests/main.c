@@ -44,6 +44,7 @@ static const struct {
     {"silence", add_silence_tests, TRACING},
     /* Late, since a kernel that faults on an odd address takes every later test with it. */
     {"layouts", add_layout_tests, NOTHING},
+    {"lists", add_list_tests, NOTHING},
     {"large", add_large_tests, NAMING},
 };
 

@@ -14,6 +14,7 @@ void add_kernel_tests(Suite *suite);
 void add_known_fault_tests(Suite *suite);
 void add_large_tests(Suite *suite);
 void add_layout_tests(Suite *suite);
+void add_list_tests(Suite *suite);
 void add_measure_tests(Suite *suite);
 void add_option_tests(Suite *suite);
 void add_plan_tests(Suite *suite);

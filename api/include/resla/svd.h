@@ -82,8 +82,40 @@ RESLA_API const char *svd_plan_method(const svd_plan *plan);
 RESLA_API resla_backend svd_plan_backend(const svd_plan *plan);
 RESLA_API int svd_plan_is_silent(const svd_plan *plan);
 
-/* NULL is ignored. */
+/* Never waits, and work that is already on the stream is not affected. NULL is ignored. */
 RESLA_API void svd_plan_destroy(svd_plan *plan);
+
+/* ---- Lists: matrices of unequal shapes in one call ----
+ *
+ * `a`, `u`, `s` and `vh` are arrays of `count` views. Entry i is the problem that svd_compute would make of
+ * a[i], u[i], s[i] and vh[i], with its own shape, strides, batch and job; all have the type of a[0]. A NULL
+ * `u` or `vh` skips that factor in every entry, and a u[i] with no columns or a vh[i] with no rows in one.
+ *
+ * No output may overlap another output or an input, of any entry. Inputs may overlap, and views may
+ * interleave, as the blocks of one large matrix do. `info`, and the message about a failed matrix, number the
+ * matrices through the whole list: entry 0's batch, then entry 1's, and so on.
+ *
+ * On the GPU, matrices of like shapes are padded and solved together, so the last bits of a result depend on
+ * the other entries' shapes and jobs, though not on their data. cuSOLVER's methods are refused. */
+
+/* The plan is bound to the views' pointers and strides, so their memory must be allocated, but no data is
+ * read and the arrays themselves are not kept. On the GPU, planning uploads a table and waits for the stream,
+ * so it is refused during graph capture. A graph that holds the plan's work must not be launched once the
+ * plan is destroyed. The plan is silent if every view is in device memory. Its method is "mixed" if it uses
+ * several. */
+RESLA_API resla_status svd_plan_create_list(resla_context *ctx, svd_plan **plan, int64_t count,
+                                            const resla_matrix *a, const resla_matrix *u,
+                                            const resla_matrix *s, const resla_matrix *vh,
+                                            const svd_options *options);
+
+/* Solves what the planned views hold now. `info` and `workspace` are as in svd_plan_execute. */
+RESLA_API resla_status svd_plan_execute_list(svd_plan *plan, svd_info *info, void *workspace,
+                                             size_t workspace_size);
+
+/* Plans, executes and destroys. Every call pays for planning, so it is neither silent nor capturable. */
+RESLA_API resla_status svd_compute_list(resla_context *ctx, int64_t count, const resla_matrix *a,
+                                        const resla_matrix *u, const resla_matrix *s, const resla_matrix *vh,
+                                        svd_info *info, const svd_options *options);
 
 #ifdef __cplusplus
 }

@@ -1,0 +1,101 @@
+#include "api/list_host.h"
+
+#include "api/list_check.h"
+#include "host_fallback/workers.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+typedef struct host_entry {
+    host_plan plan;
+    int64_t first; /* its first matrix's number in the list */
+    bool shared;   /* one thread solves it while others solve others; if not, it has the cores to itself */
+} host_entry;
+
+static size_t larger_size(size_t a, size_t b)
+{
+    return a > b ? a : b;
+}
+
+/* An entry that cannot keep the cores busy is shared out if a batch of its matrices, as long as the list,
+ * would be spread over them. That is what says whether OpenBLAS stays on one thread, and with which driver.
+ */
+static resla_status plan_entry(host_list *list, host_entry *entry, const svd_operands *x, message *error)
+{
+    const svd_shape shape = {x->a.dtype, x->a.rows, x->a.cols, x->a.batch, x->s.rows, x->u.cols, x->vh.rows};
+    TRY(host_svd_plan(&entry->plan, &shape, error));
+    if (entry->plan.spread.threads == 1) {
+        svd_shape repeated = shape;
+        repeated.batch = list->count;
+        host_plan spread_out;
+        TRY(host_svd_plan(&spread_out, &repeated, error));
+        entry->shared = spread_out.spread.threads > 1;
+        if (entry->shared) {
+            entry->plan.tall = spread_out.tall;
+            list->threads = (int)max64(list->threads, spread_out.spread.threads);
+            list->share_size = larger_size(list->share_size, entry->plan.share_size);
+        }
+    }
+    list->workspace_size = larger_size(list->workspace_size, entry->plan.workspace_size);
+    return RESLA_OK;
+}
+
+resla_status host_list_plan(host_list *list, const svd_operands *entries, int64_t count, message *error)
+{
+    *list = (host_list){.entries = entries, .count = count};
+    list->plans = calloc((size_t)max64(count, 1), sizeof *list->plans);
+    if (!list->plans)
+        return FAIL(error, RESLA_ERROR_MEMORY, "out of host memory");
+    for (int64_t i = 0, first = 0; i < count; first += entries[i++].a.batch) {
+        list->plans[i].first = first;
+        TRY(about_entry(i, plan_entry(list, &list->plans[i], &entries[i], error), error));
+    }
+    list->workspace_size = larger_size(list->workspace_size, list->share_size * (size_t)list->threads);
+    return RESLA_OK;
+}
+
+typedef struct list_run {
+    const host_list *list;
+    svd_info *info;
+    char *workspace;
+    atomic_size_t shares_taken;
+    _Atomic int64_t entries_taken;
+    _Atomic verdict first_failure;
+} list_run;
+
+static void solve_entry(list_run *run, int64_t i, void *workspace)
+{
+    const host_entry *entry = &run->list->plans[i];
+    svd_operands operands = run->list->entries[i];
+    operands.info = run->info ? run->info + entry->first : NULL;
+    const verdict own = host_svd_execute(&entry->plan, &operands, workspace);
+    if (!own)
+        return;
+    /* The verdict of an earlier matrix is the larger number. */
+    const verdict listed = VERDICT(entry->first + VERDICT_MATRIX(own), VERDICT_CODE(own));
+    for (verdict seen = 0; listed > seen;)
+        if (atomic_compare_exchange_weak(&run->first_failure, &seen, listed))
+            return;
+}
+
+static void *solve_shared(void *argument)
+{
+    list_run *run = argument;
+    const host_list *list = run->list;
+    char *share = run->workspace + atomic_fetch_add(&run->shares_taken, 1) * list->share_size;
+    for (int64_t i = 0; (i = atomic_fetch_add(&run->entries_taken, 1)) < list->count;)
+        if (list->plans[i].shared)
+            solve_entry(run, i, share);
+    return NULL;
+}
+
+verdict host_list_execute(const host_list *list, svd_info *info, void *workspace)
+{
+    list_run run = {.list = list, .info = info, .workspace = workspace};
+    if (list->threads)
+        workers_run(list->threads, solve_shared, &run);
+    for (int64_t i = 0; i < list->count; ++i)
+        if (!list->plans[i].shared)
+            solve_entry(&run, i, workspace);
+    return atomic_load(&run.first_failure);
+}
