@@ -11,6 +11,7 @@
  * A is only ever multiplied by unitary matrices, so no input makes this unstable. Which steps a matrix needs
  * is decided on the device. */
 #include "solver/basis.h"
+#include "solver/kernels/knob.h"
 
 typedef struct gram_room {
     bool wide; /* the Gram matrix has twice the data's precision */
@@ -66,6 +67,16 @@ static gram_room take_room(const job *work, layout *room)
     return r;
 }
 
+static void orthogonalise(queue q, resla_matrix triangle, int max_sweeps)
+{
+    const bool few =
+        q.batch * triangle.cols <= (int64_t)knob("SP", SPREAD_MOST_COLUMNS) * q.facts->multiprocessors;
+    if (few && triangle.rows <= SPREAD_MOST_ROWS)
+        launch_jacobi_spread(q, triangle, max_sweeps);
+    else if (!launch_jacobi_woven(q, triangle, max_sweeps))
+        launch_jacobi_streamed(q, triangle, triangle.cols, max_sweeps);
+}
+
 /* The values of x and, if `v` has columns, all its right vectors. */
 static void diagonalise(queue q, const gram_room *r, resla_matrix x, bool is_input, resla_matrix v)
 {
@@ -75,7 +86,7 @@ static void diagonalise(queue q, const gram_room *r, resla_matrix x, bool is_inp
     launch_gram(q, gram);
     launch_cholesky(q, r->factor);
     launch_cholesky(only_for(q, STEP_SHIFT), r->factor);
-    launch_jacobi(q, r->factor.out, r->factor.out.rows, r->ranked.max_sweeps);
+    orthogonalise(q, r->factor.out, r->ranked.max_sweeps);
     launch_rank(q, r->ranked);
     if (v.cols) {
         launch_gather(

@@ -1,15 +1,7 @@
 /* One-sided Jacobi on the matrix itself, with an identity stacked under it that becomes V. It needs no
- * precision but the data's own and is right for every shape, but it is the fastest method only for small
- * ones. */
+ * precision but the data's own and is right for every shape, but it is never the fastest, so it runs only
+ * when named. */
 #include "solver/basis.h"
-
-static const char *suits(const svd_shape *tall, const device_facts *facts)
-{
-    (void)facts;
-    return tall->n <= DIRECT_MOST_COLUMNS && tall->m <= DIRECT_MOST_ROWS
-               ? "the matrix is small enough to rotate as it is"
-               : NULL;
-}
 
 static resla_status solve(const job *work, layout *room)
 {
@@ -29,7 +21,7 @@ static resla_status solve(const job *work, layout *room)
     launch_gather(q, (gather){.out = x, .in = work->a, .scale = true});
     launch_identity(q, v);
     launch_measure(q, x);
-    launch_jacobi(q, stack, m, ranked.max_sweeps);
+    launch_jacobi_streamed(q, stack, m, ranked.max_sweeps);
     launch_rank(q, ranked);
     launch_gather(q, (gather){.out = work->right, .in = v, .conjugate = true, .order = ranked.order});
     if (work->left.cols) {
@@ -43,5 +35,4 @@ static resla_status solve(const job *work, layout *room)
     return RESLA_OK;
 }
 
-const method jacobi_method = {
-    .name = "jacobi", .silent = true, .bounded = true, .suits = suits, .solve = solve};
+const method jacobi_method = {.name = "jacobi", .silent = true, .bounded = true, .solve = solve};

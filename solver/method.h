@@ -29,9 +29,15 @@ typedef struct method {
 
     /* Takes its workspace from `room`. If that has a base, it goes on to put the solve on the stream. */
     resla_status (*solve)(const job *work, layout *room);
+
+    /* Instead of `solve`, for a method that scans and finishes for itself and has no workspace. In `tall`, u
+     * and vh are a job's left and right. */
+    void (*solve_whole)(const solver_plan *plan, device *gpu, const svd_operands *tall, int64_t first_matrix,
+                        verdict *word);
 } method;
 
-extern const method gram_method, jacobi_method, gesvdj_method, gesvdj_batched_method, gesvd_method;
+extern const method fused_method, gram_method, jacobi_method, gesvdj_method, gesvdj_batched_method,
+    gesvd_method;
 
 /* A dense column-major matrix for each of a job's. */
 static inline resla_matrix take_matrix(const job *work, layout *room, resla_dtype dtype, int64_t rows,

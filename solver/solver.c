@@ -4,8 +4,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-static const method *const methods[] = {&jacobi_method, &gram_method, &gesvdj_method, &gesvdj_batched_method,
-                                        &gesvd_method};
+static const method *const methods[] = {&fused_method,  &gram_method,           &jacobi_method,
+                                        &gesvdj_method, &gesvdj_batched_method, &gesvd_method};
 enum { METHOD_COUNT = sizeof methods / sizeof *methods }; // NOLINT(bugprone-sizeof-expression): of pointers
 
 /* Kernels count the short side in ints and its tiles in a grid; no card holds a square matrix this large. */
@@ -28,7 +28,12 @@ void orient_factors(const job *work)
         launch_signs(work->q, work->signs, right, transposed ? work->right : work->left);
 }
 
-/* Lays out the workspace for `count` matrices and, if `room` has a base, solves those of `part`. */
+static bool is_whole(const solver_plan *plan)
+{
+    return plan->method->solve_whole && plan->tall.n;
+}
+
+/* Lays out the workspace for the matrices of `part` and, given a `word` for the verdict, solves them. */
 static resla_status solve_chunk(const solver_plan *plan, device *gpu, const svd_operands *part, int64_t first,
                                 layout *room, verdict *word)
 {
@@ -36,17 +41,24 @@ static resla_status solve_chunk(const solver_plan *plan, device *gpu, const svd_
     job work = {
         .plan = plan,
         .gpu = gpu,
-        .q = {gpu->stream, &gpu->facts, layout_take(room, count, 1, sizeof(matrix_state)), count, 0},
+        .q = {gpu->stream, &gpu->facts, NULL, count, 0},
         .a = plan->transposed ? view_transposed(part->a) : part->a,
         .left = plan->transposed ? view_transposed(part->vh) : part->u,
         .right = plan->transposed ? part->u : view_transposed(part->vh),
     };
+    if (is_whole(plan)) {
+        if (word)
+            plan->method->solve_whole(
+                plan, gpu, &(svd_operands){work.a, work.left, part->s, work.right, part->info}, first, word);
+        return RESLA_OK;
+    }
+    work.q.states = layout_take(room, count, 1, sizeof(matrix_state));
     work.values = take_matrix(&work, room, RESLA_F64, work.a.cols, 1);
     work.signs.phases = take_matrix(&work, room, work.a.dtype, part->vh.rows, 1);
     work.signs.pivots = take_matrix(&work, room, RESLA_F64, part->vh.rows, 1);
     work.signs.segments =
         take_matrix(&work, room, RESLA_F64, ceil_div(part->vh.cols, SIGN_SEGMENT), part->vh.rows);
-    if (!room->base)
+    if (!word)
         return work.a.cols ? plan->method->solve(&work, room) : RESLA_OK;
 
     TRY(device_zero(gpu, work.q.states, (size_t)count * sizeof(matrix_state)));
@@ -108,7 +120,7 @@ resla_status solver_plan_create(solver_plan *plan, device *gpu, const svd_shape 
     if (shape->batch == 0)
         return RESLA_OK;
 
-    plan->chunk = min64(shape->batch, MOST_MATRICES);
+    plan->chunk = min64(shape->batch, is_whole(plan) ? INT32_MAX : MOST_MATRICES);
     if (plan->method->prepare && plan->tall.n)
         TRY(plan->method->prepare(plan, gpu));
     while ((plan->workspace_size = workspace_for(plan, gpu, shape, plan->chunk)) > CHUNK_BYTES &&

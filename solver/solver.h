@@ -3,6 +3,7 @@
 #define RESLA_SOLVER_SOLVER_H
 
 #include "runtime/device.h"
+#include "solver/kernels/fused_layout.h"
 
 /* Holds no device memory, so a captured graph does not depend on it. */
 typedef struct solver_plan {
@@ -18,6 +19,7 @@ typedef struct solver_plan {
     int64_t chunk; /* matrices solved together */
     int max_sweeps;
     int vendor_work; /* elements of workspace that cuSOLVER asked for */
+    fused_layout fused;
 } solver_plan;
 
 /* Fails if this build has no kernels for the card, and narrows the facts to what its kernels can use. */

@@ -3,9 +3,30 @@
 #define RESLA_SOLVER_TUNING_H
 
 enum {
-    /* Up to this size, Jacobi on the matrix itself beats the Gram method's fixed cost. */
-    DIRECT_MOST_COLUMNS = 32,
-    DIRECT_MOST_ROWS = 256,
+    /* The fused method serves matrices that fit on the chip and are either this small or this square. */
+    FUSED_MOST_ELEMENTS = 8192,
+    FUSED_MOST_ASPECT = 2,
+    /* It keeps a row's number in the low bits of a float. */
+    FUSED_MOST_ROWS = 4096,
+
+    /* Its cost model: the instructions to choose a rotation, to move a word of a patch's edge, and for the
+     * rest of a step; and the cycles that a step waits. */
+    FUSED_CHOOSING = 35,
+    FUSED_MOVING = 2,
+    FUSED_STEPPING = 30,
+    FUSED_SOLO_LATENCY = 150,
+    FUSED_WOVEN_LATENCY = 450,
+
+    /* It preconditions a matrix with this many columns or more if, after one sweep, more than one in so many
+     * has a squared length so many times below the mean. */
+    GRADED_LEAST_COLUMNS = 12,
+    GRADED_ONE_IN = 3,
+    GRADED_SHORTFALL = 16,
+
+    /* Jacobi is spread thinly for up to this many rows, and this many columns of the batch a multiprocessor.
+     */
+    SPREAD_MOST_ROWS = 512,
+    SPREAD_MOST_COLUMNS = 32,
 
     /* A batch is solved in chunks whose workspace stays near this, or one matrix at a time. */
     CHUNK_BYTES = 1 << 30,
@@ -22,12 +43,18 @@ enum {
     /* Warps in a block of the FP16 product for a full U: 4 or 8. */
     COMPLEMENT_WARPS = 4,
 
+    /* Up to this size, and for any long batch, a Cholesky factor that fits on the chip is made in one panel.
+     */
+    CHOLESKY_MOST_WHOLE = 64,
     CHOLESKY_PANEL = 32,
     HOUSEHOLDER_PANEL = 16,
 
     /* Blocks a multiprocessor for kernels that stream over a matrix. */
     STREAMING_BLOCKS = 8
 };
+
+/* The share of sweeps that are added each time that the matrices which wait for one another double. */
+#define FUSED_WAITING 0.03
 
 /* The rest set accuracy; docs/accuracy.md derives them. */
 
@@ -58,5 +85,9 @@ enum {
  * and is repeated if some column's variance inflation factor was above the second. */
 #define POLISH_LEAST_PIVOT (1.0 / 16)
 #define POLISH_MOST_INFLATION 4.0
+
+/* It needs no factorisation if no column of its Gram matrix is further than the root of this many eps from
+ * I's. */
+#define POLISH_FIRST_ORDER 2
 
 #endif

@@ -22,9 +22,12 @@ struct panel_rows {
     double *left, *least;
     C *entries;
 
-    __host__ __device__ static size_t bytes(int64_t n)
+    static size_t bytes(int64_t n, int64_t width) { return n * (2 * sizeof(double) + width * sizeof(C)); }
+
+    DEVICE static panel_rows on_chip(int stride)
     {
-        return n * (2 * sizeof(double) + CHOLESKY_PANEL * sizeof(C));
+        extern __shared__ double panel_memory[];
+        return {panel_memory, panel_memory + stride, reinterpret_cast<C *>(panel_memory + 2 * stride)};
     }
 };
 
@@ -49,10 +52,14 @@ struct cholesky {
 
     DEVICE C *g(int j) const { return column<C>(how.g, j) + (shifted ? how.g.cols : 0); }
 
-    DEVICE void begin() const
+    /* Says whether there is anything left to do. */
+    DEVICE bool begin() const
     {
+        if (how.invert && invert_to_first_order())
+            return false;
+
         double trace = 0;
-        for (int i = threadIdx.x; i < n; i += THREADS)
+        for (int i = threadIdx.x; i < n; i += blockDim.x)
             trace += re(g(i)[i]);
         const double noise = noise_level<T>(block_sum(trace), n);
         /* Below this share of its first value, a diagonal entry is rounding error of the data or the sums. */
@@ -60,7 +67,7 @@ struct cholesky {
         /* Above the norm of those sums' errors: by a wide margin where their precision leaves room for one.
          */
         const double shift = !shifted ? 0 : (WIDE ? 16.0 * n : 8 + 4 * sqrt(double(n))) * epsilon<C>;
-        for (int i = threadIdx.x; i < n; i += THREADS) {
+        for (int i = threadIdx.x; i < n; i += blockDim.x) {
             const double diagonal = re(g(i)[i]);
             stored.left[i] = diagonal + shift * diagonal;
             stored.least[i] = fmax((share + shift) * diagonal, how.invert ? POLISH_LEAST_PIVOT : noise);
@@ -68,6 +75,7 @@ struct cholesky {
         }
         if (threadIdx.x == 0 && !how.invert)
             state_of(q).noise = noise;
+        return true;
     }
 
     struct pivot {
@@ -98,7 +106,7 @@ struct cholesky {
         __syncthreads();
 #pragma unroll
         for (int warp = 0; warp < THREADS / WARP; ++warp)
-            key = max(key, keys[turn][warp]);
+            key = max(key, warp < warp_count() ? keys[turn][warp] : 0);
         const int winner = THREADS - 1 - key % THREADS;
         return {offered_rows[turn][winner], offered_values[turn][winner]};
     }
@@ -108,7 +116,7 @@ struct cholesky {
     {
         const C *source = g(chosen.row);
         pivot best;
-        for (int i = threadIdx.x; i < n; i += THREADS) {
+        for (int i = threadIdx.x; i < n; i += blockDim.x) {
             /* A row of the identity that began in this panel has nothing before its own column. */
             const bool fresh = how.invert && i <= j && i >= j - t;
             const C entry = fresh ? make<C>(0) : source[i];
@@ -154,12 +162,12 @@ struct cholesky {
     /* Writes out the panel's columns [first, end), for the update and as the result. */
     DEVICE void publish(const panel_rows<C> &rows, int first, int end) const
     {
-        for (int i = threadIdx.x; i < how.out.rows; i += THREADS) {
+        for (int i = threadIdx.x; i < how.out.rows; i += blockDim.x) {
 #pragma unroll 4
             for (int j = first; j < end; ++j) {
                 const bool before_start = how.invert && i < end && i > j;
                 const C x = i >= n || before_start ? make<C>(0) : rows.entries[i + (j - first) * stride];
-                if (i < n)
+                if (i < n && end - first == CHOLESKY_PANEL)
                     stored.entries[i + (j - first) * stride] = x;
                 column<T>(how.out, j)[i] = how.invert && i > j ? make<T>(0) : convert<T>(x);
             }
@@ -172,16 +180,47 @@ struct cholesky {
         }
     }
 
-    DEVICE void factor_panel(const panel_rows<C> &rows, int first) const
+    /* If g = I + E and E is so small that its square is nothing, the inverse factor is I less E's upper
+     * triangle with the diagonal halved. Says whether that has been written. */
+    DEVICE bool invert_to_first_order() const
+    {
+        bool small = true;
+        for (int i = threadIdx.x; i < n; i += blockDim.x) {
+            R sum = 0;
+#pragma unroll 8
+            for (int j = 0; j < n; ++j)
+                sum += squared(g(j)[i] - make<C>(i == j));
+            small &= sum <= POLISH_FIRST_ORDER * epsilon<T>;
+        }
+        if (!__syncthreads_and(small))
+            return false;
+        for (int i = threadIdx.x; i < n; i += blockDim.x)
+            for (int first = 0; first < n; first += 8) {
+                C held[8];
+#pragma unroll
+                for (int e = 0; e < 8; ++e)
+                    held[e] = first + e < n && i <= first + e ? g(first + e)[i] : make<C>(0);
+#pragma unroll
+                for (int e = 0; e < 8; ++e)
+                    if (const int j = first + e; j < n)
+                        column<T>(how.out, j)[i] =
+                            convert<T>(i == j ? make<C>((3 - re(held[e])) / 2) : -held[e]);
+            }
+        if (threadIdx.x == 0)
+            state_of(q).columns = n;
+        return true;
+    }
+
+    DEVICE void factor_panel(const panel_rows<C> &rows, int first, int width) const
     {
         pivot offer;
-        for (int i = threadIdx.x; i < n; i += THREADS) {
+        for (int i = threadIdx.x; i < n; i += blockDim.x) {
             rows.left[i] = stored.left[i];
             rows.least[i] = stored.least[i];
             consider(offer, first, i, rows.left[i], rows.least[i]);
         }
         int j = first;
-        for (; j < first + CHOLESKY_PANEL; ++j) {
+        for (; j < first + width; ++j) {
             const pivot chosen = elect(offer, j % 2);
             if (chosen.row < 0)
                 break;
@@ -191,7 +230,7 @@ struct cholesky {
         publish(rows, first, j);
         if (threadIdx.x == 0) {
             state_of(q).columns = j;
-            if (how.invert && j < min(n, first + CHOLESKY_PANEL))
+            if (how.invert && j < min(n, first + width))
                 state_of(q).rank = j;
         }
     }
@@ -225,7 +264,6 @@ template <class T, class C, bool TENSOR>
 static __global__ void __launch_bounds__(THREADS)
     cholesky_kernel(queue q, team all, factoring how, bool on_chip)
 {
-    extern __shared__ double panel_memory[];
     if (!is_due(q))
         return;
     int phase = all.first;
@@ -237,16 +275,25 @@ static __global__ void __launch_bounds__(THREADS)
                 return;
             work.template update<TENSOR>(done);
         } else if (blockIdx.x == 0 && (phase == 0 || (state_of(q).columns == done && done < work.n))) {
-            if (phase == 0)
-                work.begin();
+            if (phase == 0 && !work.begin())
+                continue;
             if (on_chip)
-                work.factor_panel({panel_memory, panel_memory + work.stride,
-                                   reinterpret_cast<C *>(panel_memory + 2 * work.stride)},
-                                  done);
+                work.factor_panel(panel_rows<C>::on_chip(work.stride), done, CHOLESKY_PANEL);
             else
-                work.factor_panel(work.stored, done);
+                work.factor_panel(work.stored, done, CHOLESKY_PANEL);
         }
     } while (all.advance(phase));
+}
+
+/* A small matrix is one panel. With no update, a block needs few registers, and many fit a multiprocessor. */
+template <class T, class C>
+static __global__ void __launch_bounds__(THREADS, 4) whole_kernel(queue q, factoring how)
+{
+    if (!is_due(q))
+        return;
+    const cholesky<T, C> work(q, how);
+    if (work.begin())
+        work.factor_panel(panel_rows<C>::on_chip(work.stride), 0, work.n);
 }
 
 void launch_cholesky(queue q, factoring how)
@@ -254,8 +301,13 @@ void launch_cholesky(queue q, factoring how)
     const int64_t n = how.out.cols, tiles = ceil_div(n, TILE);
     for_arithmetic(q, how.out.dtype, how.g.dtype != how.out.dtype, [&](auto t, auto c, auto tensor) {
         using C = TYPE_OF(c);
+        const auto whole = whole_kernel<TYPE_OF(t), C>;
+        const size_t square = panel_rows<C>::bytes(how.panel.col_stride, n);
+        if ((n <= knob("CW", CHOLESKY_MOST_WHOLE) || (q.batch > q.facts->multiprocessors && knob("CB", 1))) &&
+            square <= shared_room(whole, q))
+            return launch(whole, q, {1, int(min64(THREADS, ceil_div(n, WARP) * WARP)), square}, how);
         const auto kernel = cholesky_kernel<TYPE_OF(t), C, decltype(tensor)::value>;
-        const size_t panel = panel_rows<C>::bytes(how.panel.col_stride);
+        const size_t panel = panel_rows<C>::bytes(how.panel.col_stride, CHOLESKY_PANEL);
         const bool on_chip = panel <= shared_room(kernel, q);
         launch_team(kernel, q, {tiles * tiles, THREADS, on_chip ? panel : 0},
                     2 * ceil_div(n, CHOLESKY_PANEL) - 2, how, on_chip);

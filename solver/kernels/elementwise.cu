@@ -1,28 +1,14 @@
 /* Kernels that touch each element of a matrix once. */
 #include "solver/kernels/traverse.cuh"
 
-/* Magnitudes order as their bits do, with NaN above Inf, where fmax would drop a NaN. */
-DEVICE unsigned magnitude_bits(float x)
-{
-    return __float_as_uint(x) & 0x7fffffffu;
-}
-
-DEVICE unsigned long long magnitude_bits(double x)
-{
-    return __double_as_longlong(x) & 0x7fffffffffffffffull;
-}
-
 template <class T>
 static __global__ void scan_kernel(queue q, traversal all, resla_matrix input)
 {
     const matrix<T> a(input);
     decltype(magnitude_bits(real_of<T>())) bits = 0;
-    all.each(
-        [&](int64_t i, int64_t j) { return a(i, j); },
-        [&](int64_t, int64_t, T x) { bits = max(bits, max(magnitude_bits(re(x)), magnitude_bits(im(x)))); });
-    unsigned long long largest = warp_max(bits);
-    if constexpr (is_single<T>)
-        largest = magnitude_bits(double(__uint_as_float(unsigned(largest))));
+    all.each([&](int64_t i, int64_t j) { return a(i, j); },
+             [&](int64_t, int64_t, T x) { bits = max(bits, magnitude_bits(x)); });
+    const unsigned long long largest = widened(warp_max(bits));
     if (lane_id() == 0 && largest > state_of(q).largest)
         atomicMax(&state_of(q).largest, largest);
 }

@@ -84,33 +84,38 @@ static __global__ void __launch_bounds__(tile_threads<C>, tile_blocks<C>)
     flush(IN_RUNS && depth > GRAM_RUN);
 }
 
-/* A block owns 32 entries of a column, and its warps share out the runs. */
+/* A block takes 32 entries of a column at a time, and its warps share out the runs. */
 template <class T, class C>
 static __global__ void total_kernel(queue q, gram_product how)
 {
     __shared__ wide_of<T> of_warp[8][WARP];
     if (!is_due(q))
         return;
-    const int64_t n = how.ranked ? within_rank(q, how.x.cols) : how.x.cols;
-    const int64_t j = blockIdx.x % how.x.cols, i = j + blockIdx.x / how.x.cols * WARP + lane_id();
-    if (i - lane_id() >= n)
-        return;
-    careful_sum<wide_of<T>> sum;
-    if (i < n)
-#pragma unroll 8
-        for (int64_t split = warp_id(); split < how.splits; split += warp_count())
-            sum.add(partial_sum<T>(how, split)[i + j * how.x.cols]);
-    of_warp[warp_id()][lane_id()] = sum.total;
-    __syncthreads();
-    if (warp_id() != 0 || i >= n)
-        return;
-    for (int warp = 1; warp < warp_count(); ++warp)
-        sum.add(of_warp[warp][lane_id()]);
+    const int n = int(how.ranked ? within_rank(q, how.x.cols) : how.x.cols);
     const scaling_after<T, C> scale(q, how.scale);
-    const C entry = scale(scale(i == j ? make<C>(re(sum.total)) : convert<C>(sum.total)));
-    for (int64_t copy = 0; copy < how.g.rows; copy += how.g.cols) {
-        column<C>(how.g, i)[copy + j] = conjugate(entry);
-        column<C>(how.g, j)[copy + i] = entry;
+    for (unsigned item = blockIdx.x; item < unsigned(n * ((n + WARP - 1) / WARP)); item += gridDim.x) {
+        const int j = item % n, i = j + item / n * WARP + lane_id();
+        if (i - lane_id() >= n)
+            continue;
+        careful_sum<wide_of<T>> sum;
+        if (i < n)
+#pragma unroll 8
+            for (int64_t split = warp_id(); split < how.splits; split += warp_count())
+                sum.add(partial_sum<T>(how, split)[i + j * how.x.cols]);
+        if (warp_count() > 1) {
+            __syncthreads();
+            of_warp[warp_id()][lane_id()] = sum.total;
+            __syncthreads();
+        }
+        if (warp_id() != 0 || i >= n)
+            continue;
+        for (int warp = 1; warp < warp_count(); ++warp)
+            sum.add(of_warp[warp][lane_id()]);
+        const C entry = scale(scale(i == j ? make<C>(re(sum.total)) : convert<C>(sum.total)));
+        for (int64_t copy = 0; copy < how.g.rows; copy += how.g.cols) {
+            column<C>(how.g, i)[copy + j] = conjugate(entry);
+            column<C>(how.g, j)[copy + i] = entry;
+        }
     }
 }
 
@@ -118,7 +123,9 @@ void launch_gram(queue q, gram_product how)
 {
     const int64_t n = how.x.cols, tiles = lower_tiles(n);
     const int64_t run = ceil_div(ceil_div(how.x.rows, how.splits), SLICE) * SLICE;
-    const geometry totals = {n * ceil_div(n, WARP), WARP * int(min64(8, ceil_div(how.splits, 8)))};
+    const geometry totals = {
+        min64(n * ceil_div(n, WARP), ceil_div(4 * STREAMING_BLOCKS * q.facts->multiprocessors, q.batch)),
+        WARP * int(min64(8, ceil_div(how.splits, 8)))};
     for_arithmetic(q, how.x.dtype, how.g.dtype != how.x.dtype, [&](auto t, auto c, auto tensor) {
         using T = TYPE_OF(t);
         using C = TYPE_OF(c);

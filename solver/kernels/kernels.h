@@ -11,6 +11,7 @@ extern "C" {
 #include "runtime/facts.h"
 #include "runtime/svd_problem.h"
 #include "runtime/view.h"
+#include "solver/kernels/fused_layout.h"
 #include "solver/tuning.h"
 
 /* The second dimension of a grid, which runs over the batch. */
@@ -75,6 +76,9 @@ typedef struct gather {
 void launch_gather(queue q, gather how);
 
 /* ---- values.cu ---- */
+
+/* Sets the columns and the noise for Jacobi on a scaled matrix that no Cholesky factorisation has seen. */
+void launch_measure(queue q, resla_matrix x);
 
 /* After Jacobi: the columns' lengths in descending order as doubles, their order, the rank, and whether it
  * converged. Unless `polish_above` is zero, the condition number then picks the steps that follow. */
@@ -150,17 +154,35 @@ typedef struct factoring {
 } factoring;
 void launch_cholesky(queue q, factoring how);
 
-/* ---- jacobi.cu ---- */
+/* ---- jacobi_*.cu: each rotates the columns of a dense matrix until they are orthogonal ---- */
 
-/* The length to which columns are padded with zeros so that they can be held in registers. */
+/* Only the first `length` rows count. Any further rows are rotated along with them. */
+void launch_jacobi_streamed(queue q, resla_matrix x, int64_t length, int max_sweeps);
+
+/* The other two take a square matrix whose columns are padded with zeros to this length. */
 int64_t jacobi_padded_length(int64_t length);
 
-/* Rotates the columns of the dense `x` until their first `length` rows are orthogonal. Any further rows are
- * rotated along with them. */
-void launch_jacobi(queue q, resla_matrix x, int64_t length, int max_sweeps);
+/* For up to SPREAD_MOST_ROWS rows. */
+void launch_jacobi_spread(queue q, resla_matrix x, int max_sweeps);
 
-/* Sets the columns and the noise for Jacobi on a scaled matrix that no Cholesky factorisation has seen. */
-void launch_measure(queue q, resla_matrix x);
+/* Returns false, having done nothing, if the columns are too long for a block. */
+bool launch_jacobi_woven(queue q, resla_matrix x, int max_sweeps);
+
+/* ---- fused.cu: the whole solve in one launch, with no states ---- */
+
+/* The fastest way to hold this shape on the chip. It has no matrices if there is none. */
+fused_layout fused_choose(const svd_shape *tall, const device_facts *facts);
+
+typedef struct fused_solve {
+    svd_shape shape;
+    fused_layout layout;
+    svd_operands tall; /* vh is the right factor: a column a vector */
+    bool transposed;
+    int max_sweeps;
+    int64_t first_matrix;
+    verdict *word;
+} fused_solve;
+void launch_fused(queue q, fused_solve solve);
 
 /* ---- householder.cu ---- */
 

@@ -30,15 +30,38 @@ DEVICE matrix_state &state_of(const queue &q)
     return q.states[blockIdx.y];
 }
 
-DEVICE bool is_finite(const matrix_state &state)
+/* Magnitudes order as their bits do, with NaN above Inf, where fmax would drop a NaN. */
+template <class T>
+DEVICE auto magnitude_bits(T x)
 {
-    return state.largest < 0x7ffull << 52;
+    if constexpr (is_complex<T>)
+        return max(magnitude_bits(x.re), magnitude_bits(x.im));
+    else if constexpr (is_single<T>)
+        return __float_as_uint(x) & 0x7fffffffu;
+    else
+        return __double_as_longlong(x) & 0x7fffffffffffffffull;
+}
+
+/* The same magnitude in the bits of a double. */
+DEVICE unsigned long long widened(unsigned bits)
+{
+    return magnitude_bits(double(__uint_as_float(bits)));
+}
+
+DEVICE unsigned long long widened(unsigned long long bits)
+{
+    return bits;
+}
+
+DEVICE bool is_finite(unsigned long long largest)
+{
+    return largest < 0x7ffull << 52;
 }
 
 DEVICE bool is_due(const queue &q)
 {
     const matrix_state &state = state_of(q);
-    return q.step == STEP_ALWAYS || (is_finite(state) && (state.steps & q.step) == q.step);
+    return q.step == STEP_ALWAYS || (is_finite(state.largest) && (state.steps & q.step) == q.step);
 }
 
 DEVICE int64_t within_rank(const queue &q, int64_t count)
@@ -48,10 +71,9 @@ DEVICE int64_t within_rank(const queue &q, int64_t count)
 
 /* The input is worked on times 2 to this power, which brings its largest entry near 2^10. From there, fourth
  * powers of all column lengths from the noise up to the whole matrix's norm fit in a float. */
-DEVICE int scale_exponent(const matrix_state &state)
+DEVICE int scale_exponent(unsigned long long largest)
 {
-    const int biased = int(state.largest >> 52);
-    return state.largest ? min(10 + 1023 - biased, 1023) : 0;
+    return largest ? min(10 + 1023 - int(largest >> 52), 1023) : 0;
 }
 
 /* Multiplies by that power of two: in two halves for floats, where it may not be representable itself. */
@@ -60,9 +82,9 @@ struct scaling {
     using R = real_of<T>;
     R first, second;
 
-    DEVICE scaling(const queue &q, bool wanted)
+    DEVICE scaling(const queue &q, bool wanted) : scaling(wanted ? scale_exponent(state_of(q).largest) : 0) {}
+    DEVICE explicit scaling(int exponent)
     {
-        const int exponent = wanted ? scale_exponent(state_of(q)) : 0;
         const int part = is_single<T> ? exponent / 2 : 0;
         first = R(power_of_two(exponent - part));
         second = R(power_of_two(part));

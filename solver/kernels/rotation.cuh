@@ -1,24 +1,37 @@
-/* The plane rotation of one-sided Jacobi (Hestenes), in Rutishauser's form, which does not drift when angles
- * are tiny; and the tournament that gives every pair of columns its turn. */
+/* The plane rotation of one-sided Jacobi (Hestenes), an order for the pairs, and the rule for when to stop.
+ */
 #pragma once
 
 #include "solver/kernels/scalar.cuh"
 
-/* The pair that plays at `table` in a round, among an even number of players. */
+/* The pair that plays at `table` in a round of a tournament among an even number of players. */
 DEVICE int2 opponents(int players, int round, int table)
 {
     const int last = players - 1, up = round + table, down = round - table;
     return {table == 0 ? last : up - (up >= last ? last : 0), down + (down < 0 ? last : 0)};
 }
 
-/* The other way round: a player's table, and which of the pair it is. */
-DEVICE int2 seat_of(int players, int round, int player)
-{
-    const int last = players - 1, ahead = player - round + (player < round ? last : 0);
-    if (player == last || ahead == 0)
-        return {0, player != last};
-    return 2 * ahead < last ? int2{ahead, 0} : int2{last - ahead, 1};
-}
+/* As three shears (Paeth, 1986): one operation fewer than the usual form, and no cosine that rounds to one
+ * and makes lengths drift when angles are tiny. */
+template <class T>
+struct alignas(2 * sizeof(T) < 16 ? 2 * sizeof(T) : 16) rotation {
+    T sine, half_tangent;
+
+    DEVICE void apply(T &x, T &y) const
+    {
+        x = multiply_add(-conjugate(half_tangent), y, x);
+        y = multiply_add(sine, x, y);
+        x = multiply_add(-conjugate(half_tangent), y, x);
+    }
+
+    DEVICE void apply_and_swap(T &x, T &y) const
+    {
+        T first = x;
+        x = y;
+        apply(first, x);
+        y = first;
+    }
+};
 
 /* Whether a sweep with these largest squared cosines and sines leaves nothing for another to do. Each pair
  * was orthogonal after its turn, and later turns disturbed it by about a cosine times a sine. */
@@ -29,6 +42,14 @@ DEVICE bool is_settled(float cosine_squared, float sine_squared)
     return double(cosine_squared) * fmaxf(cosine_squared, sine_squared) <= LIMIT * LIMIT;
 }
 
+/* Whether a column of this squared length counts towards the rank. The margin keeps out any that a rotator,
+ * with its own rounding, took for noise. */
+template <class R>
+DEVICE bool is_above_noise(R length, R noise)
+{
+    return length > 2 * noise;
+}
+
 /* Free of branches, each of which would cost a lone warp as much as a square root. */
 template <class T>
 struct rotator {
@@ -36,13 +57,12 @@ struct rotator {
 
     R noise;
     float most_cosine = 0, most_sine = 0; /* squared, over the rotations so far */
-    T sine, half_tangent;
 
-    DEVICE explicit rotator(double noise) : noise(R(noise)) {}
+    DEVICE explicit rotator(R noise) : noise(noise) {}
 
     /* Chooses the rotation for columns with squared lengths xx and yy and product xy = x^H y, and updates the
-     * lengths. Returns false, having chosen the identity, if there is nothing to do. */
-    DEVICE bool choose(R &xx, R &yy, T xy)
+     * lengths. It is the identity if there is nothing to do. */
+    DEVICE rotation<T> choose(R &xx, R &yy, T xy)
     {
         constexpr R TOLERANCE = JACOBI_TOLERANCE * epsilon<T>, TINY = is_single<T> ? FLT_MIN : DBL_MIN;
         const R coupling = squared(xy), lengths = fma(xx, yy, TINY), gap = (yy - xx) / 2;
@@ -52,22 +72,20 @@ struct rotator {
         const R cosine_squared = fma(fabs(gap) / 2, inverse_radius, R(0.5)),
                 secant = quick_rsqrt(cosine_squared);
         const R factor = (needed ? copysign(R(0.5), gap) : 0) * inverse_radius * secant;
-        sine = xy * factor;
-        half_tangent = sine * quick_reciprocal(fma(cosine_squared, secant, R(1)));
+        const T sine = xy * factor;
         most_cosine = fmaxf(most_cosine, float((needed ? coupling : 0) * rough_reciprocal(lengths)));
         most_sine = fmaxf(most_sine, float(squared(sine)));
         /* Cancellation must not make a length look like noise. */
         const R moved = coupling * factor * secant;
         xx = larger(xx - moved, xx * epsilon<T>);
         yy = larger(yy + moved, yy * epsilon<T>);
-        return needed;
+        return {sine, sine * quick_reciprocal(fma(cosine_squared, secant, R(1)))};
     }
 
-    DEVICE void apply(T &x, T &y) const
+    DEVICE void keep_warps_largest()
     {
-        const T to_x = multiply_add(half_tangent, x, y), to_y = multiply_add(-conjugate(half_tangent), y, x);
-        x = multiply_add(-conjugate(sine), to_x, x);
-        y = multiply_add(sine, to_y, y);
+        most_cosine = __uint_as_float(warp_max(__float_as_uint(most_cosine)));
+        most_sine = __uint_as_float(warp_max(__float_as_uint(most_sine)));
     }
 };
 
@@ -76,10 +94,8 @@ struct rotator {
  */
 DEVICE void post_sweep(matrix_state &state, int sweep, float most_cosine, float most_sine)
 {
-    const unsigned cosine = warp_max(__float_as_uint(most_cosine)),
-                   sine = warp_max(__float_as_uint(most_sine));
-    if (lane_id() < 2)
-        atomicMax(&state.measures[sweep % 2][lane_id()], (sweep + 1ull) << 32 | (lane_id() ? sine : cosine));
+    atomicMax(&state.measures[sweep % 2][0], (sweep + 1ull) << 32 | __float_as_uint(most_cosine));
+    atomicMax(&state.measures[sweep % 2][1], (sweep + 1ull) << 32 | __float_as_uint(most_sine));
 }
 
 DEVICE int sweeps_posted(const matrix_state &state)

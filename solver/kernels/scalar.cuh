@@ -182,6 +182,58 @@ DEVICE T phase_of(T x)
     return length > 0 ? make<T>(re(x) / length, im(x) / length) : make<T>(1);
 }
 
+/* COUNT elements in as few accesses as can move them, of up to 16 bytes each. */
+template <class T, int COUNT>
+struct packs_of {
+    static constexpr int BYTES = COUNT * sizeof(T) % 16 == 0 ? 16 : COUNT * sizeof(T) % 8 == 0 ? 8 : 4;
+    static constexpr int EACH = BYTES / sizeof(T), PACKS = COUNT / EACH;
+    struct alignas(BYTES) pack {
+        T at[EACH];
+    };
+
+    /* Packs lie `stride` apart. */
+    DEVICE static void load(T (&to)[COUNT], const pack *from, int stride, int packs = PACKS)
+    {
+#pragma unroll
+        for (int p = 0; p < PACKS; ++p) {
+            const pack held = p < packs ? from[p * stride] : pack{};
+#pragma unroll
+            for (int e = 0; e < EACH; ++e)
+                to[p * EACH + e] = held.at[e];
+        }
+    }
+
+    DEVICE static void store(const T (&from)[COUNT], pack *to, int stride, int packs = PACKS)
+    {
+#pragma unroll
+        for (int p = 0; p < PACKS; ++p) {
+            pack held;
+#pragma unroll
+            for (int e = 0; e < EACH; ++e)
+                held.at[e] = from[p * EACH + e];
+            if (p < packs)
+                to[p * stride] = held;
+        }
+    }
+};
+
+/* x^H y and x^H x, for short vectors in registers. */
+template <class T, int COUNT>
+DEVICE T dot(const T (&x)[COUNT], const T (&y)[COUNT])
+{
+    T sum = conjugate(x[0]) * y[0];
+#pragma unroll
+    for (int i = 1; i < COUNT; ++i)
+        sum = multiply_add(conjugate(x[i]), y[i], sum);
+    return sum;
+}
+
+template <class T, int COUNT>
+DEVICE real_of<T> squared_length(const T (&x)[COUNT])
+{
+    return re(dot(x, x));
+}
+
 /* Kahan's sum, for sums so long that their rounding would show. */
 template <class T>
 struct careful_sum {

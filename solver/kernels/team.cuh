@@ -5,6 +5,7 @@
 
 #include "solver/kernels/launch.cuh"
 
+#include "solver/kernels/knob.h"
 #include <climits>
 #include <cooperative_groups.h>
 
@@ -47,8 +48,10 @@ DEVICE T *in_block(T *place, [[maybe_unused]] int block)
 #endif
 }
 
+/* A team that had to wait for another's cluster to finish would double the time, so this launches nothing and
+ * returns false unless they all fit. */
 template <class Kernel>
-void launch_cluster(Kernel *kernel, const queue &q, geometry shape, void **arguments)
+bool launch_clusters(Kernel *kernel, const queue &q, geometry shape, void **arguments)
 {
     cudaLaunchAttribute cluster = {};
     cluster.id = cudaLaunchAttributeClusterDimension;
@@ -56,7 +59,12 @@ void launch_cluster(Kernel *kernel, const queue &q, geometry shape, void **argum
     const cudaLaunchConfig_t config = {
         grid_of(q, shape), dim3(shape.threads), shape.shared, cudaStream_t(q.stream), &cluster, 1};
     cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1);
-    cudaLaunchKernelExC(&config, reinterpret_cast<const void *>(kernel), arguments);
+    int room = 1;
+    if (q.batch > 1)
+        cudaOccupancyMaxActiveClusters(&room, kernel, &config);
+    if (room >= q.batch)
+        cudaLaunchKernelExC(&config, reinterpret_cast<const void *>(kernel), arguments);
+    return room >= q.batch;
 }
 
 /* `shape.blocks` is the most that the kernel can use. Where only launches can be barriers, the first
@@ -66,22 +74,20 @@ void launch_team(void (*kernel)(queue, team, Parameters...), queue q, geometry s
                  typename type_is<Parameters>::type... given)
 {
     const device_facts &facts = *q.facts;
-    shape.blocks = min64(shape.blocks, max64(1, facts.multiprocessors / q.batch));
+    shape.blocks = min64(shape.blocks, max64(1, facts.multiprocessors * knob("WB", 1) / q.batch));
     const bool grid = facts.cooperative && q.batch == 1 && shape.blocks > facts.cluster_size;
-    int phase = 0;
-    if (shape.blocks > 1 && (grid || facts.cluster_size > 1)) {
-        team all = {grid ? team::GRID : team::CLUSTER, 0, INT_MAX};
-        void *arguments[] = {&q, &all, &given...};
-        allow_shared(kernel, q, shape);
-        if (grid) {
-            cudaLaunchCooperativeKernel(reinterpret_cast<const void *>(kernel), grid_of(q, shape),
-                                        dim3(shape.threads), arguments, shape.shared, cudaStream_t(q.stream));
-        } else {
-            shape.blocks = min64(shape.blocks, facts.cluster_size);
-            launch_cluster(kernel, q, shape, arguments);
-        }
+    team all = {grid ? team::GRID : team::CLUSTER, 0, INT_MAX};
+    void *arguments[] = {&q, &all, &given...};
+    allow_shared(kernel, q, shape);
+    if (grid) {
+        cudaLaunchCooperativeKernel(reinterpret_cast<const void *>(kernel), grid_of(q, shape),
+                                    dim3(shape.threads), arguments, shape.shared, cudaStream_t(q.stream));
         return;
     }
+    const geometry cluster = {min64(shape.blocks, facts.cluster_size), shape.threads, shape.shared};
+    if (cluster.blocks > 1 && knob("CL", 1) && launch_clusters(kernel, q, cluster, arguments))
+        return;
+    int phase = 0;
     for (; shape.blocks > 1 && phase < launched_phases; ++phase)
         launch(kernel, q, shape, {team::BLOCK, phase, phase + 1}, given...);
     shape.blocks = 1;

@@ -63,8 +63,7 @@ static __global__ void __launch_bounds__(1024) rank_kernel(queue q, ranking how)
             lengths[j] = length;
     }
     __syncthreads();
-    /* Twice the noise, so that no column is kept which Jacobi, with its own rounding, took for noise. */
-    const double least = 2 * state.noise;
+    const double noise = state.noise;
     int kept = 0;
     for (int j = threadIdx.x; j < n; j += blockDim.x) {
         const double mine = lengths[j];
@@ -74,7 +73,7 @@ static __global__ void __launch_bounds__(1024) rank_kernel(queue q, ranking how)
             place += lengths[other] > mine || (lengths[other] == mine && other < j);
         values[place] = sqrt(mine);
         column<int>(how.order)[place] = j;
-        kept += mine > least;
+        kept += is_above_noise(mine, noise);
     }
     const int rank = int(block_sum(kept));
     if (threadIdx.x != 0)
@@ -126,9 +125,9 @@ static __global__ void finish_kernel(queue q, resla_matrix found, svd_operands o
     using R = real_of<T>;
     const matrix_state &state = state_of(q);
     svd_info info = {state.code, state.sweeps, out.s.rows, 0};
-    if (is_finite(state)) {
+    if (is_finite(state.largest)) {
         const double *values = column<double>(found);
-        const int exponent = -scale_exponent(state);
+        const int exponent = -scale_exponent(state.largest);
         double kept = 0, dropped = 0;
         for (int64_t j = threadIdx.x; j < found.rows; j += blockDim.x) {
             (j < out.s.rows ? kept : dropped) += squared(values[j]);

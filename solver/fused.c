@@ -1,0 +1,41 @@
+/* The method for matrices that fit on the chip: one launch reads them, rotates them with V stacked
+ * underneath, and writes the finished factors. It needs no workspace and no precision but the data's own. */
+#include "solver/method.h"
+
+#include <inttypes.h>
+
+static const char *suits(const svd_shape *tall, const device_facts *facts)
+{
+    if (!tall->n || !tall->batch || !fused_choose(tall, facts).matrices)
+        return NULL;
+    /* Rotations cost in proportion to the long side, which the Gram method removes at a price. */
+    return tall->m * tall->n <= FUSED_MOST_ELEMENTS || tall->m <= FUSED_MOST_ASPECT * tall->n
+               ? "each matrix stays on the chip for the whole of one launch"
+               : NULL;
+}
+
+static resla_status prepare(solver_plan *plan, device *gpu)
+{
+    plan->fused = fused_choose(&plan->tall, &gpu->facts);
+    if (!plan->fused.matrices)
+        return FAIL(gpu->error, RESLA_ERROR_UNSUPPORTED,
+                    "options.method is \"fused\", but a matrix with sides of %" PRId64 " and %" PRId64
+                    " and its factors do not fit on this card's multiprocessors",
+                    plan->tall.m, plan->tall.n);
+    return RESLA_OK;
+}
+
+static void solve_whole(const solver_plan *plan, device *gpu, const svd_operands *tall, int64_t first,
+                        verdict *word)
+{
+    launch_fused(
+        (queue){gpu->stream, &gpu->facts, NULL, tall->a.batch, 0},
+        (fused_solve){plan->tall, plan->fused, *tall, plan->transposed, plan->max_sweeps, first, word});
+}
+
+const method fused_method = {.name = "fused",
+                             .silent = true,
+                             .bounded = true,
+                             .suits = suits,
+                             .prepare = prepare,
+                             .solve_whole = solve_whole};

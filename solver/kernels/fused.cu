@@ -1,0 +1,128 @@
+/* Launching the fused method: which variant, how many matrices a block, and where they lie in shared memory.
+ */
+#include "solver/kernels/fused.cuh"
+#include "solver/kernels/knob.h"
+
+static variant variant_of(resla_dtype dtype, const fused_layout &layout)
+{
+    return (layout.solo ? solo_variant : woven_variant)(dtype, layout.variant);
+}
+
+static loom_shape loom_for(const svd_shape &tall, const variant &v, int matrices)
+{
+    if (v.solo)
+        return {matrices, 1, 1, 1};
+    const int lanes = int(ceil_div(tall.m, v.rows)),
+              v_lanes = tall.vh_rows ? int(ceil_div(tall.n, v.rows)) : 0;
+    return {matrices, int(ceil_div(tall.n, v.cols)), lanes, lanes + v_lanes};
+}
+
+/* Fills in the shape and the offsets, and returns the size of the shared memory. The loom works in the
+ * stack's. */
+static size_t arrange(staging &how, const svd_shape &tall, const variant &v, loom_shape loom)
+{
+    const size_t element = resla_dtype_size(tall.dtype),
+                 real = resla_dtype_size(resla_real_dtype(tall.dtype));
+    const int cols = int(max64(tall.n, tall.u_cols));
+    how.matrices = loom.matrices;
+    how.members = loom.chunks * loom.all_lanes;
+    how.m = int(tall.m);
+    how.n = int(tall.n);
+    how.u_cols = int(tall.u_cols);
+    how.v_cols = int(tall.vh_rows);
+    how.v_rows = tall.vh_rows ? how.n : 0;
+    how.triplets = int(tall.triplets);
+    /* Odd strides keep neighbouring threads in different banks. */
+    how.leading = (how.m + how.v_rows) | 1;
+    how.pitch = how.leading * cols | 1;
+
+    size_t size =
+        max64(element * how.pitch * loom.matrices, v.solo ? 0 : loom.scratch_bytes(element, v.cols, v.rows));
+    const auto take = [&](size_t bytes) {
+        const size_t at = ceil_div(size, 16) * 16;
+        size = at + bytes;
+        return int(at);
+    };
+    how.phases_at = take(element * cols * loom.matrices);
+    how.places_at = take(sizeof(int) * cols * loom.matrices);
+    how.values_at = take(real * how.n * loom.matrices);
+    how.lengths_at = take(real * how.n * loom.matrices);
+    how.board_at = take(sizeof(board) * loom.matrices);
+    how.core_at = take(v.solo ? 0 : loom.lengths_bytes(real, v.cols));
+    return size;
+}
+
+/* A multiprocessor's cycles for a sweep of the whole batch. A step costs its latency, which the blocks that
+ * are resident together share, and their instructions, four at a time. */
+static double sweep_cycles(const svd_shape &tall, const device_facts &facts, const variant &v,
+                           loom_shape loom, size_t shared)
+{
+    const int words = int(resla_dtype_size(tall.dtype) / 4), precision = dtype_is_single(tall.dtype) ? 1 : 2;
+    const int product = precision * (dtype_is_complex(tall.dtype) ? 4 : 1), pairs = v.cols / 2;
+    const int held = v.cols * (v.rows + (v.solo ? v.cols : 0));
+    const double choosing = FUSED_CHOOSING * precision;
+    const double instructions = v.solo ? pairs * ((4 * v.rows + 3 * v.cols) * product + choosing)
+                                       : 2 * held * product + FUSED_MOVING * words * (v.rows + v.cols) +
+                                             FUSED_STEPPING +
+                                             (choosing + FUSED_STEPPING) * pairs / loom.all_lanes;
+    const double latency =
+        v.solo ? double(FUSED_SOLO_LATENCY) : FUSED_WOVEN_LATENCY + 4 * min64(loom.lanes, 32) + instructions;
+
+    const int64_t warps = ceil_div(loom.threads(), WARP);
+    const int64_t blocks = ceil_div(ceil_div(tall.batch, loom.matrices), facts.multiprocessors);
+    const int64_t by_registers = 65536 / (WARP * warps * (held * words + 48));
+    const int64_t resident =
+        max64(1, min64(min64(blocks, 32), min64(by_registers, facts.shared_memory / (shared + 1024))));
+    const double step = latency + double(ceil_div(resident * warps, 4)) * instructions;
+    /* A block takes as many sweeps as its slowest matrix. */
+    const double waiting =
+        1 + FUSED_WAITING * log2(double(v.solo ? min64(loom.matrices, WARP) : loom.matrices));
+    return double(blocks) / double(resident) * loom.chunks * v.cols * step * waiting;
+}
+
+fused_layout fused_choose(const svd_shape *tall, const device_facts *facts)
+{
+    fused_layout best = {};
+    if (tall->m > FUSED_MOST_ROWS)
+        return best;
+    staging how(svd_operands{});
+    for (const bool solo : {true, false}) {
+        fused_layout layout = {solo, 0, 0, 0};
+        for (variant v; (v = variant_of(tall->dtype, layout)).kernel; ++layout.variant) {
+            if (solo && (tall->m > v.rows || tall->n > v.cols))
+                continue;
+            if (knob("FV", -1) >= 0 && knob("FV", -1) != layout.variant + (solo ? 10 : 0))
+                continue;
+            for (layout.matrices = 1;; ++layout.matrices) {
+                const loom_shape loom = loom_for(*tall, v, layout.matrices);
+                if (loom.threads() > v.most_threads)
+                    break;
+                const size_t shared = arrange(how, *tall, v, loom);
+                if (shared > facts->shared_memory)
+                    break;
+                if (knob("FG", 0) && knob("FG", 0) != layout.matrices)
+                    continue;
+                layout.cycles = sweep_cycles(*tall, *facts, v, loom, shared);
+                if (!best.matrices || layout.cycles < best.cycles)
+                    best = layout;
+            }
+        }
+    }
+    if (knob("FP", 0) && best.matrices) printf("[v%d g%d t%d c%.0f]", best.variant + 10 * best.solo, best.matrices, loom_for(*tall, variant_of(tall->dtype, best), best.matrices).threads(), best.cycles);
+return best; }
+
+void launch_fused(queue q, fused_solve solve)
+{
+    const variant v = variant_of(solve.shape.dtype, solve.layout);
+    const loom_shape loom = loom_for(solve.shape, v, solve.layout.matrices);
+    staging how(solve.tall);
+    const size_t shared = arrange(how, solve.shape, v, loom);
+
+    how.word = solve.word;
+    how.first_matrix = solve.first_matrix;
+    how.batch = q.batch;
+    how.max_sweeps = solve.max_sweeps;
+    how.transposed = solve.transposed;
+    q.batch = 1;
+    launch(v.kernel, q, {ceil_div(how.batch, loom.matrices), loom.threads(), shared}, how, loom);
+}

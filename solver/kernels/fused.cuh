@@ -1,0 +1,22 @@
+/* The variants of the fused kernel, which differ in the patch that a thread holds. */
+#pragma once
+
+#include "solver/kernels/loom.cuh"
+#include "solver/kernels/stage.cuh"
+
+struct variant {
+    void (*kernel)(queue, staging, loom_shape);
+    int cols, rows;
+    int most_threads;
+    bool solo; /* the patch is a whole matrix, and V comes with it */
+};
+
+/* Variant number `index` for a type; no kernel if there are not that many. */
+variant solo_variant(resla_dtype dtype, int index);
+variant woven_variant(resla_dtype dtype, int index);
+
+template <size_t COUNT>
+variant nth(const variant (&all)[COUNT], int index)
+{
+    return index < int(COUNT) ? all[index] : variant{};
+}

@@ -1,0 +1,14 @@
+/* How the fused kernel holds a shape: chosen once, and kept in the plan. */
+#ifndef RESLA_SOLVER_KERNELS_FUSED_LAYOUT_H
+#define RESLA_SOLVER_KERNELS_FUSED_LAYOUT_H
+
+#include <stdbool.h>
+
+typedef struct fused_layout {
+    bool solo;     /* a thread a matrix */
+    int variant;   /* of that kind of kernel */
+    int matrices;  /* in a block */
+    double cycles; /* the estimate for one sweep of the batch */
+} fused_layout;
+
+#endif

@@ -1,0 +1,193 @@
+/* Jacobi with the fewest instructions a rotation. A block keeps whole matrices, or two bands of one, in its
+ * registers, a COLS x ROWS patch a thread. A lane is the threads that share rows, and a chunk is those that
+ * share columns. Further lanes may hold rows that are rotated along with the rest but play no part in the
+ * angles.
+ *
+ * Pairs follow the odd-even order (Luk and Park, 1989): neighbours are rotated and trade places, starting in
+ * turn from the first column and from the second. Trading is free, so the only data to move is one column of
+ * each patch. Partial products meet in shared memory, where one thread a pair works out the rotation.
+ *
+ * On a line of n columns, n steps give every pair its turn and reverse the line. On a ring, n / 2 steps pair
+ * each even place with each odd one and turn the ring half way round. */
+#pragma once
+
+#include "solver/kernels/rotation.cuh"
+
+#define HOST_DEVICE __host__ __device__ __forceinline__
+
+/* Threads are numbered by lane, then chunk, then matrix. */
+struct loom_shape {
+    int matrices, chunks, lanes, all_lanes;
+
+    /* The threads of one lane. */
+    HOST_DEVICE int strands() const { return matrices * chunks; }
+    HOST_DEVICE int threads() const { return strands() * all_lanes; }
+
+    /* The distance between the partial products of a chunk's pairs, which keeps their readers in different
+     * banks. */
+    HOST_DEVICE int plane() const { return (lanes * strands() + WARP - 1) / WARP * WARP + strands(); }
+
+    /* Shared memory that matters only while the loom runs, and that for the lengths, which outlive it. */
+    size_t scratch_bytes(size_t element, int cols, int rows) const
+    {
+        return (element * (2 * rows * threads() + cols * strands() + cols / 2 * plane()) + 15) / 16 * 16;
+    }
+    size_t lengths_bytes(size_t real, int cols) const { return (real * cols * strands() + 15) / 16 * 16; }
+};
+
+template <class T, int COLS, int ROWS>
+struct loom {
+    using R = real_of<T>;
+    using packs = packs_of<T, ROWS>;
+    using pack = typename packs::pack;
+    static constexpr int PAIRS = COLS / 2, FOLDS = 8;
+
+    T x[COLS][ROWS];
+    const loom_shape shape;
+    const int strands, lane, strand, chunk;
+    pack *const leftward, *const rightward; /* where patches leave a column for their neighbours */
+    rotation<T> *const chosen;
+    T *const partials;
+    R *const lengths; /* squared */
+
+    DEVICE loom(loom_shape shape, void *scratch, R *lengths)
+        : shape(shape), strands(shape.strands()), lane(threadIdx.x / strands), strand(threadIdx.x % strands),
+          chunk(strand / shape.matrices), leftward(static_cast<pack *>(scratch)),
+          rightward(leftward + packs::PACKS * blockDim.x),
+          chosen(reinterpret_cast<rotation<T> *>(rightward + packs::PACKS * blockDim.x)),
+          partials(reinterpret_cast<T *>(chosen + PAIRS * strands)), lengths(lengths)
+    {
+    }
+
+    DEVICE int places() const { return shape.chunks * COLS; }
+
+    /* Of the column at a place in this thread's matrix. */
+    DEVICE R length_at(int place) const
+    {
+        return lengths[place % COLS * strands + strand + (place / COLS - chunk) * shape.matrices];
+    }
+
+    /* Whether this thread chooses rotations. The last lanes do, since they may have no products to make. */
+    DEVICE bool chooses() const { return lane >= shape.all_lanes - PAIRS; }
+
+    template <int STEP>
+    DEVICE T sum_of_lanes(const T *of_lane_zero, int first, int end) const
+    {
+        T sum = make<T>(0);
+        const T *next = of_lane_zero + first * strands;
+        int left = end - first;
+#pragma unroll 1
+        do {
+            T terms[4];
+#pragma unroll
+            for (int e = 0; e < 4; ++e, next += STEP * strands)
+                terms[e] = e == 0 || e * STEP < left ? *next : make<T>(0);
+            sum = sum + ((terms[0] + terms[1]) + (terms[2] + terms[3]));
+            left -= 4 * STEP;
+        } while (left > 0);
+        return sum;
+    }
+
+    /* For each pair of each chunk, sums part(pair) over the lanes, and has one thread call use(pair, sum). */
+    template <class Part, class Use>
+    DEVICE void total(Part part, Use use) const
+    {
+        const int plane = shape.plane();
+        if (lane < shape.lanes)
+#pragma unroll
+            for (int pair = 0; pair < PAIRS; ++pair)
+                partials[pair * plane + threadIdx.x] = part(pair);
+        __syncthreads();
+        const bool folded = shape.lanes >= FOLDS * PAIRS;
+        if (folded) {
+            T *const own = partials + lane % PAIRS * plane + strand;
+            if (lane < FOLDS * PAIRS)
+                own[lane / PAIRS * strands] = sum_of_lanes<FOLDS>(own, lane / PAIRS, shape.lanes);
+            __syncthreads();
+        }
+#pragma unroll 1
+        for (int pair = shape.all_lanes - 1 - lane; pair < PAIRS; pair += shape.all_lanes)
+            use(pair, sum_of_lanes<1>(partials + pair * plane + strand, 0, folded ? FOLDS : shape.lanes));
+        __syncthreads();
+    }
+
+    DEVICE void measure() const
+    {
+#pragma unroll
+        for (int odd = 0; odd < 2; ++odd)
+            total([&](int pair) { return make<T>(squared_length(x[2 * pair + odd])); },
+                  [&](int pair, T sum) { lengths[(2 * pair + odd) * strands + strand] = re(sum); });
+    }
+
+    /* In an odd step, the last pair's second column is a guest in x[0], from the chunk `to_right` strands on.
+     * The last chunk of a line has no guest, and the chunk of a line that is not `linked` does not stand in
+     * for one. */
+    template <bool ODD>
+    DEVICE void step(rotator<T> &turns, int to_right, bool at_end, bool linked)
+    {
+        total([&](int pair) { return dot(x[2 * pair + ODD], x[(2 * pair + ODD + 1) % COLS]); },
+              [&](int pair, T product) {
+                  const bool across = ODD && pair == PAIRS - 1;
+                  R *const first = lengths + (2 * pair + ODD) * strands + strand;
+                  R *const second = across ? lengths + strand + to_right : first + strands;
+                  rotation<T> turn = {};
+                  if (!(across && at_end)) {
+                      R xx = *first, yy = *second;
+                      turn = turns.choose(xx, yy, product);
+                      *first = yy;
+                      *second = xx;
+                  }
+                  chosen[pair * strands + strand] = turn;
+              });
+#pragma unroll
+        for (int pair = 0; pair < PAIRS; ++pair) {
+            if (ODD && pair == PAIRS - 1 && !linked)
+                break;
+            const rotation<T> turn = chosen[pair * strands + strand];
+#pragma unroll
+            for (int i = 0; i < ROWS; ++i)
+                turn.apply_and_swap(x[2 * pair + ODD][i], x[(2 * pair + ODD + 1) % COLS][i]);
+        }
+    }
+
+    /* All the steps of a line or a ring. The lengths must be measured. */
+    DEVICE void weave(rotator<T> &turns, bool ring)
+    {
+        const bool first = chunk == 0, last = chunk == shape.chunks - 1, linked = ring || shape.chunks > 1;
+        const int to_right = shape.matrices - (last ? strands : 0),
+                  to_left = (first ? strands : 0) - shape.matrices;
+        pack *const lent = leftward + threadIdx.x, *const returned = rightward + threadIdx.x;
+        /* The end of a line trades its last column for a copy, and the start takes back what it lent. */
+        const bool at_end = last && !ring;
+        const pack *const guest = at_end ? returned : lent + to_right;
+        const pack *const back = first && !ring ? lent : returned + to_left;
+#pragma unroll 1
+        for (int steps = ring ? places() / 2 : places(); steps > 0; steps -= 2) {
+            step<false>(turns, to_right, at_end, linked);
+            if (linked) {
+                packs::store(x[0], lent, blockDim.x);
+                if (at_end)
+                    packs::store(x[COLS - 1], returned, blockDim.x);
+                __syncthreads();
+                packs::load(x[0], guest, blockDim.x);
+            }
+            step<true>(turns, to_right, at_end, linked);
+            if (linked) {
+                packs::store(x[0], returned, blockDim.x);
+                __syncthreads();
+                packs::load(x[0], back, blockDim.x);
+            }
+        }
+    }
+};
+
+/* The threads that a block can have when each holds this many elements and needs some 40 registers besides.
+ */
+template <class T>
+constexpr int loom_threads(int elements)
+{
+    #ifdef ALT
+    return elements * sizeof(T) <= 4 * 16 ? 1024 : elements * sizeof(T) <= 4 * 40 ? 640 : elements * sizeof(T) <= 4 * 64 ? 512 : elements * sizeof(T) <= 4 * 100 ? 384 : 256;
+#endif
+return elements * sizeof(T) <= 4 * 72 ? 512 : elements * sizeof(T) <= 4 * 128 ? 384 : 256;
+}
