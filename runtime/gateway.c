@@ -3,14 +3,21 @@
 #include "runtime/device.h"
 
 #include <dlfcn.h>
+#include <stdatomic.h>
+
+/* Asking CUDA would start it. A process that has not loaded the driver has no device memory. */
+static bool driver_is_loaded(void)
+{
+    static atomic_bool found; /* the handle is never closed, so this stays true */
+    if (!found && dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD))
+        found = true;
+    return found;
+}
 
 int memory_location(const void *pointer)
 {
-    /* Asking CUDA would start it. A process that has not loaded the driver has no device memory. */
-    void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
-    if (!driver)
+    if (!driver_is_loaded())
         return MEMORY_PAGEABLE;
-    (void)dlclose(driver);
     struct cudaPointerAttributes found;
     if (cudaPointerGetAttributes(&found, pointer) != cudaSuccess) {
         (void)cudaGetLastError();

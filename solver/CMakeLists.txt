@@ -3,7 +3,7 @@ if(RESLA_CUDA)
     kernels/cholesky.cu kernels/complement.cu kernels/elementwise.cu kernels/gram.cu kernels/householder.cu 
     kernels/fused.cu kernels/fused_solo.cu kernels/fused_woven.cu
     kernels/jacobi_spread.cu kernels/jacobi_streamed.cu kernels/jacobi_woven.cu
-    kernels/multiply.cu kernels/probe.cu kernels/signs.cu kernels/values.cu)
+    kernels/multiply.cu kernels/narrow.cu kernels/probe.cu kernels/signs.cu kernels/values.cu)
   target_sources(resla PRIVATE list.c list_groups.c kernels/list.cu)
   set_target_properties(resla PROPERTIES CUDA_RUNTIME_LIBRARY Static)
 else()

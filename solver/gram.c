@@ -145,6 +145,8 @@ static resla_status solve(const job *work, layout *room)
 
     const resla_matrix none = {0};
     const bool vectors = work->left.cols || work->right.cols;
+    if (!r.wide)
+        launch_scan(work->q, work->a);
     diagonalise(work->q, &r, work->a, true, vectors || !r.wide ? r.v : none);
     if (!r.wide) {
         const queue refining = only_for(work->q, STEP_REFINE);

@@ -18,6 +18,7 @@ static resla_status solve(const job *work, layout *room)
     if (!room->base)
         return RESLA_OK;
 
+    launch_scan(q, work->a);
     launch_gather(q, (gather){.out = x, .in = work->a, .scale = true});
     launch_identity(q, v);
     launch_measure(q, x);

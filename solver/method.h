@@ -6,8 +6,8 @@
 #include "solver/kernels/kernels.h"
 #include "solver/solver.h"
 
-/* A chunk of tall matrices, m >= n >= 1, already scanned. A = left S right^T, so `right` holds the conjugate
- * of V. A factor that is skipped has no columns. */
+/* A chunk of tall matrices, m >= n >= 1, for the method to scan. A = left S right^T, so `right` holds the
+ * conjugate of V. A factor that is skipped has no columns. */
 typedef struct job {
     const solver_plan *plan;
     device *gpu;

@@ -63,7 +63,7 @@ static resla_status solve_chunk(const solver_plan *plan, device *gpu, const svd_
 
     TRY(device_zero(gpu, work.q.states, (size_t)count * sizeof(matrix_state)));
     if (work.a.cols) {
-        launch_scan(work.q, work.a);
+
         TRY(plan->method->solve(&work, room));
     } else {
         launch_identity(work.q, work.left);

@@ -14,8 +14,9 @@ enum {
     FUSED_CHOOSING = 35,
     FUSED_MOVING = 2,
     FUSED_STEPPING = 30,
-    FUSED_SOLO_LATENCY = 150,
-    FUSED_WOVEN_LATENCY = 450,
+    FUSED_LATENCY = 350,
+    /* The threads with a matrix each that a multiprocessor is taken to hold. */
+    FUSED_SOLO_THREADS = 512,
 
     /* It preconditions a matrix with this many columns or more if, after one sweep, more than one in so many
      * has a squared length so many times below the mean. */
@@ -43,7 +44,7 @@ enum {
     /* Warps in a block of the FP16 product for a full U: 4 or 8. */
     COMPLEMENT_WARPS = 4,
 
-    /* Up to this size, and for any long batch, a Cholesky factor that fits on the chip is made in one panel.
+    /* Up to this size, a Cholesky factor that fits on the chip is made in one panel.
      */
     CHOLESKY_MOST_WHOLE = 64,
     CHOLESKY_PANEL = 32,
@@ -54,7 +55,9 @@ enum {
 };
 
 /* The share of sweeps that are added each time that the matrices which wait for one another double. */
-#define FUSED_WAITING 0.03
+#define FUSED_WAITING 0.02
+/* The cycles that an instruction of another resident block costs. */
+#define FUSED_CROWDING 1.5
 
 /* The rest set accuracy; docs/accuracy.md derives them. */
 

@@ -142,6 +142,7 @@ static resla_status solve(const job *work, layout *room)
 
     /* A non-finite matrix is not copied, and the driver must not meet what was there before. */
     launch_identity(only_for(q, STEP_ALWAYS), a);
+    launch_scan(q, work->a);
     launch_gather(q, (gather){.out = a, .in = work->a, .scale = true});
     TRY(call_driver(work->plan, work->gpu, &call));
     launch_adopt(q, work->values, s, call.info);

@@ -2,21 +2,33 @@
 #include "solver/kernels/traverse.cuh"
 
 template <class T>
-static __global__ void scan_kernel(queue q, traversal all, resla_matrix input)
+static __global__ void scan_kernel(queue q, traversal all, resla_matrix input, bool squares)
 {
     const matrix<T> a(input);
     decltype(magnitude_bits(real_of<T>())) bits = 0;
     all.each([&](int64_t i, int64_t j) { return a(i, j); },
              [&](int64_t, int64_t, T x) { bits = max(bits, magnitude_bits(x)); });
-    const unsigned long long largest = widened(warp_max(bits));
+    unsigned long long largest = widened(warp_max(bits));
+    if (squares && largest && is_finite(largest))
+        largest = (largest + (1023ull << 52)) / 2; /* halves the exponent */
     if (lane_id() == 0 && largest > state_of(q).largest)
         atomicMax(&state_of(q).largest, largest);
 }
 
-void launch_scan(queue q, resla_matrix a)
+static void scan(queue q, resla_matrix a, bool squares)
 {
     const traversal all(a);
-    for_type(a.dtype, [&](auto t) { launch(scan_kernel<TYPE_OF(t)>, q, all.shape(q), all, a); });
+    for_type(a.dtype, [&](auto t) { launch(scan_kernel<TYPE_OF(t)>, q, all.shape(q), all, a, squares); });
+}
+
+void launch_scan(queue q, resla_matrix a)
+{
+    scan(q, a, false);
+}
+
+void launch_scan_squares(queue q, resla_matrix sums)
+{
+    scan(q, sums, true);
 }
 
 template <class T>

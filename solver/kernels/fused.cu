@@ -52,32 +52,47 @@ static size_t arrange(staging &how, const svd_shape &tall, const variant &v, loo
     return size;
 }
 
-/* A multiprocessor's cycles for a sweep of the whole batch. A step costs its latency, which the blocks that
- * are resident together share, and their instructions, four at a time. */
+/* The instructions that a block's warps issue in a step, and those on its critical path. */
+struct step_cost {
+    double issued, critical;
+};
+
+static step_cost cost_of_step(resla_dtype dtype, const variant &v, loom_shape loom)
+{
+    const int words = int(resla_dtype_size(dtype) / 4), precision = dtype_is_single(dtype) ? 1 : 2;
+    const int product = precision * (dtype_is_complex(dtype) ? 4 : 1), pairs = v.cols / 2;
+    const double warps = double(ceil_div(loom.threads(), WARP)), choosing = FUSED_CHOOSING * precision;
+    if (v.solo) {
+        const double each = pairs * ((4 * v.rows + 3 * v.cols) * product + choosing);
+        return {warps * each, each};
+    }
+    const double rotating =
+        3 * pairs * v.rows * product + FUSED_MOVING * words * (v.rows + v.cols) + FUSED_STEPPING;
+    const double multiplying = pairs * (v.rows * product + FUSED_MOVING * words);
+    const double deciding = double(ceil_div(pairs, loom.all_lanes)) *
+                            (choosing + FUSED_STEPPING + 2 * words * min64(loom.lanes, 32));
+    return {warps * rotating + double(ceil_div(loom.lanes * loom.strands(), WARP)) * multiplying +
+                double(ceil_div(min64(pairs, loom.all_lanes) * loom.strands(), WARP)) * deciding,
+            FUSED_LATENCY + rotating + multiplying + 3 * deciding};
+}
+
+/* A multiprocessor's cycles for a sweep of the whole batch. Resident blocks partly hide each other's waits.
+ */
 static double sweep_cycles(const svd_shape &tall, const device_facts &facts, const variant &v,
                            loom_shape loom, size_t shared)
 {
-    const int words = int(resla_dtype_size(tall.dtype) / 4), precision = dtype_is_single(tall.dtype) ? 1 : 2;
-    const int product = precision * (dtype_is_complex(tall.dtype) ? 4 : 1), pairs = v.cols / 2;
-    const int held = v.cols * (v.rows + (v.solo ? v.cols : 0));
-    const double choosing = FUSED_CHOOSING * precision;
-    const double instructions = v.solo ? pairs * ((4 * v.rows + 3 * v.cols) * product + choosing)
-                                       : 2 * held * product + FUSED_MOVING * words * (v.rows + v.cols) +
-                                             FUSED_STEPPING +
-                                             (choosing + FUSED_STEPPING) * pairs / loom.all_lanes;
-    const double latency =
-        v.solo ? double(FUSED_SOLO_LATENCY) : FUSED_WOVEN_LATENCY + 4 * min64(loom.lanes, 32) + instructions;
-
-    const int64_t warps = ceil_div(loom.threads(), WARP);
+    const step_cost step = cost_of_step(tall.dtype, v, loom);
     const int64_t blocks = ceil_div(ceil_div(tall.batch, loom.matrices), facts.multiprocessors);
-    const int64_t by_registers = 65536 / (WARP * warps * (held * words + 48));
+    const int64_t by_registers =
+        (v.solo ? FUSED_SOLO_THREADS : v.most_threads) / WARP / ceil_div(loom.threads(), WARP);
     const int64_t resident =
         max64(1, min64(min64(blocks, 32), min64(by_registers, facts.shared_memory / (shared + 1024))));
-    const double step = latency + double(ceil_div(resident * warps, 4)) * instructions;
+    const double busy = step.issued / 4,
+                 cycles = hypot(step.critical + busy, double(resident - 1) * busy * FUSED_CROWDING);
     /* A block takes as many sweeps as its slowest matrix. */
     const double waiting =
         1 + FUSED_WAITING * log2(double(v.solo ? min64(loom.matrices, WARP) : loom.matrices));
-    return double(blocks) / double(resident) * loom.chunks * v.cols * step * waiting;
+    return double(blocks) / double(resident) * loom.chunks * v.cols * cycles * waiting;
 }
 
 fused_layout fused_choose(const svd_shape *tall, const device_facts *facts)
@@ -85,7 +100,7 @@ fused_layout fused_choose(const svd_shape *tall, const device_facts *facts)
     fused_layout best = {};
     if (tall->m > FUSED_MOST_ROWS)
         return best;
-    staging how(svd_operands{});
+    staging how = {};
     for (const bool solo : {true, false}) {
         fused_layout layout = {solo, 0, 0, 0};
         for (variant v; (v = variant_of(tall->dtype, layout)).kernel; ++layout.variant) {
@@ -108,16 +123,24 @@ fused_layout fused_choose(const svd_shape *tall, const device_facts *facts)
             }
         }
     }
-    if (knob("FP", 0) && best.matrices) printf("[v%d g%d t%d c%.0f]", best.variant + 10 * best.solo, best.matrices, loom_for(*tall, variant_of(tall->dtype, best), best.matrices).threads(), best.cycles);
-return best; }
+    if (knob("FP", 0) && best.matrices)
+        printf("[v%d g%d t%d c%.0f]", best.variant + 10 * best.solo, best.matrices,
+               loom_for(*tall, variant_of(tall->dtype, best), best.matrices).threads(), best.cycles);
+    return best;
+}
 
 void launch_fused(queue q, fused_solve solve)
 {
     const variant v = variant_of(solve.shape.dtype, solve.layout);
     const loom_shape loom = loom_for(solve.shape, v, solve.layout.matrices);
-    staging how(solve.tall);
+    staging how = {};
     const size_t shared = arrange(how, solve.shape, v, loom);
 
+    how.a = {solve.tall.a, 1, how.leading, how.pitch};
+    how.s = {solve.tall.s, how.matrices, 0, 1};
+    how.factors[0] = {solve.tall.u, 1, how.leading, how.pitch};
+    how.factors[1] = {solve.tall.vh, 1, how.leading, how.pitch};
+    how.info = solve.tall.info;
     how.word = solve.word;
     how.first_matrix = solve.first_matrix;
     how.batch = q.batch;

@@ -30,6 +30,16 @@ struct solo {
         return sum;
     }
 
+    /* In descending order of length. */
+    DEVICE int place_of(int j) const
+    {
+        int ahead = 0;
+#pragma unroll
+        for (int other = 0; other < COLS; ++other)
+            ahead += other < j ? lengths[other] >= lengths[j] : lengths[other] > lengths[j];
+        return ahead;
+    }
+
     DEVICE void sweep(rotator<T> &turns, bool with_v)
     {
 #pragma unroll
@@ -51,13 +61,24 @@ struct solo {
     }
 };
 
+template <class T, int COUNT>
+DEVICE void find_pivot(pivot_search<T> &search, const T (&x)[COUNT], real_of<T> factor, int top)
+{
+#pragma unroll
+    for (int i = 0; i < COUNT; ++i)
+        search.weigh(x[i] * factor);
+#pragma unroll
+    for (int i = COUNT - 1; i >= 0; --i)
+        search.offer(x[i] * factor, top + i);
+}
+
 template <class T, int COLS, int ROWS>
 static __global__ void __launch_bounds__(THREADS) solo_kernel(queue, staging how, loom_shape)
 {
     stage<T> on(how);
     solo<T, COLS, ROWS> work;
     const patch of_x = {0, 1, how.m, 0}, of_v = {how.m, 1, how.m + how.v_rows, 0};
-    on.read();
+    on.template read<COLS <= 3 ? COLS * ROWS : 8>();
     on.load_input(work.x, of_x);
 #pragma unroll
     for (int e = 0; e < COLS * COLS; ++e)
@@ -72,17 +93,28 @@ static __global__ void __launch_bounds__(THREADS) solo_kernel(queue, staging how
     }
 
 #pragma unroll
-    for (int j = 0; j < COLS; ++j)
-        if (j < how.n)
-            on.length(j) = work.lengths[j];
-    on.sort();
-#pragma unroll
-    for (int j = 0; j < COLS; ++j)
-        if (j < how.n) {
-            on.store(work.x[j], of_x, on.place(j), on.normaliser(j));
-            on.store(work.v[j], of_v, on.place(j), 1);
-        }
-    on.finish();
+    for (int j = 0; j < COLS; ++j) {
+        if (j >= how.n)
+            break;
+        const int place = work.place_of(j);
+        const auto normaliser = on.record(place, work.lengths[j]);
+        on.rank += normaliser > 0;
+        pivot_search<T> search;
+        if (on.ruled() && how.transposed)
+            find_pivot(search, work.x[j], normaliser, 0);
+        else if (on.ruled())
+            find_pivot(search, work.v[j], real_of<T>(1), how.m);
+        const T turn = search.turn();
+        on.store(work.x[j], of_x, place, turn * normaliser);
+        on.store(work.v[j], of_v, place, turn);
+        if (is_complex<T> && search.row >= 0)
+            on.entry(search.row, place) = make<T>(re(on.entry(search.row, place)));
+    }
+    if (__syncthreads_or(on.is_incomplete())) {
+        on.complete();
+        on.orient(on.is_incomplete());
+    }
+    on.write();
 }
 
 template <class T, int COLS, int ROWS>

@@ -7,10 +7,14 @@ DEVICE bool looks_graded(const Loom &work)
 {
     typename Loom::R sum = 0;
     int columns = 0, short_columns = 0;
+
+#pragma unroll 1
     for (int j = 0; j < work.places(); ++j) {
         sum += work.length_at(j);
         columns += work.length_at(j) > 0;
     }
+
+#pragma unroll 1
     for (int j = 0; j < work.places(); ++j)
         short_columns += work.length_at(j) > 0 && work.length_at(j) * (GRADED_SHORTFALL * columns) < sum;
     return columns >= GRADED_LEAST_COLUMNS && short_columns * GRADED_ONE_IN > columns;
@@ -32,7 +36,7 @@ static __global__ void __launch_bounds__(loom_threads<T>(COLS *ROWS))
                 column, reversed};
     };
 
-    on.read();
+    on.template read<sizeof(T) < 16 ? 8 : 4>();
     on.load_input(work.x, own_patch(false));
     if (holds_v) {
         const patch at = own_patch(false);
@@ -44,6 +48,8 @@ static __global__ void __launch_bounds__(loom_threads<T>(COLS *ROWS))
     __syncthreads();
     work.measure();
     R squared_norm = 0;
+
+#pragma unroll 1
     for (int j = 0; j < how.n; ++j)
         squared_norm += work.length_at(j);
     on.set_noise(squared_norm);
@@ -71,7 +77,7 @@ static __global__ void __launch_bounds__(loom_threads<T>(COLS *ROWS))
 #pragma unroll
             for (int c = 0; c < COLS; ++c)
                 if (at.column_of(c) < how.n)
-                    on.store(work.x[c], at, at.column_of(c), 1);
+                    on.store(work.x[c], at, at.column_of(c), R(1));
             on.precondition(graded);
             on.load(work.x, at);
             __syncthreads();
@@ -79,6 +85,7 @@ static __global__ void __launch_bounds__(loom_threads<T>(COLS *ROWS))
         }
     }
 
+#pragma unroll 1
     for (int j = on.member; j < how.n; j += how.members)
         on.length(j) = work.length_at(sweep % 2 ? work.places() - 1 - j : j);
     __syncthreads();
@@ -88,8 +95,11 @@ static __global__ void __launch_bounds__(loom_threads<T>(COLS *ROWS))
 #pragma unroll
     for (int c = 0; c < COLS; ++c)
         if (const int j = at.column_of(c); j < how.n)
-            on.store(work.x[c], at, on.place(j), holds_v ? 1 : on.normaliser(j));
-    on.finish();
+            on.store(work.x[c], at, on.place(j), holds_v ? 1 : re(on.phase(j)));
+    if (__syncthreads_or(on.is_incomplete()))
+        on.complete();
+    on.orient(on.own < on.count);
+    on.write();
 }
 
 template <class T, int COLS, int ROWS>
@@ -104,14 +114,13 @@ variant woven_variant(resla_dtype dtype, int index)
     for_type(dtype, [&](auto t) {
         using T = TYPE_OF(t);
         if constexpr (sizeof(T) == 4)
-            found = nth({holding<T, 4, 4>(), holding<T, 6, 6>(), holding<T, 8, 8>(), holding<T, 10, 10>(),
-                         holding<T, 16, 8>()},
+            found = nth({holding<T, 4, 4>(), holding<T, 6, 6>(), holding<T, 8, 8>(), holding<T, 10, 10>()},
                         index);
         else if constexpr (sizeof(T) == 8)
             found =
                 nth({holding<T, 4, 4>(), holding<T, 6, 6>(), holding<T, 8, 8>(), holding<T, 8, 4>()}, index);
         else
-            found = nth({holding<T, 4, 4>(), holding<T, 6, 5>(), holding<T, 8, 4>()}, index);
+            found = nth({holding<T, 4, 4>(), holding<T, 6, 6>(), holding<T, 8, 4>()}, index);
     });
     return found;
 }

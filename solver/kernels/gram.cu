@@ -1,28 +1,38 @@
 /* The Gram matrix of a tall matrix. A block owns one tile of the lower triangle over one run of rows; a
  * second kernel adds the runs in a fixed order, so the bits never depend on timing. */
+#include "solver/kernels/knob.h"
+#include "solver/kernels/narrow.cuh"
 #include "solver/kernels/tile.cuh"
 
-static int64_t lower_tiles(int64_t n)
+static int64_t lower_tiles(int64_t n, int side)
 {
-    return ceil_div(n, TILE) * (ceil_div(n, TILE) + 1) / 2;
+    return ceil_div(n, side) * (ceil_div(n, side) + 1) / 2;
+}
+
+struct corner {
+    int64_t top, left;
+};
+
+/* Those tiles are numbered along the rows. */
+DEVICE corner lower_corner(int64_t number, int side)
+{
+    corner at = {0, number * side};
+    while (at.left > at.top) {
+        at.top += side;
+        at.left -= at.top;
+    }
+    return at;
 }
 
 int64_t gram_splits(const device_facts *facts, resla_dtype dtype, int64_t m, int64_t n, int64_t batch)
 {
     const int64_t resident =
         facts->multiprocessors * (dtype_is_complex(dtype) ? TILE_BLOCKS_COMPLEX : TILE_BLOCKS_REAL);
-    const int64_t each = lower_tiles(n) * batch;
+    const int64_t each = lower_tiles(n, TILE) * batch;
     /* Whole waves of blocks; and 2n rows or more a run, so that the partial sums are no larger than x. */
     const int64_t waves = ceil_div(ceil_div(m, GRAM_MOST_ROWS) * each, resident);
     const int64_t splits = max64(waves * resident / each, ceil_div(m, GRAM_MOST_ROWS));
     return max64(1, min64(splits, m / max64(2 * n, 4 * SLICE)));
-}
-
-template <class T>
-DEVICE wide_of<T> *partial_sum(const gram_product &how, int64_t split)
-{
-    return static_cast<wide_of<T> *>(how.partials) +
-           (blockIdx.y * how.splits + split) * how.x.cols * how.x.cols;
 }
 
 /* No other thread touches `total`. The atomic is only a way to add without waiting for a load. */
@@ -48,11 +58,8 @@ static __global__ void __launch_bounds__(tile_threads<C>, tile_blocks<C>)
     if (!is_due(q))
         return;
     const int64_t split = blockIdx.x / tiles, n = how.ranked ? within_rank(q, how.x.cols) : how.x.cols;
-    int64_t top = 0, left = blockIdx.x % tiles * int64_t(TILE);
-    while (left > top) {
-        top += TILE;
-        left -= top;
-    }
+    const corner at = lower_corner(blockIdx.x % tiles, TILE);
+    const int64_t top = at.top, left = at.left;
     if (top >= n)
         return;
 
@@ -84,53 +91,94 @@ static __global__ void __launch_bounds__(tile_threads<C>, tile_blocks<C>)
     flush(IN_RUNS && depth > GRAM_RUN);
 }
 
-/* A block takes 32 entries of a column at a time, and its warps share out the runs. */
+template <class T, class C>
+DEVICE C finished_entry(const queue &q, const gram_product &how, wide_of<T> sum, bool diagonal)
+{
+    const scaling_after<T, C> scale(q, how.scale);
+    return scale(scale(diagonal ? make<C>(re(sum)) : convert<C>(sum)));
+}
+
+template <class C>
+DEVICE void write_twice(const gram_product &how, int64_t i, int64_t j, C entry)
+{
+    column<C>(how.g, j)[i] = column<C>(how.g, j)[how.g.cols + i] = entry;
+}
+
+constexpr int TOTAL_WARPS = 8;
+
+/* For many runs: a block owns 32 entries of a column, and its warps share out the runs. */
 template <class T, class C>
 static __global__ void total_kernel(queue q, gram_product how)
 {
-    __shared__ wide_of<T> of_warp[8][WARP];
+    __shared__ wide_of<T> of_warp[TOTAL_WARPS][WARP];
     if (!is_due(q))
         return;
-    const int n = int(how.ranked ? within_rank(q, how.x.cols) : how.x.cols);
-    const scaling_after<T, C> scale(q, how.scale);
-    for (unsigned item = blockIdx.x; item < unsigned(n * ((n + WARP - 1) / WARP)); item += gridDim.x) {
-        const int j = item % n, i = j + item / n * WARP + lane_id();
-        if (i - lane_id() >= n)
-            continue;
-        careful_sum<wide_of<T>> sum;
-        if (i < n)
+    const int64_t n = how.ranked ? within_rank(q, how.x.cols) : how.x.cols;
+    const int64_t j = blockIdx.x % how.x.cols, i = j + blockIdx.x / how.x.cols * WARP + lane_id();
+    if (i - lane_id() >= n)
+        return;
+    careful_sum<wide_of<T>> sum;
+    if (i < n)
 #pragma unroll 8
-            for (int64_t split = warp_id(); split < how.splits; split += warp_count())
-                sum.add(partial_sum<T>(how, split)[i + j * how.x.cols]);
-        if (warp_count() > 1) {
-            __syncthreads();
-            of_warp[warp_id()][lane_id()] = sum.total;
-            __syncthreads();
-        }
-        if (warp_id() != 0 || i >= n)
+        for (int64_t split = warp_id(); split < how.splits; split += warp_count())
+            sum.add(partial_sum<T>(how, split)[i + j * how.x.cols]);
+    of_warp[warp_id()][lane_id()] = sum.total;
+    __syncthreads();
+    if (warp_id() != 0 || i >= n)
+        return;
+    for (int warp = 1; warp < warp_count(); ++warp)
+        sum.add(of_warp[warp][lane_id()]);
+    const C entry = finished_entry<T, C>(q, how, sum.total, i == j);
+    write_twice(how, j, i, conjugate(entry));
+    write_twice(how, i, j, entry);
+}
+
+/* For few: a block owns a 32 x 32 square, and turns it over in shared memory for the upper triangle. */
+template <class T, class C>
+static __global__ void mirror_kernel(queue q, gram_product how)
+{
+    __shared__ C square[WARP][WARP + 1];
+    if (!is_due(q))
+        return;
+    const int64_t n = how.ranked ? within_rank(q, how.x.cols) : how.x.cols;
+    const corner at = lower_corner(blockIdx.x, WARP);
+#pragma unroll
+    for (int c = 0; c < WARP; c += TOTAL_WARPS) {
+        const int64_t i = at.top + lane_id(), j = at.left + c + warp_id();
+        if (i >= n || j > i)
             continue;
-        for (int warp = 1; warp < warp_count(); ++warp)
-            sum.add(of_warp[warp][lane_id()]);
-        const C entry = scale(scale(i == j ? make<C>(re(sum.total)) : convert<C>(sum.total)));
-        for (int64_t copy = 0; copy < how.g.rows; copy += how.g.cols) {
-            column<C>(how.g, i)[copy + j] = conjugate(entry);
-            column<C>(how.g, j)[copy + i] = entry;
-        }
+        wide_of<T> sum = partial_sum<T>(how, 0)[i + j * how.x.cols];
+        for (int64_t split = 1; split < how.splits; ++split)
+            sum = sum + partial_sum<T>(how, split)[i + j * how.x.cols];
+        write_twice(how, i, j, square[c + warp_id()][lane_id()] = finished_entry<T, C>(q, how, sum, i == j));
     }
+    __syncthreads();
+    for (int c = warp_id(); c < WARP; c += TOTAL_WARPS)
+        if (const int64_t i = at.top + c, j = at.left + lane_id(); i < n && j < i)
+            write_twice(how, j, i, conjugate(square[lane_id()][c]));
 }
 
 void launch_gram(queue q, gram_product how)
 {
-    const int64_t n = how.x.cols, tiles = lower_tiles(n);
+    const int64_t n = how.x.cols, tiles = lower_tiles(n, TILE);
     const int64_t run = ceil_div(ceil_div(how.x.rows, how.splits), SLICE) * SLICE;
-    const geometry totals = {
-        min64(n * ceil_div(n, WARP), ceil_div(4 * STREAMING_BLOCKS * q.facts->multiprocessors, q.batch)),
-        WARP * int(min64(8, ceil_div(how.splits, 8)))};
-    for_arithmetic(q, how.x.dtype, how.g.dtype != how.x.dtype, [&](auto t, auto c, auto tensor) {
+    const bool wide = how.g.dtype != how.x.dtype;
+    for_arithmetic(q, how.x.dtype, wide, [&](auto t, auto c, auto tensor) {
         using T = TYPE_OF(t);
         using C = TYPE_OF(c);
-        launch(partial_kernel<T, C, decltype(tensor)::value>, q, {tiles * how.splits, tile_threads<C>}, how,
-               int(tiles), int(run));
-        launch(total_kernel<T, C>, q, totals, how);
+        constexpr bool TENSOR = decltype(tensor)::value;
+        if (TENSOR && n <= narrow_gram_columns(how.x.dtype) && knob("NG", 1))
+            launch_narrow_gram(q, how, run);
+        else
+            launch(partial_kernel<T, C, TENSOR>, q, {tiles * how.splits, tile_threads<C>}, how, int(tiles),
+                   int(run));
+        if (how.scale && wide)
+            launch_scan_squares(q, {how.partials, dtype_is_complex(how.x.dtype) ? RESLA_C128 : RESLA_F64, 0,
+                                    n, how.splits, q.batch, n + 1, n * n, n * n * how.splits});
+        if (how.splits > TOTAL_WARPS)
+            launch(total_kernel<T, C>, q,
+                   {n * ceil_div(n, WARP), WARP * int(min64(TOTAL_WARPS, ceil_div(how.splits, 8)))}, how);
+        else
+            launch(mirror_kernel<T, C>, q, {lower_tiles(n, WARP), TOTAL_WARPS * WARP}, how);
     });
 }

@@ -64,6 +64,10 @@ const char *probe_kernels(device_facts *facts);
 /* Finds each matrix's largest entry, which sets its scale (a power of two) and shows if it is finite. */
 void launch_scan(queue q, resla_matrix a);
 
+/* The same from sums of squares that include every entry, for a largest entry that is overestimated
+ * harmlessly. */
+void launch_scan_squares(queue q, resla_matrix sums);
+
 void launch_identity(queue q, resla_matrix out);
 
 /* out(i, j) = in(i, j), with these changes. */
@@ -101,9 +105,8 @@ void launch_finish(queue q, resla_matrix values, const svd_operands *out, int64_
 /* Into how many runs of rows the product is split. `partials` holds that many n x n matrices in double. */
 int64_t gram_splits(const device_facts *facts, resla_dtype dtype, int64_t m, int64_t n, int64_t batch);
 
-/* g = x^H x, computed in g's type and written twice, one above the other. `scale` is for the input itself;
- * `ranked` takes only the rank's columns.
- */
+/* g = x^H x, computed in g's type and written twice, one above the other. `scale` is for the input itself,
+ * which this also scans if g's precision is the higher. `ranked` takes only the rank's columns. */
 typedef struct gram_product {
     resla_matrix g, x;
     void *partials;

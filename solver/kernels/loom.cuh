@@ -181,13 +181,10 @@ struct loom {
     }
 };
 
-/* The threads that a block can have when each holds this many elements and needs some 40 registers besides.
- */
+/* The threads that a block can have when each holds this many elements and some 60 registers besides. */
 template <class T>
 constexpr int loom_threads(int elements)
 {
-    #ifdef ALT
-    return elements * sizeof(T) <= 4 * 16 ? 1024 : elements * sizeof(T) <= 4 * 40 ? 640 : elements * sizeof(T) <= 4 * 64 ? 512 : elements * sizeof(T) <= 4 * 100 ? 384 : 256;
-#endif
-return elements * sizeof(T) <= 4 * 72 ? 512 : elements * sizeof(T) <= 4 * 128 ? 384 : 256;
+    const size_t words = elements * sizeof(T) / 4;
+    return words <= 16 ? 1024 : words <= 40 ? 640 : words <= 72 ? 512 : words <= 100 ? 384 : 256;
 }

@@ -1,5 +1,7 @@
 /* A tall matrix times a small one. A block owns a tile of the result; for a triangular factor it owns a whole
  * row of tiles and goes from right to left, so that the result can replace the tall matrix. */
+#include "solver/kernels/knob.h"
+#include "solver/kernels/narrow.cuh"
 #include "solver/kernels/tile.cuh"
 
 template <class T, class C, bool TENSOR>
@@ -45,6 +47,9 @@ static __global__ void __launch_bounds__(tile_threads<C>, tile_blocks<C>)
 
 void launch_multiply(queue q, product how)
 {
+    if (q.facts->tensor_fp64 && !how.complement &&
+        max64(how.a.cols, how.out.cols) <= narrow_product_columns(how.out.dtype) && knob("NM", 1))
+        return launch_narrow_multiply(q, how);
     const int64_t row_tiles = ceil_div(how.out.rows, TILE);
     const int64_t col_tiles = how.triangular ? 1 : ceil_div(how.out.cols, TILE);
     /* Tensor cores do doubles as fast as the other units do floats. */

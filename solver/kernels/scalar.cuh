@@ -164,6 +164,20 @@ DEVICE double quick_reciprocal(double x)
     return fma(y, fma(error, error, error), y);
 }
 
+/* A square root and its reciprocal, nearly always correctly rounded, for zero or a number far from underflow.
+ */
+template <class R>
+struct roots {
+    R root, inverse;
+
+    DEVICE explicit roots(R x)
+    {
+        const R guess = quick_rsqrt(x + R(is_single<R> ? FLT_MIN : DBL_MIN)), rough = x * guess;
+        root = fma(fma(-rough, rough, x), guess / 2, rough);
+        inverse = fma(fma(-root, guess, R(1)), guess, guess);
+    }
+};
+
 /* fmax on doubles is a dozen instructions, for the sake of NaNs. */
 template <class R>
 DEVICE R larger(R a, R b)

@@ -5,58 +5,11 @@
 
 #include "solver/kernels/launch.cuh"
 #include "solver/kernels/rotation.cuh"
-
-/* Division of small numbers by a multiplication. */
-struct divisor {
-    unsigned value, magic;
-
-    explicit divisor(int64_t by) : value(unsigned(max64(by, 1))), magic(unsigned(ceil_div(1ll << 31, value)))
-    {
-    }
-    DEVICE unsigned into(unsigned x) const { return __umulhi(2 * x, magic); }
-};
-
-/* The elements of a view's matrices in the order that they lie in memory. */
-struct walk {
-    void *data;
-    bool down, dense = false;
-    divisor inner, outer;
-    int elements;
-    int64_t inner_stride, outer_stride, batch_stride;
-
-    explicit walk(const resla_matrix &v)
-        : data(v.data), down(view_runs_down(&v)), inner(down ? v.rows : v.cols),
-          outer(down ? v.cols : v.rows), elements(int(v.rows * v.cols)),
-          inner_stride(down ? v.row_stride : v.col_stride), outer_stride(down ? v.col_stride : v.row_stride),
-          batch_stride(v.batch_stride)
-    {
-        dense = (inner.value == 1 || inner_stride == 1) &&
-                (outer.value == 1 || outer_stride == inner.value) && batch_stride == elements;
-    }
-
-    struct place {
-        int matrix, row, col;
-        int64_t offset;
-    };
-
-    template <bool DENSE>
-    DEVICE place at(unsigned element) const
-    {
-        const unsigned line = inner.into(element), matrix = outer.into(line);
-        const int i = element - line * inner.value, o = line - matrix * outer.value;
-        return {int(matrix), down ? i : o, down ? o : i,
-                DENSE ? int64_t(element) : i * inner_stride + o * outer_stride + matrix * batch_stride};
-    }
-};
+#include "solver/kernels/transfer.cuh"
 
 /* What the host works out for a launch. Offsets are in bytes. */
 struct staging {
-    explicit staging(const svd_operands &tall)
-        : a(tall.a), left(tall.u), s(tall.s), right(tall.vh), info(tall.info)
-    {
-    }
-
-    walk a, left, s, right;
+    transfer a, s, factors[2]; /* left, then right */
     svd_info *info;
     verdict *word;
     int64_t first_matrix, batch;
@@ -81,6 +34,32 @@ struct patch {
 struct board {
     unsigned long long largest;
     unsigned notes[2];
+};
+
+/* The sign rule for one vector: weigh every entry, then offer them from the last to the first. */
+template <class T>
+struct pivot_search {
+    real_of<T> most = 0;
+    T pivot = make<T>(1);
+    int row = -1;
+
+    DEVICE void weigh(T x) { most = larger(most, squared(x)); }
+
+    DEVICE void offer(T x, int at)
+    {
+        if (squared(x) > most * real_of<T>(SVD_SIGN_SHARE * SVD_SIGN_SHARE)) {
+            pivot = x;
+            row = at;
+        }
+    }
+
+    DEVICE T turn() const
+    {
+        if constexpr (is_complex<T>)
+            return conjugate(pivot) * roots<real_of<T>>(squared(pivot)).inverse;
+        else
+            return copysign(T(1), pivot);
+    }
 };
 
 template <class T>
@@ -115,52 +94,30 @@ struct stage {
         T value;
     };
 
-    DEVICE T &entry_of(int matrix, int i, int j) const
+    DEVICE T &entry(int i, int j) const
     {
-        return shared<cell>(0)[matrix * how.pitch + j * how.leading + i].value;
+        return shared<cell>(0)[own * how.pitch + j * how.leading + i].value;
     }
-    DEVICE T &entry(int i, int j) const { return entry_of(own, i, j); }
 
     /* Lists with an item for each column of each matrix. */
     template <class E>
-    DEVICE E &item(int list, int matrix, int j) const
+    DEVICE E &item(int list, int j) const
     {
-        return shared<E>(list)[j * how.matrices + matrix];
+        return shared<E>(list)[j * how.matrices + own];
     }
-    DEVICE T &phase(int j) const { return item<cell>(how.phases_at, own, j).value; }
-    DEVICE R &value(int j) const { return item<R>(how.values_at, own, j); }
-    DEVICE R &length(int j) const { return item<R>(how.lengths_at, own, j); }
-    DEVICE int &place(int j) const { return item<int>(how.places_at, own, j); }
+    DEVICE T &phase(int j) const { return item<cell>(how.phases_at, j).value; }
+    DEVICE R &value(int j) const { return item<R>(how.values_at, j); }
+    DEVICE R &length(int j) const { return item<R>(how.lengths_at, j); }
+    DEVICE int &place(int j) const { return item<int>(how.places_at, j); }
     DEVICE board &shared_board() const { return shared<board>(how.board_at)[own]; }
 
-    template <bool DENSE>
+    /* With DEPTH loads in flight. */
+    template <int DEPTH>
     DEVICE void read() const
     {
-        constexpr int DEPTH = sizeof(T) < 16 ? 8 : 4; /* loads in flight */
-        const T *from = static_cast<const T *>(how.a.data) + first() * how.a.batch_stride;
-        const unsigned all = count * how.a.elements;
-        for (unsigned e = threadIdx.x; e < all; e += DEPTH * blockDim.x) {
-            T held[DEPTH];
-#pragma unroll
-            for (int d = 0; d < DEPTH; ++d)
-                if (e + d * blockDim.x < all)
-                    held[d] = from[how.a.at<DENSE>(e + d * blockDim.x).offset];
-#pragma unroll
-            for (int d = 0; d < DEPTH; ++d) {
-                if (e + d * blockDim.x >= all)
-                    break;
-                const walk::place to = how.a.at<true>(e + d * blockDim.x);
-                entry_of(to.matrix, to.row, to.col) = held[d];
-            }
-        }
-    }
-
-    DEVICE void read() const
-    {
-        if (how.a.dense)
-            read<true>();
-        else
-            read<false>();
+        how.a.each<T, DEPTH>(
+            first(), count, [](const T &far, int) { return far; },
+            [](T &, int near, T x) { shared<cell>(0)[near].value = x; });
         if (member == 0)
             shared_board().largest = 0;
         __syncthreads();
@@ -169,22 +126,31 @@ struct stage {
     template <int COLS, int ROWS>
     DEVICE void load(T (&x)[COLS][ROWS], patch at) const
     {
-#pragma unroll
-        for (int c = 0; c < COLS; ++c)
-#pragma unroll
-            for (int r = 0; r < ROWS; ++r) {
-                const int i = at.first + r * at.step;
-                x[c][r] = i < at.end && at.column_of(c) < how.n ? entry(i, at.column_of(c)) : make<T>(0);
-            }
-    }
-
-    template <int ROWS>
-    DEVICE void store(const T (&x)[ROWS], patch at, int j, R factor) const
-    {
+        /* Places outside the matrix read one inside, which spares each a test of its own. */
+        int rows[ROWS];
 #pragma unroll
         for (int r = 0; r < ROWS; ++r)
-            if (const int i = at.first + r * at.step; i < at.end)
-                entry(i, j) = x[r] * factor;
+            rows[r] = at.first + r * at.step < at.end ? at.first + r * at.step : 0;
+#pragma unroll
+        for (int c = 0; c < COLS; ++c) {
+            const int j = min(at.column_of(c), how.n - 1), end = at.column_of(c) < how.n ? at.end : 0;
+#pragma unroll
+            for (int r = 0; r < ROWS; ++r) {
+                const T found = entry(rows[r], j);
+                x[c][r] = at.first + r * at.step < end ? found : make<T>(0);
+            }
+        }
+    }
+
+    /* Column j becomes x times `factor`, which may be real. */
+    template <int ROWS, class Factor>
+    DEVICE void store(const T (&x)[ROWS], patch at, int j, Factor factor) const
+    {
+        cell *to = &shared<cell>(0)[own * how.pitch + j * how.leading + at.first];
+#pragma unroll
+        for (int r = 0; r < ROWS; ++r, to += at.step)
+            if (at.first + r * at.step < at.end)
+                to->value = x[r] * factor;
     }
 
     /* Loads a patch of the input, scaled. A matrix that is not finite, or not there, is taken for zero. */
@@ -216,26 +182,31 @@ struct stage {
         noise = epsilon<T> * epsilon<T> * squared_norm * rough_reciprocal(R(how.n));
     }
 
-    /* From the columns' squared lengths: their places in descending order, the values, and the rank. */
+    /* Records the value of a column with this squared length, and returns what makes it a column of U. */
+    DEVICE R record(int place, R length) const
+    {
+        const roots<R> root(length);
+        value(place) = root.root;
+        return is_above_noise(length, noise) ? root.inverse : 0;
+    }
+
+    /* From the columns' squared lengths: the rank, the values, and each column's place among them. What
+     * `record` returns waits in `phase`. */
     DEVICE void sort()
     {
+#pragma unroll 1
         for (int j = member; j < how.n; j += how.members) {
             const R mine = length(j);
             int ahead = 0;
-#pragma unroll 4
+#pragma unroll 2
             for (int other = 0; other < how.n; ++other)
                 ahead += other < j ? length(other) >= mine : length(other) > mine;
             place(j) = ahead;
-            value(ahead) = sqrt(mine);
+            phase(j) = make<T>(record(ahead, mine));
         }
+#pragma unroll 2
         for (int j = 0; j < how.n; ++j)
             rank += is_above_noise(length(j), noise);
-    }
-
-    /* After sorting: what makes column j of A V a column of U. */
-    DEVICE R normaliser(int j) const
-    {
-        return place(j) < rank ? 1 / value(place(j)) : 0;
     }
 
     /* Offers a row with this squared length as the next pivot. */
@@ -256,11 +227,12 @@ struct stage {
             tail += squared(phase(c));
         }
         const T head = squared(phase(j)) > tail * epsilon<T> * epsilon<T> ? phase(j) : make<T>(0);
-        const R head_length = sqrt(squared(head)), whole = tail + squared(head), length = sqrt(whole);
+        const R whole = tail + squared(head), length = roots<R>(whole).root;
+        const roots<R> of_head(squared(head));
         const bool matters = tail > noise * epsilon<T>;
-        const T lead = matters && head_length > 0 ? head * (1 + length / head_length) : make<T>(length);
+        const T lead = matters && of_head.root > 0 ? head + head * of_head.inverse * length : make<T>(length);
         const T factor = multiply_add(entry(i, j), conjugate(lead), product) *
-                         (matters ? -1 / fma(length, head_length, whole) : 0);
+                         (matters ? -quick_reciprocal(fma(length, of_head.root, whole)) : 0);
         entry(i, j) = multiply_add(factor, lead, entry(i, j));
         R left = 0;
 #pragma unroll 4
@@ -278,20 +250,25 @@ struct stage {
         if (member == 0)
             shared_board().notes[0] = 0;
         __syncthreads();
+#pragma unroll 1
         for (int i = member; i < min(rows, how.m); i += how.members) {
             R sum = 0;
+#pragma unroll 1
             for (int c = 0; c < how.n; ++c)
                 sum += squared(entry(i, c));
             nominate(0, i, sum);
         }
+#pragma unroll 1
         for (int j = 0; j < how.n - 1; ++j) {
             __syncthreads();
             const int pivot = shared_board().notes[j % 2] % FUSED_MOST_ROWS;
+#pragma unroll 1
             for (int c = j + member; c < how.n; c += how.members)
                 phase(c) = entry(pivot, c);
             if (member == 0)
                 shared_board().notes[(j + 1) % 2] = 0;
             __syncthreads();
+#pragma unroll 1
             for (int i = member; i < rows; i += how.members) {
                 const R left = reflect(i, j);
                 if (i < how.m)
@@ -310,8 +287,10 @@ struct stage {
         if (member == 0)
             axis = how.m - 1;
         __syncthreads();
+#pragma unroll 1
         for (int i = member; i < min(rows, 2 * j + 1); i += how.members) {
             R outside = 1;
+#pragma unroll 1
             for (int k = 0; k < j; ++k)
                 outside -= squared(entry(i, k));
             if (outside * R(2 * min(how.m, 2 * j + 1)) >= 1) {
@@ -320,107 +299,92 @@ struct stage {
             }
         }
         __syncthreads();
+#pragma unroll 1
         for (int i = member; i < rows; i += how.members) {
             T sum = make<T>(i == int(axis));
+#pragma unroll 1
             for (int k = 0; k < j; ++k)
                 sum = multiply_add(-entry(i, k), conjugate(entry(axis, k)), sum);
             entry(i, j) = sum;
         }
         __syncthreads();
+#pragma unroll 1
         for (int k = member; wanted && k <= j; k += how.members) {
             careful_sum<T> sum;
+#pragma unroll 4
             for (int i = 0; i < rows; ++i)
                 sum.add(conjugate(entry(i, k)) * entry(i, j));
             phase(k) = sum.total;
         }
         __syncthreads();
+#pragma unroll 1
         for (int i = member; i < rows; i += how.members) {
             T sum = entry(i, j);
+#pragma unroll 1
             for (int k = 0; k < j; ++k)
                 sum = multiply_add(-entry(i, k), phase(k), sum);
-            entry(i, j) = sum * (1 / sqrt(re(phase(j))));
+            entry(i, j) = sum * roots<R>(re(phase(j))).inverse;
         }
     }
 
-    /* The columns of U beyond the rank. Begins and ends with a barrier. */
+    /* The columns of U beyond the rank. */
     DEVICE void complete() const
     {
-        if (!__syncthreads_or(own < count && rank < how.u_cols))
-            return;
+#pragma unroll 1
         for (int j = 0; j < how.u_cols; ++j)
             if (const bool wanted = own < count && j >= rank; __syncthreads_or(wanted))
                 add_column(j, wanted);
         __syncthreads();
     }
 
-    /* The sign rule, as a phase for each column of U and V alike. It is NaN for a matrix that is not finite.
-     */
-    DEVICE void orient() const
+    DEVICE bool is_incomplete() const
+    {
+        return own < count && (rank < how.u_cols || !is_finite(largest));
+    }
+
+    /* How many vectors the sign rule applies to. They are U's if the matrix was transposed. */
+    DEVICE int ruled() const
+    {
+        return how.transposed ? how.u_cols : how.v_cols;
+    }
+
+    /* Applies the sign rule by turning the same columns of U and V; to NaN, if the matrix is not finite. */
+    DEVICE void orient(bool wanted) const
     {
         const int top = how.transposed ? 0 : how.m, rows = how.transposed ? how.m : how.n;
-        const int ruled = own >= count ? 0 : how.transposed ? how.u_cols : how.v_cols;
-        for (int j = member; j < max(how.u_cols, how.v_cols); j += how.members) {
-            T turn = make<T>(1);
-            if (j < ruled) {
-                R most = 0;
-#pragma unroll 4
-                for (int i = 0; i < rows; ++i)
-                    most = larger(most, squared(entry(top + i, j)));
-                int pivot = 0;
-#pragma unroll 4
-                for (int i = rows - 1; i >= 0; --i)
-                    pivot =
-                        squared(entry(top + i, j)) >= most * R(SVD_SIGN_SHARE * SVD_SIGN_SHARE) ? i : pivot;
-                const T x = entry(top + pivot, j);
-                if constexpr (is_complex<T>)
-                    turn = conjugate(x) * (1 / sqrt(squared(x)));
-                else
-                    turn = copysign(T(1), x);
-                place(j) = pivot;
-            }
-            phase(j) = is_finite(largest) ? turn : make<T>(NAN, NAN);
-        }
-    }
-
-    /* Calls get(matrix, row, col) for each element of an output. */
-    template <class E, bool DENSE, class Get>
-    DEVICE void write(const walk &out, Get get) const
-    {
-        E *to = static_cast<E *>(out.data) + first() * out.batch_stride;
+        const int cols = wanted ? max(how.u_cols, how.v_cols) : 0;
+#pragma unroll 1
+        for (int j = member; j < cols; j += how.members) {
+            pivot_search<T> search;
+            if (j < ruled()) {
 #pragma unroll 2
-        for (unsigned e = threadIdx.x; e < unsigned(count * out.elements); e += blockDim.x) {
-            const walk::place at = out.at<DENSE>(e);
-            to[at.offset] = get(at.matrix, at.row, at.col);
+                for (int i = 0; i < rows; ++i)
+                    search.weigh(entry(top + i, j));
+#pragma unroll 2
+                for (int i = rows - 1; i >= 0; --i)
+                    search.offer(entry(top + i, j), top + i);
+            }
+            place(j) = search.row;
+            phase(j) = is_finite(largest) ? search.turn() : make<T>(NAN, NAN);
         }
+        __syncthreads();
+#pragma unroll 1
+        for (int i = member; i < how.m + how.v_rows; i += how.members)
+#pragma unroll 2
+            for (int j = 0; j < min(cols, i < how.m ? how.u_cols : how.v_cols); ++j) {
+                const T x = entry(i, j) * phase(j);
+                entry(i, j) = is_complex<T> && i == place(j) ? make<T>(re(x), 0 * im(x)) : x;
+            }
     }
 
-    template <class E, class Get>
-    DEVICE void write(const walk &out, Get get) const
-    {
-        if (out.dense)
-            write<E, true>(out, get);
-        else
-            write<E, false>(out, get);
-    }
-
-    /* The right factor is the conjugate of V. */
-    DEVICE void write_factor(bool right) const
-    {
-        write<T>(right ? how.right : how.left, [&](int matrix, int i, int j) {
-            const T x =
-                entry_of(matrix, right ? how.m + i : i, j) * item<cell>(how.phases_at, matrix, j).value;
-            if (is_complex<T> && right != how.transposed && i == item<int>(how.places_at, matrix, j))
-                return make<T>(re(x), 0 * im(x));
-            return right ? conjugate(x) : x;
-        });
-    }
-
-    /* Scales the values back, and says how the matrix fared. By one member. */
+    /* Says how the matrix fared. By one member. */
     DEVICE void report() const
     {
         svd_info info = {settled ? RESLA_OK : RESLA_ERROR_NO_CONVERGENCE, sweeps, how.triplets, 0};
         if (how.triplets < how.n) {
             double kept = 0, dropped = 0;
+#pragma unroll 1
+
             for (int j = 0; j < how.n; ++j)
                 (j < how.triplets ? kept : dropped) += squared(double(value(j)));
             info.discarded = dropped > 0 ? dropped / (kept + dropped) : 0;
@@ -441,19 +405,23 @@ struct stage {
         return is_finite(largest) ? scaling<R>(exponent - half)(scaling<R>(half)(value(j))) : R(NAN);
     }
 
-    /* Once the sorted columns are in the stack. */
-    DEVICE void finish() const
+    /* Once the finished columns are in the stack. The right factor is the conjugate of V. */
+    DEVICE void write() const
     {
-        complete();
-        orient();
+#pragma unroll 1
         for (int j = member; j < how.triplets; j += how.members)
             length(j) = unscaled(j);
         if (member == 0 && own < count)
             report();
         __syncthreads();
-        write<R>(how.s, [&](int matrix, int i, int) { return item<R>(how.lengths_at, matrix, i); });
-#pragma unroll 1
+        how.s.each<R, 1>(
+            first(), count, [&](const R &, int near) { return shared<R>(how.lengths_at)[near]; },
+            [](R &far, int, R x) { far = x; });
+#pragma unroll
         for (int right = 0; right < 2; ++right)
-            write_factor(right);
+            how.factors[right].each<T, 3>(
+                first(), count,
+                [&](const T &, int near) { return shared<cell>(0)[near + right * how.m].value; },
+                [&](T &far, int, T x) { far = right ? conjugate(x) : x; });
     }
 };

@@ -124,6 +124,18 @@ DEVICE void tensor_step([[maybe_unused]] double (&sum)[4], [[maybe_unused]] doub
 #endif
 }
 
+/* The same for real or complex factors. A real sum has no second part. */
+template <class C>
+DEVICE void tensor_step(double (&real)[4], [[maybe_unused]] double (&imaginary)[4], C upper, C lower, C b)
+{
+    tensor_step(real, re(upper), re(lower), re(b));
+    if constexpr (is_complex<C>) {
+        tensor_step(imaginary, re(upper), re(lower), im(b));
+        tensor_step(real, im(upper), im(lower), -im(b));
+        tensor_step(imaginary, im(upper), im(lower), re(b));
+    }
+}
+
 template <class C, bool TENSOR, int THREADS = tile_threads<C>>
 struct tile {
     using R = real_of<C>;
@@ -210,15 +222,9 @@ struct tile {
         for (int across = 0; across < ACROSS; ++across) {
             const C col = b.get(slice_index(left() + 8 * across + x, depth));
 #pragma unroll
-            for (int down = 0; down < 2; ++down) {
-                const C upper = rows[2 * down], lower = rows[2 * down + 1];
-                tensor_step(sums[0][down][across], re(upper), re(lower), re(col));
-                if constexpr (is_complex<C>) {
-                    tensor_step(sums[1][down][across], re(upper), re(lower), im(col));
-                    tensor_step(sums[0][down][across], im(upper), im(lower), -im(col));
-                    tensor_step(sums[1][down][across], im(upper), im(lower), re(col));
-                }
-            }
+            for (int down = 0; down < 2; ++down)
+                tensor_step(sums[0][down][across], sums[is_complex<C>][down][across], rows[2 * down],
+                            rows[2 * down + 1], col);
         }
     }
 

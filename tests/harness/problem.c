@@ -3,6 +3,7 @@
 #include "tests/support/reference.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 problem problem_new(resla_dtype dtype, shape size, int64_t batch, family_list families)
 {
@@ -19,6 +20,18 @@ problem problem_new(resla_dtype dtype, shape size, int64_t batch, family_list fa
 problem problem_of(resla_dtype dtype, shape size, family_list families)
 {
     return problem_new(dtype, size, families.count, families);
+}
+
+problem problem_repeated(resla_dtype dtype, shape size, family_list families, int64_t rounds)
+{
+    problem once = problem_of(dtype, size, families);
+    const int64_t batch = rounds * families.count;
+    const problem p = {matrix_new(dtype, size.m, size.n, batch), families,
+                       must_alloc(batch, sizeof(double *))};
+    for (int64_t r = 0; r < rounds; r++)
+        memcpy(matrix_at(&p.a, r * families.count).data, once.a.data, matrix_bytes(&once.a));
+    problem_free(&once);
+    return p;
 }
 
 void problem_free(problem *p)

@@ -11,6 +11,7 @@ void add_concurrency_tests(Suite *suite);
 void add_graph_tests(Suite *suite);
 void add_job_tests(Suite *suite);
 void add_kernel_tests(Suite *suite);
+void add_batch_tests(Suite *suite);
 void add_known_fault_tests(Suite *suite);
 void add_large_tests(Suite *suite);
 void add_layout_tests(Suite *suite);

@@ -1,0 +1,28 @@
+/* Products with a matrix of few columns, on cards with FP64 tensor cores. A tile would be mostly empty, so
+ * these take over parts of launch_gram and launch_multiply. */
+#pragma once
+
+#include "solver/kernels/launch.cuh"
+
+inline int narrow_gram_columns(resla_dtype dtype)
+{
+    return dtype_is_complex(dtype) ? 16 : 32;
+}
+
+inline int narrow_product_columns(resla_dtype dtype)
+{
+    return 2 * narrow_gram_columns(dtype);
+}
+
+/* The lower triangle of each run's sum. */
+void launch_narrow_gram(queue q, const gram_product &how, int64_t run);
+
+/* For any product but a complement. */
+void launch_narrow_multiply(queue q, const product &how);
+
+template <class T>
+DEVICE wide_of<T> *partial_sum(const gram_product &how, int64_t split)
+{
+    return static_cast<wide_of<T> *>(how.partials) +
+           (blockIdx.y * how.splits + split) * how.x.cols * how.x.cols;
+}
