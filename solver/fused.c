@@ -4,12 +4,13 @@
 
 #include <inttypes.h>
 
+/* Rotations cost in proportion to the long side, which the Gram method removes at a price. */
 static const char *suits(const svd_shape *tall, const device_facts *facts)
 {
-    if (!tall->n || !tall->batch || !fused_choose(tall, facts).matrices)
-        return NULL;
-    /* Rotations cost in proportion to the long side, which the Gram method removes at a price. */
-    return tall->m * tall->n <= FUSED_MOST_ELEMENTS || tall->m <= FUSED_MOST_ASPECT * tall->n
+    const int64_t elements = tall->m * tall->n;
+    const bool small = elements <= (dtype_is_complex(tall->dtype) ? FUSED_MOST_COMPLEX : FUSED_MOST_REAL);
+    const bool slim = tall->m <= FUSED_MOST_ROWS && elements * tall->n <= FUSED_MOST_WORK;
+    return elements && tall->batch && (small || slim) && fused_choose(tall, facts).matrices
                ? "each matrix stays on the chip for the whole of one launch"
                : NULL;
 }

@@ -3,9 +3,10 @@
 #define RESLA_SOLVER_TUNING_H
 
 enum {
-    /* The fused method serves matrices that fit on the chip and are either this small or this square. */
-    FUSED_MOST_ELEMENTS = 8192,
-    FUSED_MOST_ASPECT = 2,
+    /* The fused method serves matrices that fit on the chip and have at most this m n, or else this m n^2. */
+    FUSED_MOST_REAL = 64 * 64,
+    FUSED_MOST_COMPLEX = 56 * 56,
+    FUSED_MOST_WORK = 1 << 15,
     /* It keeps a row's number in the low bits of a float. */
     FUSED_MOST_ROWS = 4096,
 
@@ -44,7 +45,7 @@ enum {
     /* Warps in a block of the FP16 product for a full U: 4 or 8. */
     COMPLEMENT_WARPS = 4,
 
-    /* Up to this size, a Cholesky factor that fits on the chip is made in one panel.
+    /* A Cholesky factor is made in one panel up to this size, and in a long batch if two fit on the chip.
      */
     CHOLESKY_MOST_WHOLE = 64,
     CHOLESKY_PANEL = 32,
@@ -55,7 +56,7 @@ enum {
 };
 
 /* The share of sweeps that are added each time that the matrices which wait for one another double. */
-#define FUSED_WAITING 0.02
+#define FUSED_WAITING 0.04
 /* The cycles that an instruction of another resident block costs. */
 #define FUSED_CROWDING 1.5
 

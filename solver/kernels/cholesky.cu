@@ -261,7 +261,7 @@ struct cholesky {
 };
 
 template <class T, class C, bool TENSOR>
-static __global__ void __launch_bounds__(THREADS, is_complex<C> ? 1 : 2)
+static __global__ void __launch_bounds__(THREADS)
     cholesky_kernel(queue q, team all, factoring how, bool on_chip)
 {
     if (!is_due(q))
@@ -303,7 +303,8 @@ void launch_cholesky(queue q, factoring how)
         using C = TYPE_OF(c);
         const auto whole = whole_kernel<TYPE_OF(t), C>;
         const size_t square = panel_rows<C>::bytes(how.panel.col_stride, n);
-        if ((n <= knob("CW", CHOLESKY_MOST_WHOLE)) && square <= shared_room(whole, q))
+        const bool shares = q.batch > q.facts->multiprocessors && 2 * square < q.facts->shared_memory;
+        if ((n <= CHOLESKY_MOST_WHOLE || shares) && square <= shared_room(whole, q))
             return launch(whole, q, {1, int(min64(THREADS, ceil_div(n, WARP) * WARP)), square}, how);
         const auto kernel = cholesky_kernel<TYPE_OF(t), C, decltype(tensor)::value>;
         const size_t panel = panel_rows<C>::bytes(how.panel.col_stride, CHOLESKY_PANEL);

@@ -108,7 +108,8 @@ fused_layout fused_choose(const svd_shape *tall, const device_facts *facts)
                 continue;
             if (knob("FV", -1) >= 0 && knob("FV", -1) != layout.variant + (solo ? 10 : 0))
                 continue;
-            for (layout.matrices = 1;; ++layout.matrices) {
+            const int unit = solo ? WARP : 1;
+            for (layout.matrices = unit;; layout.matrices += unit) {
                 const loom_shape loom = loom_for(*tall, v, layout.matrices);
                 if (loom.threads() > v.most_threads)
                     break;

@@ -50,6 +50,16 @@ struct on_loom {
         return reinterpret_cast<typename packs::pack *>(column<T>(how.x, j)) + work.lane;
     }
 
+    /* A batch outgrows the cache, so the bands of this block's next meeting are fetched during this one. */
+    DEVICE void expect(int2 bands) const
+    {
+        constexpr int LINE = 128 / sizeof(T);
+#pragma unroll
+        for (int c = 0; c < COLS; ++c)
+            if (const int j = column_at(bands, work.chunk * COLS + c); j < n && work.lane * LINE < how.length)
+                asm volatile("prefetch.global.L2 [%0];" ::"l"(column<T>(how.x, j) + work.lane * LINE));
+    }
+
     DEVICE void meet(int2 bands, int round, int, rotator<T> &turns)
     {
 #pragma unroll

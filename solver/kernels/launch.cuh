@@ -140,12 +140,15 @@ size_t shared_room(Kernel *kernel, const queue &q)
     return q.facts->shared_memory - compiled.sharedSizeBytes;
 }
 
+/* Of any kernel that also has dynamic shared memory. */
+constexpr size_t MOST_STATIC_SHARED = 40 * 1024;
+
 /* Kernels must ask for more than 48 KB in all. Each asks for the most, so that threads do not undo each
  * other. */
 template <class Kernel>
 void allow_shared(Kernel *kernel, const queue &q, geometry shape)
 {
-    if (shape.shared > 0 && q.facts->shared_memory > 48 * 1024)
+    if (shape.shared > 48 * 1024 - MOST_STATIC_SHARED && q.facts->shared_memory > 48 * 1024)
         cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                              int(shared_room(kernel, q)));
 }

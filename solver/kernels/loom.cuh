@@ -23,14 +23,14 @@ struct loom_shape {
     HOST_DEVICE int strands() const { return matrices * chunks; }
     HOST_DEVICE int threads() const { return strands() * all_lanes; }
 
-    /* The distance between the partial products of a chunk's pairs, which keeps their readers in different
-     * banks. */
-    HOST_DEVICE int plane() const { return (lanes * strands() + WARP - 1) / WARP * WARP + strands(); }
+    /* Between the packs of a column that is on its way to a neighbour. */
+    HOST_DEVICE int pack_stride() const { return (threads() + matrices + 15) / 16 * 16; }
 
     /* Shared memory that matters only while the loom runs, and that for the lengths, which outlive it. */
     size_t scratch_bytes(size_t element, int cols, int rows) const
     {
-        return (element * (2 * rows * threads() + cols * strands() + cols / 2 * plane()) + 15) / 16 * 16;
+        return element * (2 * rows * pack_stride() + cols * strands()) +
+               (element * lanes + 15) / 16 * 16 * (cols / 2) * strands();
     }
     size_t lengths_bytes(size_t real, int cols) const { return (real * cols * strands() + 15) / 16 * 16; }
 };
@@ -40,25 +40,36 @@ struct loom {
     using R = real_of<T>;
     using packs = packs_of<T, ROWS>;
     using pack = typename packs::pack;
-    static constexpr int PAIRS = COLS / 2, FOLDS = 8;
+    static constexpr int PAIRS = COLS / 2, BUNCH = 16 / sizeof(T), FOLDS = 4, MOST_UNFOLDED = 16;
+
+    /* The partial products of neighbouring lanes, which are read at once. */
+    using bunch = typename packs_of<T, BUNCH>::pack;
+
+    static_assert(FOLDS * PAIRS <= MOST_UNFOLDED * BUNCH,
+                  "a folded loom has a lane for each fold of each pair");
 
     T x[COLS][ROWS];
     const loom_shape shape;
     const int strands, lane, strand, chunk;
     pack *const leftward, *const rightward; /* where patches leave a column for their neighbours */
+    bunch *const partials;                  /* by bunch, then pair, then strand */
     rotation<T> *const chosen;
-    T *const partials;
     R *const lengths; /* squared */
 
     DEVICE loom(loom_shape shape, void *scratch, R *lengths)
         : shape(shape), strands(shape.strands()), lane(threadIdx.x / strands), strand(threadIdx.x % strands),
           chunk(strand / shape.matrices), leftward(static_cast<pack *>(scratch)),
-          rightward(leftward + packs::PACKS * blockDim.x),
-          chosen(reinterpret_cast<rotation<T> *>(rightward + packs::PACKS * blockDim.x)),
-          partials(reinterpret_cast<T *>(chosen + PAIRS * strands)), lengths(lengths)
+          rightward(leftward + packs::PACKS * shape.pack_stride()),
+          partials(reinterpret_cast<bunch *>(rightward + packs::PACKS * shape.pack_stride())),
+          chosen(reinterpret_cast<rotation<T> *>(partials + bunches() * PAIRS * strands)), lengths(lengths)
     {
     }
 
+    DEVICE int bunches() const { return unsigned(shape.lanes + BUNCH - 1) / BUNCH; }
+    DEVICE T &partial(int of_lane, int pair) const
+    {
+        return partials[(of_lane / BUNCH * PAIRS + pair) * strands + strand].at[of_lane % BUNCH];
+    }
     DEVICE int places() const { return shape.chunks * COLS; }
 
     /* Of the column at a place in this thread's matrix. */
@@ -70,53 +81,77 @@ struct loom {
     /* Whether this thread chooses rotations. The last lanes do, since they may have no products to make. */
     DEVICE bool chooses() const { return lane >= shape.all_lanes - PAIRS; }
 
-    template <int STEP>
-    DEVICE T sum_of_lanes(const T *of_lane_zero, int first, int end) const
+    template <int COUNT>
+    DEVICE static void add_bunches(bunch &sum, const bunch *&next, int stride)
     {
-        T sum = make<T>(0);
-        const T *next = of_lane_zero + first * strands;
-        int left = end - first;
-#pragma unroll 1
-        do {
-            T terms[4];
+        bunch terms[COUNT];
 #pragma unroll
-            for (int e = 0; e < 4; ++e, next += STEP * strands)
-                terms[e] = e == 0 || e * STEP < left ? *next : make<T>(0);
-            sum = sum + ((terms[0] + terms[1]) + (terms[2] + terms[3]));
-            left -= 4 * STEP;
-        } while (left > 0);
+        for (int i = 0; i < COUNT; ++i, next += stride)
+            terms[i] = *next;
+#pragma unroll
+        for (int i = 0; i < COUNT * BUNCH; ++i)
+            sum.at[i % BUNCH] = sum.at[i % BUNCH] + terms[i / BUNCH].at[i % BUNCH];
+    }
+
+    DEVICE static bunch sum_of(const bunch *next, int count, int stride)
+    {
+        bunch sum = *next;
+        if (--count == 0)
+            return sum;
+        next += stride;
+#pragma unroll 1
+        for (; count >= 3; count -= 3)
+            add_bunches<3>(sum, next, stride);
+#pragma unroll 1
+        for (; count > 0; --count)
+            add_bunches<1>(sum, next, stride);
         return sum;
     }
 
-    /* For each pair of each chunk, sums part(pair) over the lanes, and has one thread call use(pair, sum). */
+    /* For each pair of each chunk, one thread calls use(pair, sum), where sum() adds up part(pair) over the
+     * lanes. */
     template <class Part, class Use>
     DEVICE void total(Part part, Use use) const
     {
-        const int plane = shape.plane();
         if (lane < shape.lanes)
 #pragma unroll
             for (int pair = 0; pair < PAIRS; ++pair)
-                partials[pair * plane + threadIdx.x] = part(pair);
+                partial(lane, pair) = part(pair);
         __syncthreads();
-        const bool folded = shape.lanes >= FOLDS * PAIRS;
+        const bool folded = bunches() > MOST_UNFOLDED;
         if (folded) {
-            T *const own = partials + lane % PAIRS * plane + strand;
+            /* Here a lane stands for a pair and one of the first few bunches. */
+            bunch *const own = partials + threadIdx.x;
             if (lane < FOLDS * PAIRS)
-                own[lane / PAIRS * strands] = sum_of_lanes<FOLDS>(own, lane / PAIRS, shape.lanes);
+                *own = sum_of(own, (bunches() - lane / PAIRS + FOLDS - 1) / FOLDS, FOLDS * PAIRS * strands);
             __syncthreads();
         }
 #pragma unroll 1
         for (int pair = shape.all_lanes - 1 - lane; pair < PAIRS; pair += shape.all_lanes)
-            use(pair, sum_of_lanes<1>(partials + pair * plane + strand, 0, folded ? FOLDS : shape.lanes));
+            use(pair, [&] {
+                const bunch sum =
+                    sum_of(partials + pair * strands + strand, folded ? FOLDS : bunches(), PAIRS * strands);
+                if constexpr (BUNCH == 4)
+                    return (sum.at[0] + sum.at[1]) + (sum.at[2] + sum.at[3]);
+                else
+                    return BUNCH == 2 ? sum.at[0] + sum.at[BUNCH - 1] : sum.at[0];
+            });
         __syncthreads();
     }
 
+    /* Must come first whenever the scratch memory has been used for something else. */
     DEVICE void measure() const
     {
+        if (lane == 0)
+#pragma unroll 1
+            for (int spare = shape.lanes; spare % BUNCH; ++spare)
+#pragma unroll
+                for (int pair = 0; pair < PAIRS; ++pair)
+                    partial(spare, pair) = make<T>(0);
 #pragma unroll
         for (int odd = 0; odd < 2; ++odd)
             total([&](int pair) { return make<T>(squared_length(x[2 * pair + odd])); },
-                  [&](int pair, T sum) { lengths[(2 * pair + odd) * strands + strand] = re(sum); });
+                  [&](int pair, auto sum) { lengths[(2 * pair + odd) * strands + strand] = re(sum()); });
     }
 
     /* In an odd step, the last pair's second column is a guest in x[0], from the chunk `to_right` strands on.
@@ -126,14 +161,14 @@ struct loom {
     DEVICE void step(rotator<T> &turns, int to_right, bool at_end, bool linked)
     {
         total([&](int pair) { return dot(x[2 * pair + ODD], x[(2 * pair + ODD + 1) % COLS]); },
-              [&](int pair, T product) {
+              [&](int pair, auto product) {
                   const bool across = ODD && pair == PAIRS - 1;
                   R *const first = lengths + (2 * pair + ODD) * strands + strand;
                   R *const second = across ? lengths + strand + to_right : first + strands;
                   rotation<T> turn = {};
                   if (!(across && at_end)) {
                       R xx = *first, yy = *second;
-                      turn = turns.choose(xx, yy, product);
+                      turn = turns.choose(xx, yy, product());
                       *first = yy;
                       *second = xx;
                   }
@@ -156,7 +191,9 @@ struct loom {
         const bool first = chunk == 0, last = chunk == shape.chunks - 1, linked = ring || shape.chunks > 1;
         const int to_right = shape.matrices - (last ? strands : 0),
                   to_left = (first ? strands : 0) - shape.matrices;
-        pack *const lent = leftward + threadIdx.x, *const returned = rightward + threadIdx.x;
+        /* With this offset, the ends of a line read the banks that their neighbours leave free. */
+        pack *const lent = leftward + threadIdx.x, *const returned = rightward + threadIdx.x + shape.matrices;
+        const int stride = shape.pack_stride();
         /* The end of a line trades its last column for a copy, and the start takes back what it lent. */
         const bool at_end = last && !ring;
         const pack *const guest = at_end ? returned : lent + to_right;
@@ -165,17 +202,17 @@ struct loom {
         for (int steps = ring ? places() / 2 : places(); steps > 0; steps -= 2) {
             step<false>(turns, to_right, at_end, linked);
             if (linked) {
-                packs::store(x[0], lent, blockDim.x);
+                packs::store(x[0], lent, stride);
                 if (at_end)
-                    packs::store(x[COLS - 1], returned, blockDim.x);
+                    packs::store(x[COLS - 1], returned, stride);
                 __syncthreads();
-                packs::load(x[0], guest, blockDim.x);
+                packs::load(x[0], guest, stride);
             }
             step<true>(turns, to_right, at_end, linked);
             if (linked) {
-                packs::store(x[0], returned, blockDim.x);
+                packs::store(x[0], returned, stride);
                 __syncthreads();
-                packs::load(x[0], back, blockDim.x);
+                packs::load(x[0], back, stride);
             }
         }
     }

@@ -26,7 +26,7 @@ START_TEST(small_routes)
     problem p =
         problem_new(dtype_of(_i), routes[_i / DTYPES].size, routes[_i / DTYPES].batch, mixed_families());
     call_spec spec = routes[_i / DTYPES].spec;
-    for (int i = 0; i < (int)larger(method_count() - 1, 1); i++) {
+    for (int i = 0; i < method_count(); i++) {
         spec.method = method_name(i);
         solve_and_verify(&p, spec);
     }
@@ -54,6 +54,34 @@ START_TEST(wide_kernels)
 }
 END_TEST
 
+/* Only a batch that fills the card gets the large patches of registers. */
+static const struct {
+    shape size;
+    int64_t batch;
+} long_batches[] = {{{2, 2}, 500},   {{4, 4}, 500},    {{4, 7}, 20000},  {{6, 5}, 20000},
+                    {{8, 7}, 20000}, {{12, 11}, 3000}, {{19, 20}, 1500}, {{16, 15}, 3000},
+                    {{32, 31}, 700}, {{700, 3}, 10},   {{110, 41}, 140}};
+
+START_TEST(long_routes)
+{
+    const family_list kinds = mixed_families();
+    const int64_t rounds = on_gpu() ? long_batches[_i / DTYPES].batch / kinds.count : 1;
+    problem p = problem_repeated(dtype_of(_i), long_batches[_i / DTYPES].size, kinds, rounds);
+    solve_and_verify(&p, (call_spec){0});
+    problem_free(&p);
+}
+END_TEST
+
+/* Columns too long for a thin spread, in more bands than one block holds. */
+START_TEST(banded_route)
+{
+    const family sparse = {"few columns", fill_columns, 0.08};
+    problem p = problem_of(dtype_of(_i), (shape){521, 515}, only(&sparse));
+    solve_and_verify(&p, (call_spec){.job = JOB_VALUES});
+    problem_free(&p);
+}
+END_TEST
+
 START_TEST(failed_matrices)
 {
     problem p = problem_new(dtype_of(_i), (shape){12, 5}, 2, only(&normal_family));
@@ -75,5 +103,7 @@ void add_kernel_tests(Suite *suite)
     add_test(suite, small_routes, DTYPES * COUNT(routes));
     add_test(suite, hard_routes, DTYPES);
     add_test(suite, wide_kernels, 3 * DTYPES + 1);
+    add_test(suite, long_routes, DTYPES * COUNT(long_batches));
+    add_test(suite, banded_route, DTYPES);
     add_test(suite, failed_matrices, DTYPES);
 }

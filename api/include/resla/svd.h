@@ -35,8 +35,9 @@ enum {
 
 typedef struct svd_options {
     size_t size; /* set by svd_options_init */
-    /* Default NULL, or "auto": the planner chooses. On the GPU: "gram", "jacobi", and cuSOLVER's "gesvdj",
-     * "gesvdjBatched" and "gesvd", which are exempt from the error bounds. On the host: "lapack". */
+    /* Default NULL, or "auto": the planner chooses. On the GPU: "fused", "gram", "jacobi", and cuSOLVER's
+     * "gesvdj", "gesvdjBatched" and "gesvd", which are exempt from the error bounds. On the host: "lapack".
+     */
     const char *method;
     int32_t max_sweeps; /* of each Jacobi iteration, 0 to 1000; default 60 */
     uint32_t flags;     /* SVD_OVERWRITE_INPUT, SVD_CALLER_WORKSPACE; default 0 */
