@@ -3,6 +3,7 @@
 #include "runtime/cuda_status.h"
 #include "runtime/view.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,17 +15,34 @@ static const struct {
     const char *name;
     device_facts most;
 } profiles[] = {
-    {"kepler", {.cluster_size = 1, .shared_memory = 48 * KIB, .memory = 12 * GIB, .fast_fp64 = true}},
+    {"kepler",
+     {.multiprocessors = INT_MAX,
+      .cluster_size = 1,
+      .shared_memory = 48 * KIB,
+      .memory = 12 * GIB,
+      .fast_fp64 = true}},
     {"geforce",
-     {.cluster_size = 1,
+     {.multiprocessors = INT_MAX,
+      .cluster_size = 1,
       .shared_memory = 99 * KIB,
       .memory = 24 * GIB,
       .cooperative = true,
+      .tensor_fp16 = true}},
+    /* No real card: a short batch takes the routes of a long one, which a sanitizer could not finish. */
+    {"small",
+     {.multiprocessors = 4,
+      .cluster_size = INT_MAX,
+      .shared_memory = GIB,
+      .memory = 1024 * GIB,
+      .cooperative = true,
+      .fast_fp64 = true,
+      .tensor_fp64 = true,
       .tensor_fp16 = true}},
 };
 
 static void narrow(device_facts *facts, const device_facts *most)
 {
+    facts->multiprocessors = (int)min64(facts->multiprocessors, most->multiprocessors);
     facts->cluster_size = (int)min64(facts->cluster_size, most->cluster_size);
     facts->shared_memory = (size_t)min64((int64_t)facts->shared_memory, (int64_t)most->shared_memory);
     facts->memory = (size_t)min64((int64_t)facts->memory, (int64_t)most->memory);
@@ -62,6 +80,6 @@ resla_status facts_query(device_facts *facts, int ordinal, message *description,
             message_set(description, "%s, under the %s profile", card.name, profile);
             return RESLA_OK;
         }
-    return FAIL(error, RESLA_ERROR_ARGUMENT, "RESLA_DEVICE_PROFILE is \"%s\"; expected kepler or geforce",
-                profile);
+    return FAIL(error, RESLA_ERROR_ARGUMENT,
+                "RESLA_DEVICE_PROFILE is \"%s\"; expected kepler, geforce or small", profile);
 }

@@ -17,6 +17,14 @@ static const char *suits(const svd_shape *tall, const device_facts *facts)
 
 static resla_status prepare(solver_plan *plan, device *gpu)
 {
+    /* U comes with the values and V doubles the work, so a square matrix is turned to make its one factor U.
+     */
+    svd_shape *tall = &plan->tall;
+    if (tall->m == tall->n && !tall->u_cols && tall->vh_rows) {
+        plan->transposed = true;
+        tall->u_cols = tall->vh_rows;
+        tall->vh_rows = 0;
+    }
     plan->fused = fused_choose(&plan->tall, &gpu->facts);
     if (!plan->fused.matrices)
         return FAIL(gpu->error, RESLA_ERROR_UNSUPPORTED,

@@ -4,7 +4,8 @@
  * become V S (the preconditioning of Drmac and Veselic, 2008). For float data with G in double, that is exact
  * to the data's precision.
  *   2. A Gram matrix in the data's own precision blurs the small values. Unless A is well conditioned, step 1
- *      is repeated on A V, whose columns are graded, so that its Gram matrix is accurate entry by entry.
+ *      is repeated on A V, whose columns are graded, so that its Gram matrix is accurate entry by entry. The
+ * columns that were blurred most are rotated among themselves first, which leaves few sweeps for the whole.
  *   3. U = A V / S. Its later columns lean on the earlier by eps times the condition number, so unless that
  * is small they are orthogonalised in order by Cholesky QR. This moves A by about eps, and S and V stand.
  *
@@ -86,6 +87,8 @@ static void diagonalise(queue q, const gram_room *r, resla_matrix x, bool is_inp
     launch_gram(q, gram);
     launch_cholesky(q, r->factor);
     launch_cholesky(only_for(q, STEP_SHIFT), r->factor);
+    if (!is_input && knob("TL", 1))
+        orthogonalise(only_for(q, STEP_TAIL), r->factor.out, r->ranked.max_sweeps);
     orthogonalise(q, r->factor.out, r->ranked.max_sweeps);
     launch_rank(q, r->ranked);
     if (v.cols) {

@@ -13,7 +13,7 @@ typedef struct solver_plan {
     bool bounded; /* keeps the library's error bounds */
     size_t workspace_size;
 
-    /* The problem as methods see it. A wide one is transposed, so that m >= n. */
+    /* The problem as methods see it. A wide one is transposed, so that m >= n, and a square one may be. */
     svd_shape tall;
     bool transposed;
     int64_t chunk; /* matrices solved together */

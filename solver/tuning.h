@@ -37,6 +37,9 @@ enum {
     TILE_BLOCKS_REAL = 3,
     TILE_BLOCKS_COMPLEX = 1,
 
+    /* Fewer unresolved columns than this converge about as fast as the resolved. */
+    TAIL_LEAST_COLUMNS = 4,
+
     /* Columns in a Jacobi block, which is also the warps in a thread block. */
     JACOBI_WIDTH = 8,
     /* Without clusters or cooperative launch, the sweeps that get a launch a step. Rarely are more needed. */
@@ -59,6 +62,10 @@ enum {
 #define FUSED_WAITING 0.04
 /* The cycles that an instruction of another resident block costs. */
 #define FUSED_CROWDING 1.5
+
+/* Vectors that one Gram matrix mixes by less than this count as resolved. */
+#define RESOLVED_SINGLE 3e-2
+#define RESOLVED_DOUBLE 1e-3
 
 /* The rest set accuracy; docs/accuracy.md derives them. */
 

@@ -1,10 +1,12 @@
 /* resla-tests: the library's suites, on one back end.
  *
  *     RESLA_BACKEND          host or cuda; if unset or auto, the GPU where there is one
- *     RESLA_DEVICE_PROFILE   kepler or geforce, to take those cards' routes
+ *     RESLA_DEVICE_PROFILE   kepler or geforce, to take those cards' routes; small, those of long batches
  *     RESLA_REQUIRE_GPU=1    a skip is a failure
  *     CK_RUN_SUITE           one suite; "large" runs only when named here
  *     CK_RUN_CASE            one test
+ *     RESLA_TEST_SHARDS      deal the tests to this many processes,
+ *     RESLA_TEST_SHARD       of which this is number 0, 1, ...
  *
  * The exit status is 0 for a pass, 1 for a failure and 77 for a skip. */
 #include "tests/harness/harness.h"

@@ -117,10 +117,12 @@ variant woven_variant(resla_dtype dtype, int index)
             found = nth({holding<T, 4, 4>(), holding<T, 6, 6>(), holding<T, 8, 8>(), holding<T, 10, 10>()},
                         index);
         else if constexpr (sizeof(T) == 8)
-            found =
-                nth({holding<T, 4, 4>(), holding<T, 6, 6>(), holding<T, 8, 8>(), holding<T, 8, 4>()}, index);
+            found = nth({holding<T, 4, 4>(), holding<T, 6, 6>(), holding<T, 8, 8>(), holding<T, 8, 4>(),
+                         holding<T, 10, 5>()},
+                        index);
         else
-            found = nth({holding<T, 4, 4>(), holding<T, 6, 6>(), holding<T, 8, 4>()}, index);
+            found =
+                nth({holding<T, 4, 4>(), holding<T, 6, 5>(), holding<T, 8, 4>(), holding<T, 10, 3>()}, index);
     });
     return found;
 }

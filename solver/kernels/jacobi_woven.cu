@@ -3,6 +3,9 @@
 #include "solver/kernels/loom.cuh"
 #include "solver/kernels/tournament.cuh"
 
+#ifndef PRE
+#define PRE 1
+#endif
 template <class T>
 struct on_loom {
     static constexpr int COLS = 8, ROWS = sizeof(T) < 16 ? 8 : 4, MOST_THREADS = loom_threads<T>(COLS * ROWS);
@@ -56,7 +59,8 @@ struct on_loom {
         constexpr int LINE = 128 / sizeof(T);
 #pragma unroll
         for (int c = 0; c < COLS; ++c)
-            if (const int j = column_at(bands, work.chunk * COLS + c); j < n && work.lane * LINE < how.length)
+            if (const int j = column_at(bands, work.chunk * COLS + c);
+                PRE && j < n && work.lane * LINE < how.length)
                 asm volatile("prefetch.global.L2 [%0];" ::"l"(column<T>(how.x, j) + work.lane * LINE));
     }
 

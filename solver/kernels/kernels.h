@@ -24,8 +24,14 @@ enum {
     STEP_POLISH = 4,
     STEP_POLISH_AGAIN = 8,
     STEP_SHIFT = 16, /* Cholesky broke down */
-    STEP_ALWAYS = 32 /* even for a non-finite matrix, which every other kernel skips */
+    STEP_TAIL = 32,  /* Jacobi on the unresolved columns alone */
+    STEP_ALWAYS = 64 /* even for a non-finite matrix, which every other kernel skips */
 };
+
+/* The measures of the last two sweeps: see rotation.cuh. */
+typedef struct sweep_record {
+    unsigned long long measures[2][2];
+} sweep_record;
 
 /* Starts as zeros. */
 typedef struct matrix_state {
@@ -33,7 +39,8 @@ typedef struct matrix_state {
     double noise;               /* a scaled column with no more squared length than this is rounding noise */
     int columns;                /* that Jacobi works on */
     int rank;                   /* columns that stood above the noise */
-    unsigned long long measures[2][2]; /* of the last two sweeps: see rotation.cuh */
+    int resolved;               /* leading columns that the first Gram matrix told apart well */
+    sweep_record whole, tail;   /* of Jacobi on all the columns, and on those after the resolved */
     int sweeps;
     unsigned steps;
     int code;

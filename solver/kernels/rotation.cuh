@@ -92,25 +92,25 @@ struct rotator {
 /* A matrix's record of its sweeps. Each measure is posted with the sweep's number above it, to the slot of
  * that number's parity, so nothing need be cleared, and the last sweep can be read while the next is written.
  */
-DEVICE void post_sweep(matrix_state &state, int sweep, float most_cosine, float most_sine)
+DEVICE void post_sweep(sweep_record &record, int sweep, float most_cosine, float most_sine)
 {
-    atomicMax(&state.measures[sweep % 2][0], (sweep + 1ull) << 32 | __float_as_uint(most_cosine));
-    atomicMax(&state.measures[sweep % 2][1], (sweep + 1ull) << 32 | __float_as_uint(most_sine));
+    atomicMax(&record.measures[sweep % 2][0], (sweep + 1ull) << 32 | __float_as_uint(most_cosine));
+    atomicMax(&record.measures[sweep % 2][1], (sweep + 1ull) << 32 | __float_as_uint(most_sine));
 }
 
-DEVICE int sweeps_posted(const matrix_state &state)
+DEVICE int sweeps_posted(const sweep_record &record)
 {
-    return int(max(state.measures[0][0], state.measures[1][0]) >> 32);
+    return int(max(record.measures[0][0], record.measures[1][0]) >> 32);
 }
 
 /* Whether sweep number `sweep` is called for: the one before it ran and did not settle the matrix. */
 template <class T>
-DEVICE bool needs_sweep(const matrix_state &state, int sweep)
+DEVICE bool needs_sweep(const sweep_record &record, int sweep)
 {
     if (sweep == 0)
         return true;
-    const unsigned long long cosine = state.measures[(sweep - 1) % 2][0],
-                             sine = state.measures[(sweep - 1) % 2][1];
+    const unsigned long long cosine = record.measures[(sweep - 1) % 2][0],
+                             sine = record.measures[(sweep - 1) % 2][1];
     return int(cosine >> 32) == sweep &&
            !is_settled<T>(__uint_as_float(unsigned(cosine)), __uint_as_float(unsigned(sine)));
 }

@@ -27,7 +27,9 @@ template <class T, class Venue>
 static __global__ void __launch_bounds__(Venue::MOST_THREADS) jacobi_kernel(queue q, team all, sweeping how)
 {
     matrix_state &state = state_of(q);
-    const int n = state.columns, width = how.width;
+    const bool tail = q.step & STEP_TAIL;
+    sweep_record &record = tail ? state.tail : state.whole;
+    const int skipped = tail ? state.resolved : 0, n = state.columns - skipped, width = how.width;
     if (!is_due(q) || n < 2)
         return;
     const int tables = (n + 2 * width - 1) / (2 * width), rounds = 2 * tables - 1;
@@ -38,6 +40,7 @@ static __global__ void __launch_bounds__(Venue::MOST_THREADS) jacobi_kernel(queu
         all.barrier = team::BLOCK;
     const bool resident = how.may_reside && all.end == INT_MAX &&
                           (tables == 1 || (all.barrier == team::CLUSTER && tables <= int(gridDim.x)));
+    how.x.data = static_cast<T *>(how.x.data) + skipped * how.x.col_stride;
     Venue venue(how, n, tables, resident);
     rotator<T> turns{real_of<T>(state.noise)};
 
@@ -48,7 +51,7 @@ static __global__ void __launch_bounds__(Venue::MOST_THREADS) jacobi_kernel(queu
         all.wait();
     }
     do {
-        if ((round == 0 || phase == all.first) && (sweep >= how.max_sweeps || !needs_sweep<T>(state, sweep)))
+        if ((round == 0 || phase == all.first) && (sweep >= how.max_sweeps || !needs_sweep<T>(record, sweep)))
             break;
         const int next_round = round + 1 < rounds ? round + 1 : 0;
         for (int table = blockIdx.x; table < tables; table += gridDim.x) {
@@ -61,7 +64,7 @@ static __global__ void __launch_bounds__(Venue::MOST_THREADS) jacobi_kernel(queu
         }
         if (next_round == 0 || phase + 1 == all.end) {
             if (venue.speaks(turns))
-                post_sweep(state, sweep, turns.most_cosine, turns.most_sine);
+                post_sweep(record, sweep, turns.most_cosine, turns.most_sine);
             turns.most_cosine = turns.most_sine = 0;
         }
         round = next_round;
@@ -75,6 +78,10 @@ template <class T, class Venue>
 void launch_tournament(queue q, const sweeping &how, int threads, size_t shared)
 {
     const int64_t tables = ceil_div(how.x.cols, 2 * how.width);
-    const int64_t launched = (2 * tables - 1) * min64(how.max_sweeps, JACOBI_LAUNCHED_SWEEPS);
+    /* A tail saves time by having fewer meetings. */
+    if (q.step & STEP_TAIL && tables == 1)
+        return;
+    const int64_t launched =
+        (q.step & STEP_TAIL ? tables / 2 : 2 * tables - 1) * min64(how.max_sweeps, JACOBI_LAUNCHED_SWEEPS);
     launch_team(jacobi_kernel<T, Venue>, q, {tables, threads, shared}, launched, how);
 }

@@ -38,12 +38,21 @@ void launch_measure(queue q, resla_matrix x)
     for_type(x.dtype, [&](auto t) { launch(measure_kernel<TYPE_OF(t)>, q, warp_a_column(x.cols), x); });
 }
 
+template <class T>
 DEVICE void choose_steps(matrix_state &state, const ranking &how, const double *values, int n)
 {
     const double condition = state.rank ? values[0] / values[state.rank - 1] : 1;
     if (!state.steps) {
         const bool unresolved = state.rank && (state.rank < n || condition > how.refine_above);
         state.steps = how.refine_above > 0 && unresolved ? STEP_REFINE : STEP_DIRECT;
+        /* Vectors i and j are mixed by eps values[0]^2 / (values[i] values[j]). */
+        const double least =
+            values[0] * sqrt(epsilon<T> / (is_single<T> ? RESOLVED_SINGLE : RESOLVED_DOUBLE));
+        for (int step = 1 << (31 - __clz(n)); step; step /= 2)
+            state.resolved +=
+                state.resolved + step <= n && values[state.resolved + step - 1] > least ? step : 0;
+        if (state.steps == STEP_REFINE && 2 * state.resolved >= n && n - state.resolved >= TAIL_LEAST_COLUMNS)
+            state.steps |= STEP_TAIL;
     }
     if (state.steps & STEP_REFINE || condition > how.polish_above)
         state.steps |= STEP_POLISH;
@@ -79,14 +88,14 @@ static __global__ void __launch_bounds__(1024) rank_kernel(queue q, ranking how)
     if (threadIdx.x != 0)
         return;
     state.rank = rank;
-    const int sweeps = sweeps_posted(state);
+    const int sweeps = sweeps_posted(state.whole);
     state.sweeps += sweeps;
-    if (columns > 1 && needs_sweep<T>(state, sweeps))
+    if (columns > 1 && needs_sweep<T>(state.whole, sweeps))
         state.code = RESLA_ERROR_NO_CONVERGENCE;
-    memset(state.measures, 0, sizeof state.measures);
+    state.whole = {};
     state.steps &= ~STEP_SHIFT;
     if (how.polish_above > 0)
-        choose_steps(state, how, values, n);
+        choose_steps<T>(state, how, values, n);
 }
 
 void launch_rank(queue q, ranking how)

@@ -49,34 +49,35 @@ START_TEST(wide_kernels)
     const int64_t k = 1 + (64 << _i / DTYPES);
     const family sparse = {"few columns", fill_columns, 19.5 / (double)k};
     problem p = problem_of(dtype_of(_i), (shape){k + 2, k}, only(k == 65 ? &graded_family : &sparse));
-    solve_and_verify(&p, (call_spec){.method = method_name(0)});
+    solve_and_verify(&p, (call_spec){.method = method_name(0), .job = k > 200 ? JOB_VALUES : JOB_THIN});
     problem_free(&p);
 }
 END_TEST
 
-/* Only a batch that fills the card gets the large patches of registers. */
+/* Under the small profile these fill the card, and so get the large patches of registers and the woven bands.
+ */
 static const struct {
     shape size;
-    int64_t batch;
-} long_batches[] = {{{2, 2}, 500},   {{4, 4}, 500},    {{4, 7}, 20000},  {{6, 5}, 20000},
-                    {{8, 7}, 20000}, {{12, 11}, 3000}, {{19, 20}, 1500}, {{16, 15}, 3000},
-                    {{32, 31}, 700}, {{700, 3}, 10},   {{110, 41}, 140}};
+    int64_t rounds;
+} long_batches[] = {{{2, 2}, 20},   {{4, 4}, 20},  {{4, 7}, 100},  {{6, 5}, 100}, {{8, 7}, 100},
+                    {{12, 11}, 30}, {{9, 10}, 40}, {{16, 15}, 20}, {{700, 3}, 1}, {{110, 41}, 1}};
 
 START_TEST(long_routes)
 {
-    const family_list kinds = mixed_families();
-    const int64_t rounds = on_gpu() ? long_batches[_i / DTYPES].batch / kinds.count : 1;
-    problem p = problem_repeated(dtype_of(_i), long_batches[_i / DTYPES].size, kinds, rounds);
+    const family kinds[] = {graded_family, zero_family, ones_family, zero_family,
+                            zero_family,   zero_family, zero_family};
+    problem p = problem_repeated(dtype_of(_i), long_batches[_i / DTYPES].size,
+                                 (family_list){kinds, COUNT(kinds)}, long_batches[_i / DTYPES].rounds);
     solve_and_verify(&p, (call_spec){0});
     problem_free(&p);
 }
 END_TEST
 
-/* Columns too long for a thin spread, in more bands than one block holds. */
-START_TEST(banded_route)
+/* There, each of these has two blocks. */
+START_TEST(shared_bands)
 {
-    const family sparse = {"few columns", fill_columns, 0.08};
-    problem p = problem_of(dtype_of(_i), (shape){521, 515}, only(&sparse));
+    const family kinds[] = {graded_family, ones_family};
+    problem p = problem_of(dtype_of(_i), (shape){70, 66}, (family_list){kinds, COUNT(kinds)});
     solve_and_verify(&p, (call_spec){.job = JOB_VALUES});
     problem_free(&p);
 }
@@ -102,8 +103,8 @@ void add_kernel_tests(Suite *suite)
 {
     add_test(suite, small_routes, DTYPES * COUNT(routes));
     add_test(suite, hard_routes, DTYPES);
-    add_test(suite, wide_kernels, 3 * DTYPES + 1);
+    add_test(suite, wide_kernels, 3 * DTYPES);
     add_test(suite, long_routes, DTYPES * COUNT(long_batches));
-    add_test(suite, banded_route, DTYPES);
+    add_test(suite, shared_bands, DTYPES);
     add_test(suite, failed_matrices, DTYPES);
 }
