@@ -1,10 +1,9 @@
 if(RESLA_CUDA)
-  target_sources(resla PRIVATE basis.c fused.c gram.c jacobi.c solver.c vendor.c
-    kernels/cholesky.cu kernels/complement.cu kernels/elementwise.cu kernels/gram.cu kernels/householder.cu 
-    kernels/fused.cu kernels/fused_solo.cu kernels/fused_woven.cu
-    kernels/jacobi_spread.cu kernels/jacobi_streamed.cu kernels/jacobi_woven.cu
-    kernels/multiply.cu kernels/narrow.cu kernels/probe.cu kernels/signs.cu kernels/values.cu)
-  target_sources(resla PRIVATE list.c list_groups.c kernels/list.cu)
+  target_sources(resla PRIVATE basis.c fused.c gram.c jacobi.c list.c list_groups.c solver.c vendor.c
+    kernels/cholesky.cu kernels/complement.cu kernels/elementwise.cu kernels/fused.cu kernels/fused_solo.cu
+    kernels/fused_woven.cu kernels/gram.cu kernels/householder.cu kernels/jacobi_spread.cu
+    kernels/jacobi_streamed.cu kernels/jacobi_woven.cu kernels/list.cu kernels/multiply.cu kernels/narrow.cu
+    kernels/probe.cu kernels/signs.cu kernels/values.cu)
   set_target_properties(resla PROPERTIES CUDA_RUNTIME_LIBRARY Static)
 else()
   target_sources(resla PRIVATE no_cuda.c)

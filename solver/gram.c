@@ -12,7 +12,6 @@
  * A is only ever multiplied by unitary matrices, so no input makes this unstable. Which steps a matrix needs
  * is decided on the device. */
 #include "solver/basis.h"
-#include "solver/kernels/knob.h"
 
 typedef struct gram_room {
     bool wide; /* the Gram matrix has twice the data's precision */
@@ -70,8 +69,7 @@ static gram_room take_room(const job *work, layout *room)
 
 static void orthogonalise(queue q, resla_matrix triangle, int max_sweeps)
 {
-    const bool few =
-        q.batch * triangle.cols <= (int64_t)knob("SP", SPREAD_MOST_COLUMNS) * q.facts->multiprocessors;
+    const bool few = q.batch * triangle.cols <= (int64_t)SPREAD_MOST_COLUMNS * q.facts->multiprocessors;
     if (few && triangle.rows <= SPREAD_MOST_ROWS)
         launch_jacobi_spread(q, triangle, max_sweeps);
     else if (!launch_jacobi_woven(q, triangle, max_sweeps))
@@ -87,7 +85,7 @@ static void diagonalise(queue q, const gram_room *r, resla_matrix x, bool is_inp
     launch_gram(q, gram);
     launch_cholesky(q, r->factor);
     launch_cholesky(only_for(q, STEP_SHIFT), r->factor);
-    if (!is_input && knob("TL", 1))
+    if (!is_input)
         orthogonalise(only_for(q, STEP_TAIL), r->factor.out, r->ranked.max_sweeps);
     orthogonalise(q, r->factor.out, r->ranked.max_sweeps);
     launch_rank(q, r->ranked);

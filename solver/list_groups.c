@@ -3,18 +3,10 @@
  * as long as a cut saves time. */
 #include "solver/list_groups.h"
 
+#include "solver/tuning.h"
+
 #include <stdlib.h>
 #include <string.h>
-
-/* The model of a group's time, in float. These are estimates for an H100, and only their ratios matter;
- * example-blocks shows their effect. */
-static const struct {
-    double group_seconds;         /* for a group, whatever its batch */
-    double column_seconds;        /* and for each column of its short side */
-    double product_seconds;       /* for each of m n (n + moving_columns) */
-    double moving_columns;        /* reading and writing an element costs as much as this many products */
-    double in_complex, in_double; /* factors on product_seconds */
-} model = {15e-6, 5e-6, 2e-12, 30, 4, 2};
 
 envelope envelope_join(envelope a, envelope b)
 {
@@ -36,10 +28,9 @@ static double seconds(envelope size, resla_dtype dtype)
     const envelope padded = envelope_padded(size);
     const double m = (double)padded.extents[LONG_SIDE], n = (double)padded.extents[SHORT_SIDE];
     const double moved = (double)max64(padded.extents[SHORT_SIDE], padded.extents[LEFT_COLS]);
-    const double each = m * (n * n + moved * model.moving_columns) * model.product_seconds *
-                        (dtype_is_complex(dtype) ? model.in_complex : 1) *
-                        (dtype_is_single(dtype) ? 1 : model.in_double);
-    return model.group_seconds + n * model.column_seconds + (double)size.matrices * each;
+    const double each = m * (n * n + moved * GROUP_MOVING_COLUMNS) * GROUP_PRODUCT_SECONDS *
+                        (dtype_is_complex(dtype) ? 4 : 1) * (dtype_is_single(dtype) ? 1 : 2);
+    return GROUP_SECONDS + n * GROUP_COLUMN_SECONDS + (double)size.matrices * each;
 }
 
 /* A run of items with equal extents. Lists repeat their shapes, so there are far fewer of these to sort. */

@@ -25,6 +25,9 @@ enum {
     GRADED_ONE_IN = 3,
     GRADED_SHORTFALL = 16,
 
+    /* More bunches of partial products than this are summed in two stages. */
+    LOOM_MOST_UNFOLDED = 8,
+
     /* Jacobi is spread thinly for up to this many rows, and this many columns of the batch a multiprocessor.
      */
     SPREAD_MOST_ROWS = 512,
@@ -62,6 +65,14 @@ enum {
 #define FUSED_WAITING 0.04
 /* The cycles that an instruction of another resident block costs. */
 #define FUSED_CROWDING 1.5
+
+/* A group of a list takes a fixed time, a time for each column of its short side, and a time for each of
+ * m n (n + GROUP_MOVING_COLUMNS) in each float matrix. Only the ratios matter; example-blocks shows their
+ * effect. */
+#define GROUP_SECONDS 15e-6
+#define GROUP_COLUMN_SECONDS 5e-6
+#define GROUP_PRODUCT_SECONDS 2e-12
+#define GROUP_MOVING_COLUMNS 30
 
 /* Vectors that one Gram matrix mixes by less than this count as resolved. */
 #define RESOLVED_SINGLE 3e-2

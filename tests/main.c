@@ -5,8 +5,6 @@
  *     RESLA_REQUIRE_GPU=1    a skip is a failure
  *     CK_RUN_SUITE           one suite; "large" runs only when named here
  *     CK_RUN_CASE            one test
- *     RESLA_TEST_SHARDS      deal the tests to this many processes,
- *     RESLA_TEST_SHARD       of which this is number 0, 1, ...
  *
  * The exit status is 0 for a pass, 1 for a failure and 77 for a skip. */
 #include "tests/harness/harness.h"

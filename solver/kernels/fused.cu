@@ -1,7 +1,6 @@
 /* Launching the fused method: which variant, how many matrices a block, and where they lie in shared memory.
  */
 #include "solver/kernels/fused.cuh"
-#include "solver/kernels/knob.h"
 
 static variant variant_of(resla_dtype dtype, const fused_layout &layout)
 {
@@ -101,12 +100,11 @@ fused_layout fused_choose(const svd_shape *tall, const device_facts *facts)
     if (tall->m > FUSED_MOST_ROWS)
         return best;
     staging how = {};
+    double fewest = INFINITY;
     for (const bool solo : {true, false}) {
-        fused_layout layout = {solo, 0, 0, 0};
+        fused_layout layout = {solo, 0, 0};
         for (variant v; (v = variant_of(tall->dtype, layout)).kernel; ++layout.variant) {
             if (solo && (tall->m > v.rows || tall->n > v.cols))
-                continue;
-            if (knob("FV", -1) >= 0 && knob("FV", -1) != layout.variant + (solo ? 10 : 0))
                 continue;
             const int unit = solo ? WARP : 1;
             for (layout.matrices = unit;; layout.matrices += unit) {
@@ -116,17 +114,13 @@ fused_layout fused_choose(const svd_shape *tall, const device_facts *facts)
                 const size_t shared = arrange(how, *tall, v, loom);
                 if (shared > facts->shared_memory)
                     break;
-                if (knob("FG", 0) && knob("FG", 0) != layout.matrices)
-                    continue;
-                layout.cycles = sweep_cycles(*tall, *facts, v, loom, shared);
-                if (!best.matrices || layout.cycles < best.cycles)
+                if (const double cycles = sweep_cycles(*tall, *facts, v, loom, shared); cycles < fewest) {
+                    fewest = cycles;
                     best = layout;
+                }
             }
         }
     }
-    if (knob("FP", 0) && best.matrices)
-        printf("[v%d g%d t%d c%.0f]", best.variant + 10 * best.solo, best.matrices,
-               loom_for(*tall, variant_of(tall->dtype, best), best.matrices).threads(), best.cycles);
     return best;
 }
 

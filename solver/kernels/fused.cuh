@@ -2,7 +2,7 @@
 #pragma once
 
 #include "solver/kernels/loom.cuh"
-#include "solver/kernels/stage.cuh"
+#include "solver/kernels/stage_vectors.cuh"
 
 struct variant {
     void (*kernel)(queue, staging, loom_shape);

@@ -5,10 +5,10 @@
 #include <stdbool.h>
 
 typedef struct fused_layout {
-    bool solo;     /* a thread a matrix */
-    int variant;   /* of that kind of kernel */
-    int matrices;  /* in a block */
-    double cycles; /* the estimate for one sweep of the batch */
+    bool solo;    /* a thread a matrix */
+    int variant;  /* of that kind of kernel */
+    int matrices; /* in a block */
+
 } fused_layout;
 
 #endif

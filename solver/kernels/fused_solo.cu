@@ -111,8 +111,8 @@ static __global__ void __launch_bounds__(THREADS) solo_kernel(queue, staging how
             on.entry(search.row, place) = make<T>(re(on.entry(search.row, place)));
     }
     if (__syncthreads_or(on.is_incomplete())) {
-        on.complete();
-        on.orient(on.is_incomplete());
+        complete(on);
+        orient(on, on.is_incomplete());
     }
     on.write();
 }

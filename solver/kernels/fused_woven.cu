@@ -1,5 +1,6 @@
 /* The fused method on a loom. A block holds one or more whole matrices, and its last lanes hold their V. */
 #include "solver/kernels/fused.cuh"
+#include "solver/kernels/stage_precondition.cuh"
 
 /* Whether so many columns have become short that the matrix must be graded or deficient. */
 template <class Loom>
@@ -78,7 +79,7 @@ static __global__ void __launch_bounds__(loom_threads<T>(COLS *ROWS))
             for (int c = 0; c < COLS; ++c)
                 if (at.column_of(c) < how.n)
                     on.store(work.x[c], at, at.column_of(c), R(1));
-            on.precondition(graded);
+            precondition(on, graded);
             on.load(work.x, at);
             __syncthreads();
             work.measure();
@@ -97,8 +98,8 @@ static __global__ void __launch_bounds__(loom_threads<T>(COLS *ROWS))
         if (const int j = at.column_of(c); j < how.n)
             on.store(work.x[c], at, on.place(j), holds_v ? 1 : re(on.phase(j)));
     if (__syncthreads_or(on.is_incomplete()))
-        on.complete();
-    on.orient(on.own < on.count);
+        complete(on);
+    orient(on, on.own < on.count);
     on.write();
 }
 

@@ -1,6 +1,5 @@
 /* The Gram matrix of a tall matrix. A block owns one tile of the lower triangle over one run of rows; a
  * second kernel adds the runs in a fixed order, so the bits never depend on timing. */
-#include "solver/kernels/knob.h"
 #include "solver/kernels/narrow.cuh"
 #include "solver/kernels/tile.cuh"
 
@@ -167,7 +166,7 @@ void launch_gram(queue q, gram_product how)
         using T = TYPE_OF(t);
         using C = TYPE_OF(c);
         constexpr bool TENSOR = decltype(tensor)::value;
-        if (TENSOR && n <= narrow_gram_columns(how.x.dtype) && knob("NG", 1))
+        if (TENSOR && n <= narrow_gram_columns(how.x.dtype))
             launch_narrow_gram(q, how, run);
         else
             launch(partial_kernel<T, C, TENSOR>, q, {tiles * how.splits, tile_threads<C>}, how, int(tiles),

@@ -1,11 +1,7 @@
 /* Jacobi for batches that fill the card, and for long columns: each meeting is on a loom. */
-#include "solver/kernels/knob.h"
 #include "solver/kernels/loom.cuh"
 #include "solver/kernels/tournament.cuh"
 
-#ifndef PRE
-#define PRE 1
-#endif
 template <class T>
 struct on_loom {
     static constexpr int COLS = 8, ROWS = sizeof(T) < 16 ? 8 : 4, MOST_THREADS = loom_threads<T>(COLS * ROWS);
@@ -53,17 +49,6 @@ struct on_loom {
         return reinterpret_cast<typename packs::pack *>(column<T>(how.x, j)) + work.lane;
     }
 
-    /* A batch outgrows the cache, so the bands of this block's next meeting are fetched during this one. */
-    DEVICE void expect(int2 bands) const
-    {
-        constexpr int LINE = 128 / sizeof(T);
-#pragma unroll
-        for (int c = 0; c < COLS; ++c)
-            if (const int j = column_at(bands, work.chunk * COLS + c);
-                PRE && j < n && work.lane * LINE < how.length)
-                asm volatile("prefetch.global.L2 [%0];" ::"l"(column<T>(how.x, j) + work.lane * LINE));
-    }
-
     DEVICE void meet(int2 bands, int round, int, rotator<T> &turns)
     {
 #pragma unroll
@@ -89,7 +74,7 @@ template <class T>
 static int most_chunks(const queue &q, int64_t n)
 {
     using venue = on_loom<T>;
-    int chunks = knob("WT", venue::MOST_THREADS) / venue::shape_for(n, 1).lanes;
+    int chunks = venue::MOST_THREADS / venue::shape_for(n, 1).lanes;
     while (chunks > 0 && venue::shared_bytes(venue::shape_for(n, chunks)) > q.facts->shared_memory)
         --chunks;
     return chunks;
@@ -108,7 +93,7 @@ bool launch_jacobi_woven(queue q, resla_matrix x, int max_sweeps)
         /* Wide bands cross memory least often, so they are narrowed only to give every multiprocessor work,
          * and then to share the meetings evenly. */
         const int64_t all = ceil_div(x.cols, venue::COLS),
-                      team = max64(1, q.facts->multiprocessors * knob("WB", 1) / q.batch);
+                      team = max64(1, q.facts->multiprocessors / q.batch);
         const int64_t tables = min64(all, ceil_div(ceil_div(all, most), team) * team);
         const loom_shape shape = venue::shape_for(x.cols, int(ceil_div(all, tables)));
         launch_tournament<T, venue>(q, {x, x.cols, max_sweeps, shape.chunks * venue::COLS / 2, false},

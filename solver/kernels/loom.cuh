@@ -13,9 +13,6 @@
 
 #include "solver/kernels/rotation.cuh"
 
-#ifndef UNF
-#define UNF 8
-#endif
 #define HOST_DEVICE __host__ __device__ __forceinline__
 
 /* Threads are numbered by lane, then chunk, then matrix. */
@@ -43,7 +40,7 @@ struct loom {
     using R = real_of<T>;
     using packs = packs_of<T, ROWS>;
     using pack = typename packs::pack;
-    static constexpr int PAIRS = COLS / 2, BUNCH = 16 / sizeof(T), FOLDS = 4, MOST_UNFOLDED = UNF;
+    static constexpr int PAIRS = COLS / 2, BUNCH = 16 / sizeof(T), FOLDS = 4;
 
     /* The partial products of neighbouring lanes, which are read at once. */
     using bunch = typename packs_of<T, BUNCH>::pack;
@@ -118,7 +115,7 @@ struct loom {
             for (int pair = 0; pair < PAIRS; ++pair)
                 partial(lane, pair) = part(pair);
         __syncthreads();
-        const bool folded = bunches() > MOST_UNFOLDED && shape.all_lanes >= FOLDS * PAIRS;
+        const bool folded = bunches() > LOOM_MOST_UNFOLDED && shape.all_lanes >= FOLDS * PAIRS;
         if (folded) {
             /* Here a lane stands for a pair and one of the first few bunches. */
             bunch *const own = partials + threadIdx.x;

@@ -1,6 +1,5 @@
 /* A tall matrix times a small one. A block owns a tile of the result; for a triangular factor it owns a whole
  * row of tiles and goes from right to left, so that the result can replace the tall matrix. */
-#include "solver/kernels/knob.h"
 #include "solver/kernels/narrow.cuh"
 #include "solver/kernels/tile.cuh"
 
@@ -48,7 +47,7 @@ static __global__ void __launch_bounds__(tile_threads<C>, tile_blocks<C>)
 void launch_multiply(queue q, product how)
 {
     if (q.facts->tensor_fp64 && !how.complement &&
-        max64(how.a.cols, how.out.cols) <= narrow_product_columns(how.out.dtype) && knob("NM", 1))
+        max64(how.a.cols, how.out.cols) <= narrow_product_columns(how.out.dtype))
         return launch_narrow_multiply(q, how);
     const int64_t row_tiles = ceil_div(how.out.rows, TILE);
     const int64_t col_tiles = how.triangular ? 1 : ceil_div(how.out.cols, TILE);

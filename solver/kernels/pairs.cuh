@@ -6,8 +6,6 @@
 struct pair_venue {
     static constexpr int MOST_THREADS = 256;
 
-    DEVICE static void expect(int2) {}
-
     /* Gathers the measures of a sweep, and says whether this thread is to post them. */
     template <class T>
     DEVICE static bool speaks(rotator<T> &turns)

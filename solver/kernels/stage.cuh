@@ -1,6 +1,6 @@
-/* A block's matrices in shared memory, and all that the fused method does with them there: reading,
- * preconditioning, sorting, completing, signing and writing. Each matrix is stacked on its V, and has the
- * same number of the block's threads as its members. Every function is called by the whole block. */
+/* A block's matrices in shared memory, on their way in and out of the fused kernel's registers. Each matrix
+ * is stacked on its V, and has the same number of the block's threads as its members. Every function is
+ * called by the whole block. */
 #pragma once
 
 #include "solver/kernels/launch.cuh"
@@ -34,32 +34,6 @@ struct patch {
 struct board {
     unsigned long long largest;
     unsigned notes[2];
-};
-
-/* The sign rule for one vector: weigh every entry, then offer them from the last to the first. */
-template <class T>
-struct pivot_search {
-    real_of<T> most = 0;
-    T pivot = make<T>(1);
-    int row = -1;
-
-    DEVICE void weigh(T x) { most = larger(most, squared(x)); }
-
-    DEVICE void offer(T x, int at)
-    {
-        if (squared(x) > most * real_of<T>(SVD_SIGN_SHARE * SVD_SIGN_SHARE)) {
-            pivot = x;
-            row = at;
-        }
-    }
-
-    DEVICE T turn() const
-    {
-        if constexpr (is_complex<T>)
-            return conjugate(pivot) * roots<real_of<T>>(squared(pivot)).inverse;
-        else
-            return copysign(T(1), pivot);
-    }
 };
 
 template <class T>
@@ -209,134 +183,6 @@ struct stage {
             rank += is_above_noise(length(j), noise);
     }
 
-    /* Offers a row with this squared length as the next pivot. */
-    DEVICE void nominate(int turn, int row, R length) const
-    {
-        atomicMax(&shared_board().notes[turn % 2],
-                  __float_as_uint(float(length)) / FUSED_MOST_ROWS * FUSED_MOST_ROWS + row);
-    }
-
-    /* Reflects row i from column j on, so that the pivot row, which waits in `phase`, keeps one entry. */
-    DEVICE R reflect(int i, int j) const
-    {
-        T product = make<T>(0);
-        R tail = 0;
-#pragma unroll 4
-        for (int c = j + 1; c < how.n; ++c) {
-            product = multiply_add(entry(i, c), conjugate(phase(c)), product);
-            tail += squared(phase(c));
-        }
-        const T head = squared(phase(j)) > tail * epsilon<T> * epsilon<T> ? phase(j) : make<T>(0);
-        const R whole = tail + squared(head), length = roots<R>(whole).root;
-        const roots<R> of_head(squared(head));
-        const bool matters = tail > noise * epsilon<T>;
-        const T lead = matters && of_head.root > 0 ? head + head * of_head.inverse * length : make<T>(length);
-        const T factor = multiply_add(entry(i, j), conjugate(lead), product) *
-                         (matters ? -quick_reciprocal(fma(length, of_head.root, whole)) : 0);
-        entry(i, j) = multiply_add(factor, lead, entry(i, j));
-        R left = 0;
-#pragma unroll 4
-        for (int c = j + 1; c < how.n; ++c)
-            left += squared(entry(i, c) = multiply_add(factor, phase(c), entry(i, c)));
-        return left;
-    }
-
-    /* LQ with row pivoting, on the matrices that want it. It leaves columns that are graded as the values
-     * are, on which Jacobi converges as fast as on a random matrix (Drmac and Veselic, 2008). A member owns a
-     * row. */
-    DEVICE void precondition(bool wanted) const
-    {
-        const int rows = wanted ? how.m + how.v_rows : 0;
-        if (member == 0)
-            shared_board().notes[0] = 0;
-        __syncthreads();
-#pragma unroll 1
-        for (int i = member; i < min(rows, how.m); i += how.members) {
-            R sum = 0;
-#pragma unroll 1
-            for (int c = 0; c < how.n; ++c)
-                sum += squared(entry(i, c));
-            nominate(0, i, sum);
-        }
-#pragma unroll 1
-        for (int j = 0; j < how.n - 1; ++j) {
-            __syncthreads();
-            const int pivot = shared_board().notes[j % 2] % FUSED_MOST_ROWS;
-#pragma unroll 1
-            for (int c = j + member; c < how.n; c += how.members)
-                phase(c) = entry(pivot, c);
-            if (member == 0)
-                shared_board().notes[(j + 1) % 2] = 0;
-            __syncthreads();
-#pragma unroll 1
-            for (int i = member; i < rows; i += how.members) {
-                const R left = reflect(i, j);
-                if (i < how.m)
-                    nominate(j + 1, i, left);
-            }
-        }
-        __syncthreads();
-    }
-
-    /* Makes column j of U from the first axis that is not too near the span of the earlier columns,
-     * orthogonalised twice. Taking the first keeps it out of any rows of zeros that only pad the matrix. */
-    DEVICE void add_column(int j, bool wanted) const
-    {
-        const int rows = wanted ? how.m : 0;
-        unsigned &axis = shared_board().notes[0];
-        if (member == 0)
-            axis = how.m - 1;
-        __syncthreads();
-#pragma unroll 1
-        for (int i = member; i < min(rows, 2 * j + 1); i += how.members) {
-            R outside = 1;
-#pragma unroll 1
-            for (int k = 0; k < j; ++k)
-                outside -= squared(entry(i, k));
-            if (outside * R(2 * min(how.m, 2 * j + 1)) >= 1) {
-                atomicMin(&axis, unsigned(i));
-                break;
-            }
-        }
-        __syncthreads();
-#pragma unroll 1
-        for (int i = member; i < rows; i += how.members) {
-            T sum = make<T>(i == int(axis));
-#pragma unroll 1
-            for (int k = 0; k < j; ++k)
-                sum = multiply_add(-entry(i, k), conjugate(entry(axis, k)), sum);
-            entry(i, j) = sum;
-        }
-        __syncthreads();
-#pragma unroll 1
-        for (int k = member; wanted && k <= j; k += how.members) {
-            careful_sum<T> sum;
-#pragma unroll 4
-            for (int i = 0; i < rows; ++i)
-                sum.add(conjugate(entry(i, k)) * entry(i, j));
-            phase(k) = sum.total;
-        }
-        __syncthreads();
-#pragma unroll 1
-        for (int i = member; i < rows; i += how.members) {
-            T sum = entry(i, j);
-#pragma unroll 1
-            for (int k = 0; k < j; ++k)
-                sum = multiply_add(-entry(i, k), phase(k), sum);
-            entry(i, j) = sum * roots<R>(re(phase(j))).inverse;
-        }
-    }
-
-    /* The columns of U beyond the rank. */
-    DEVICE void complete() const
-    {
-#pragma unroll 1
-        for (int j = 0; j < how.u_cols; ++j)
-            if (const bool wanted = own < count && j >= rank; __syncthreads_or(wanted))
-                add_column(j, wanted);
-        __syncthreads();
-    }
-
     DEVICE bool is_incomplete() const
     {
         return own < count && (rank < how.u_cols || !is_finite(largest));
@@ -346,35 +192,6 @@ struct stage {
     DEVICE int ruled() const
     {
         return how.transposed ? how.u_cols : how.v_cols;
-    }
-
-    /* Applies the sign rule by turning the same columns of U and V; to NaN, if the matrix is not finite. */
-    DEVICE void orient(bool wanted) const
-    {
-        const int top = how.transposed ? 0 : how.m, rows = how.transposed ? how.m : how.n;
-        const int cols = wanted ? max(how.u_cols, how.v_cols) : 0;
-#pragma unroll 1
-        for (int j = member; j < cols; j += how.members) {
-            pivot_search<T> search;
-            if (j < ruled()) {
-#pragma unroll 2
-                for (int i = 0; i < rows; ++i)
-                    search.weigh(entry(top + i, j));
-#pragma unroll 2
-                for (int i = rows - 1; i >= 0; --i)
-                    search.offer(entry(top + i, j), top + i);
-            }
-            place(j) = search.row;
-            phase(j) = is_finite(largest) ? search.turn() : make<T>(NAN, NAN);
-        }
-        __syncthreads();
-#pragma unroll 1
-        for (int i = member; i < how.m + how.v_rows; i += how.members)
-#pragma unroll 2
-            for (int j = 0; j < min(cols, i < how.m ? how.u_cols : how.v_cols); ++j) {
-                const T x = entry(i, j) * phase(j);
-                entry(i, j) = is_complex<T> && i == place(j) ? make<T>(re(x), 0 * im(x)) : x;
-            }
     }
 
     /* Says how the matrix fared. By one member. */

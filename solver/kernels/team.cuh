@@ -5,7 +5,6 @@
 
 #include "solver/kernels/launch.cuh"
 
-#include "solver/kernels/knob.h"
 #include <climits>
 #include <cooperative_groups.h>
 
@@ -74,7 +73,7 @@ void launch_team(void (*kernel)(queue, team, Parameters...), queue q, geometry s
                  typename type_is<Parameters>::type... given)
 {
     const device_facts &facts = *q.facts;
-    shape.blocks = min64(shape.blocks, max64(1, facts.multiprocessors * knob("WB", 1) / q.batch));
+    shape.blocks = min64(shape.blocks, max64(1, facts.multiprocessors / q.batch));
     const bool grid = facts.cooperative && q.batch == 1 && shape.blocks > facts.cluster_size;
     team all = {grid ? team::GRID : team::CLUSTER, 0, INT_MAX};
     void *arguments[] = {&q, &all, &given...};
@@ -85,7 +84,7 @@ void launch_team(void (*kernel)(queue, team, Parameters...), queue q, geometry s
         return;
     }
     const geometry cluster = {min64(shape.blocks, facts.cluster_size), shape.threads, shape.shared};
-    if (cluster.blocks > 1 && knob("CL", 1) && launch_clusters(kernel, q, cluster, arguments))
+    if (cluster.blocks > 1 && launch_clusters(kernel, q, cluster, arguments))
         return;
     int phase = 0;
     for (; shape.blocks > 1 && phase < launched_phases; ++phase)

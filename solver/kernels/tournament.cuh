@@ -57,9 +57,6 @@ static __global__ void __launch_bounds__(Venue::MOST_THREADS) jacobi_kernel(queu
         for (int table = blockIdx.x; table < tables; table += gridDim.x) {
             if (table != int(blockIdx.x))
                 __syncthreads();
-            if (const bool again = table + int(gridDim.x) < tables; tables > int(gridDim.x))
-                venue.expect(opponents(2 * tables, again ? round : next_round,
-                                       again ? table + gridDim.x : blockIdx.x));
             venue.meet({opponents(2 * tables, round, table)}, round, next_round, turns);
         }
         if (next_round == 0 || phase + 1 == all.end) {

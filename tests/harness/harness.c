@@ -2,7 +2,6 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Enough to see a pattern, without one broken kernel burying every other message. */
@@ -43,21 +42,11 @@ static void finish_test(void)
     ck_assert_msg(failures == 0, "%d failed, the first: %s", failures, first_failure);
 }
 
-static long number_in(const char *variable, long otherwise)
-{
-    const char *text = getenv(variable);
-    return text ? strtol(text, NULL, 10) : otherwise;
-}
-
 void add_test(Suite *suite, const TTest *test, int count)
 {
     TCase *test_case = tcase_create(test->name);
     tcase_add_checked_fixture(test_case, start_test, finish_test);
-    const long shards = number_in("RESLA_TEST_SHARDS", 1), own = number_in("RESLA_TEST_SHARD", 0);
-    static long dealt;
-    for (int i = 0; i < count; i++)
-        if (shards < 2 || dealt++ % shards == own)
-            tcase_add_loop_test(test_case, test, i, i + 1);
+    tcase_add_loop_test(test_case, test, 0, count);
     suite_add_tcase(suite, test_case);
 }
 
