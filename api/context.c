@@ -68,7 +68,7 @@ void resla_destroy(resla_context *ctx)
     plans_trim(&ctx->explicit_plans, 0);
     /* A forked child must not touch its parent's CUDA state. */
     const bool inherited = ctx->process != getpid();
-    holdings_close(ctx, inherited);
+    holdings_collect(ctx, inherited);
     if (!inherited)
         device_close(&ctx->gpu);
     free(ctx);
@@ -146,7 +146,10 @@ resla_status resla_synchronize(resla_context *ctx)
     if (!ctx->gpu.open)
         return RESLA_OK;
     TRY(context_enter(ctx));
-    return device_leave(&ctx->gpu, synchronize(ctx));
+    const resla_status status = device_leave(&ctx->gpu, synchronize(ctx));
+    if (status != RESLA_ERROR_CAPTURE)
+        holdings_collect(ctx, false);
+    return status;
 }
 
 const char *resla_last_error(const resla_context *ctx)

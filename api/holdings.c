@@ -52,7 +52,7 @@ void holdings_give_up(const svd_plan *owner)
             held->owner = NULL;
 }
 
-void holdings_close(resla_context *ctx, bool inherited)
+void holdings_collect(resla_context *ctx, bool inherited)
 {
     const bool entered = ctx->holdings && !inherited && device_enter(&ctx->gpu) == RESLA_OK;
     drop_given_up(ctx, entered);

@@ -157,6 +157,7 @@ resla_status svd_compute_list(resla_context *ctx, int64_t count, const resla_mat
     TRY(create(ctx, &plan, count, a, u, s, vh, info, options));
     const resla_status status = svd_plan_execute_list(plan, info, NULL, 0);
     svd_plan_destroy(plan);
+    holdings_collect(ctx, false);
     return status;
 }
 

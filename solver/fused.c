@@ -7,10 +7,10 @@
 /* Rotations cost in proportion to the long side, which the Gram method removes at a price. */
 static const char *suits(const svd_shape *tall, const device_facts *facts)
 {
-    const int64_t elements = tall->m * tall->n;
+    const int64_t cols = max64(tall->n, tall->u_cols), elements = tall->m * cols;
     const bool small = elements <= (dtype_is_complex(tall->dtype) ? FUSED_MOST_COMPLEX : FUSED_MOST_REAL);
-    const bool slim = tall->m <= FUSED_MOST_ROWS && elements * tall->n <= FUSED_MOST_WORK;
-    return elements && tall->batch && (small || slim) && fused_choose(tall, facts).matrices
+    const bool slim = tall->m <= FUSED_MOST_ROWS && elements * cols <= FUSED_MOST_WORK;
+    return tall->n && tall->batch && (small || slim) && fused_choose(tall, facts).matrices
                ? "each matrix stays on the chip for the whole of one launch"
                : NULL;
 }

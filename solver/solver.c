@@ -134,6 +134,9 @@ resla_status solver_plan_create(solver_plan *plan, device *gpu, const svd_shape 
 resla_status solver_execute(const solver_plan *plan, device *gpu, const svd_operands *operands,
                             void *workspace, verdict *word)
 {
+    /* A batch that occupies no memory can be of any length. */
+    if (!plan->tall.n && !plan->tall.u_cols && !operands->info)
+        return RESLA_OK;
     for (int64_t first = 0; first < plan->tall.batch; first += plan->chunk) {
         const int64_t count = min64(plan->chunk, plan->tall.batch - first);
         const svd_operands part = {

@@ -80,13 +80,11 @@ enum {
 
 /* The rest set accuracy; docs/accuracy.md derives them. */
 
-enum {
-    /* A Gram entry sums this many rows in working precision before they join a sum in double. Sums of like
-     * terms err in proportion to their length, not its root. */
-    GRAM_RUN = 128,
-    /* A block sums no more rows than this. */
-    GRAM_MOST_ROWS = 1 << 14
-};
+/* A block sums no more rows of a Gram matrix than this. */
+enum { GRAM_MOST_ROWS = 1 << 14 };
+
+/* The share of the error bound that those sums may use up on the worst input. */
+#define GRAM_RUN_SHARE 0.85F
 
 /* Columns count as orthogonal once their cosine is below this many eps. */
 #define JACOBI_TOLERANCE 3

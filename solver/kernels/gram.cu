@@ -3,6 +3,15 @@
 #include "solver/kernels/narrow.cuh"
 #include "solver/kernels/tile.cuh"
 
+/* The rows that a sum in the data's precision takes before it is absorbed: see docs/accuracy.md. */
+template <class T>
+DEVICE int short_run(int64_t n)
+{
+    const float allowed = GRAM_RUN_SHARE * (50 + 20 * sqrtf(float(n))),
+                of_slice = (is_complex<T> ? 2 : 1) * SLICE / 2;
+    return SLICE * max(1, int(allowed / (of_slice * float(POLISH_ABOVE * POLISH_ABOVE))));
+}
+
 static int64_t lower_tiles(int64_t n, int side)
 {
     return ceil_div(n, side) * (ceil_div(n, side) + 1) / 2;
@@ -26,7 +35,8 @@ DEVICE corner lower_corner(int64_t number, int side)
 int64_t gram_splits(const device_facts *facts, resla_dtype dtype, int64_t m, int64_t n, int64_t batch)
 {
     const int64_t resident =
-        facts->multiprocessors * (dtype_is_complex(dtype) ? TILE_BLOCKS_COMPLEX : TILE_BLOCKS_REAL);
+        facts->multiprocessors *
+        (dtype_is_complex(dtype) ? TILE_BLOCKS_COMPLEX : TILE_BLOCKS_REAL - (dtype == RESLA_F64));
     const int64_t each = lower_tiles(n, TILE) * batch;
     /* Whole waves of blocks; and 2n rows or more a run, so that the partial sums are no larger than x. */
     const int64_t waves = ceil_div(ceil_div(m, GRAM_MOST_ROWS) * each, resident);
@@ -34,24 +44,12 @@ int64_t gram_splits(const device_facts *facts, resla_dtype dtype, int64_t m, int
     return max64(1, min64(splits, m / max64(2 * n, 4 * SLICE)));
 }
 
-/* No other thread touches `total`. The atomic is only a way to add without waiting for a load. */
-DEVICE void add_to(double &total, double term)
-{
-#if __CUDA_ARCH__ >= 600
-    atomicAdd(&total, term);
-#else
-    total += term;
-#endif
-}
-
-DEVICE void add_to(complex<double> &total, complex<double> term)
-{
-    add_to(total.re, term.re);
-    add_to(total.im, term.im);
-}
+/* Doubles summed in runs need room for two tiles. */
+template <class T, class C>
+constexpr int gram_blocks = std::is_same_v<T, double> ? TILE_BLOCKS_REAL - 1 : tile_blocks<C>;
 
 template <class T, class C, bool TENSOR>
-static __global__ void __launch_bounds__(tile_threads<C>, tile_blocks<C>)
+static __global__ void __launch_bounds__(tile_threads<C>, gram_blocks<T, C>)
     partial_kernel(queue q, gram_product how, int tiles, int run)
 {
     if (!is_due(q))
@@ -70,24 +68,28 @@ static __global__ void __launch_bounds__(tile_threads<C>, tile_blocks<C>)
     const scaling_before<T, C> scale(q, how.scale);
     wide_of<T> *out = partial_sum<T>(how, split) + top + left * how.x.cols;
 
-    tile<C, TENSOR> product;
-    const auto flush = [&](bool onto_earlier) {
-        product.each(out, 1, how.x.cols, a.width, b.width, [&](wide_of<T> &total, int, int, C sum) {
-            if (onto_earlier)
-                add_to(total, convert<wide_of<T>>(sum));
-            else
-                total = convert<wide_of<T>>(sum);
-        });
-    };
     /* Sums in higher precision than the data's can run to the end. */
     constexpr bool IN_RUNS = std::is_same_v<T, C>;
+    const int length = short_run<T>(how.x.cols);
+    tile<C, TENSOR> product, earlier;
+    earlier.clear();
+    int next = length;
     product.multiply(a, scale, b, scale, depth, [&](int done) {
-        if (IN_RUNS && done % GRAM_RUN == 0 && done < depth) {
-            flush(done > GRAM_RUN);
-            product.clear();
-        }
+        if (!IN_RUNS || done < next)
+            return;
+        next += length;
+        product.each_place([&](int down, int across, int e) {
+            C total = earlier.sum(down, across, e);
+            product.set_sum(down, across, e, absorb(total, product.sum(down, across, e)));
+            earlier.set_sum(down, across, e, total);
+        });
     });
-    flush(IN_RUNS && depth > GRAM_RUN);
+    if (IN_RUNS)
+        product.each_place([&](int down, int across, int e) {
+            product.set_sum(down, across, e, earlier.sum(down, across, e) + product.sum(down, across, e));
+        });
+    product.each(out, 1, how.x.cols, a.width, b.width,
+                 [](wide_of<T> &total, int, int, C sum) { total = convert<wide_of<T>>(sum); });
 }
 
 template <class T, class C>

@@ -12,6 +12,11 @@ struct fragment {
 
     DEVICE void add(C upper, C lower, C b) { tensor_step(parts[0], parts[1], upper, lower, b); }
     DEVICE C operator[](int e) const { return make<C>(parts[0][e], parts[1][e]); }
+    DEVICE void set(int e, C x)
+    {
+        parts[0][e] = re(x);
+        parts[1][e] = im(x);
+    }
     DEVICE static int row_of(int e) { return e / 2 * 8 + lane_id() / 4; }
     DEVICE static int col_of(int e) { return lane_id() % 4 * 2 + e % 2; }
 };
@@ -30,22 +35,20 @@ static __global__ void __launch_bounds__(WARPS *WARP, 3) gram_kernel(queue q, gr
     const scaling_before<T, C> scale(q, how.scale);
     const int64_t end = min(how.x.rows, (blockIdx.x + 1) * run);
     fragment<C> sums[DOWN][ACROSS];
-    const auto flush = [&](bool onto_earlier) {
+    const auto each_total = [&](auto use) {
 #pragma unroll
         for (int f = 0; f < DOWN * ACROSS; ++f) {
             const int down = f / ACROSS, across = f % ACROSS;
 #pragma unroll
-            for (int e = 0; e < 4 && across <= 2 * down + 1; ++e) {
-                C &total = totals[warp_id()][8 * across + fragment<C>::col_of(e)]
-                                 [16 * down + fragment<C>::row_of(e)];
-                total = onto_earlier ? total + sums[down][across][e] : sums[down][across][e];
-            }
-            sums[down][across] = {};
+            for (int e = 0; e < 4 && across <= 2 * down + 1; ++e)
+                sums[down][across].set(e, use(totals[warp_id()][8 * across + fragment<C>::col_of(e)]
+                                                    [16 * down + fragment<C>::row_of(e)],
+                                              sums[down][across][e]));
         }
     };
+    const auto flush = [&] { each_total([](C &total, C sum) { return absorb(total, sum); }); };
 
-    flush(false);
-    int summed = 0;
+    each_total([](C &total, C zero) { return total = zero; });
     for (int64_t first = blockIdx.x * run + warp_id() * ROWS; first < end; first += WARPS * ROWS) {
         const T *const from = &x(first + lane_id() % 4, lane_id() / 4);
         const int rows = int(min(end - first, int64_t(ROWS))) - lane_id() % 4;
@@ -70,11 +73,12 @@ static __global__ void __launch_bounds__(WARPS *WARP, 3) gram_kernel(queue q, gr
                 for (int across = 0; across <= 2 * down + 1; ++across)
                     sums[down][across].add(conjugate(row[2 * down]), conjugate(row[2 * down + 1]),
                                            row[across]);
+            /* Doubles are summed in runs as short as a tile's shortest. */
+            if (!is_single<T> && (4 * r + 4) % SLICE == 0)
+                flush();
         }
-        if (!is_single<T> && (summed += ROWS) % GRAM_RUN == 0)
-            flush(true);
     }
-    flush(true);
+    flush();
 
     __syncthreads();
     for (int e = threadIdx.x; e < n * COLS; e += WARPS * WARP) {

@@ -248,17 +248,21 @@ DEVICE real_of<T> squared_length(const T (&x)[COUNT])
     return re(dot(x, x));
 }
 
+/* Adds a term to a total, and returns the part that rounding left out. */
+template <class T>
+DEVICE T absorb(T &total, T term)
+{
+    const T before = total;
+    total = before + term;
+    return term - (total - before);
+}
+
 /* Kahan's sum, for sums so long that their rounding would show. */
 template <class T>
 struct careful_sum {
     T total = make<T>(0), lost = make<T>(0);
 
-    DEVICE void add(T term)
-    {
-        const T corrected = term - lost, next = total + corrected;
-        lost = (next - total) - corrected;
-        total = next;
-    }
+    DEVICE void add(T term) { lost = absorb(total, term + lost); }
 };
 
 constexpr int WARP = 32;

@@ -2,6 +2,9 @@
 #include "tests/harness/verify.h"
 #include "tests/suites/suites.h"
 
+#include <complex.h>
+#include <math.h>
+
 static const shape lapack_shapes[] = {{1, 1},   {2, 2},   {3, 3},   {5, 1},   {1, 6},    {4, 3},  {7, 12},
                                       {16, 16}, {32, 32}, {40, 33}, {20, 70}, {300, 24}, {66, 65}};
 
@@ -78,6 +81,32 @@ START_TEST(long_constant_columns)
 }
 END_TEST
 
+/* Two rows with this condition number, over a floor whose squares are each lost in a running sum of theirs.
+ */
+static void fill_spikes_over_floor(blank to)
+{
+    const double c = to.parameter, spike = sqrt(1.001 / (1 + 1 / (c * c))),
+                 low = sqrt(0.24 * type_eps(to.a->dtype));
+    for (int64_t i = 0; i < to.a->rows; i++)
+        for (int64_t j = 0; j < 2; j++)
+            matrix_set(to.a, i, j, i == 0 ? spike : (j ? -1 : 1) * (i == 1 ? spike / c : low * (1 + I)));
+    for (int64_t j = 2; j < to.a->cols; j++)
+        matrix_set(to.a, j, j, spike);
+}
+
+/* The condition numbers lie just under those at which the Gram method takes a further step. */
+START_TEST(spikes_over_a_floor)
+{
+    const family kinds[] = {{"spikes, 1.98", fill_spikes_over_floor, 1.98},
+                            {"spikes, 3.9", fill_spikes_over_floor, 3.9}};
+    const int64_t cols[] = {2, 20, 70};
+    problem p =
+        problem_of(dtype_of(_i), (shape){8192, cols[_i / DTYPES]}, (family_list){kinds, COUNT(kinds)});
+    solve_and_verify(&p, (call_spec){0});
+    problem_free(&p);
+}
+END_TEST
+
 /* More matrices than a card has multiprocessors, and then more than a grid's second dimension holds. */
 START_TEST(long_batches)
 {
@@ -98,5 +127,6 @@ void add_accuracy_tests(Suite *suite)
     add_test(suite, broad_boundaries, COUNT(broad_cases));
     add_test(suite, every_small_size, DTYPES);
     add_test(suite, long_constant_columns, 2 * DTYPES);
+    add_test(suite, spikes_over_a_floor, 3 * DTYPES);
     add_test(suite, long_batches, DTYPES + 1);
 }

@@ -68,8 +68,9 @@ RESLA_API resla_status svd_plan_create(resla_context *ctx, svd_plan **plan, cons
 /* Bytes of workspace, in the memory of the plan's back end. */
 RESLA_API size_t svd_plan_workspace_size(const svd_plan *plan);
 
-/* The views must have the planned types and shapes; pointers and strides are free. With a NULL `workspace`
- * the context provides it. Otherwise it is aligned to 16 bytes and overlaps no operand. */
+/* The views must have the planned types and shapes; pointers and strides are free, but a plan for the host
+ * back end refuses device memory. With a NULL `workspace` the context provides it. Otherwise it is aligned to
+ * 16 bytes and overlaps no operand. */
 RESLA_API resla_status svd_plan_execute(svd_plan *plan, const resla_matrix *a, const resla_matrix *u,
                                         const resla_matrix *s, const resla_matrix *vh, svd_info *info,
                                         void *workspace, size_t workspace_size);
