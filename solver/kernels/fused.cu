@@ -9,8 +9,10 @@ static variant variant_of(resla_dtype dtype, const fused_layout &layout)
 
 static loom_shape loom_for(const svd_shape &tall, const variant &v, int matrices)
 {
-    if (v.solo)
-        return {matrices, 1, 1, 1};
+    if (v.solo) {
+        const int members = v.shared ? WARP / matrices : 1;
+        return {matrices, 1, members, members};
+    }
     const int lanes = int(ceil_div(tall.m, v.rows)),
               v_lanes = tall.vh_rows ? int(ceil_div(tall.n, v.rows)) : 0;
     return {matrices, int(ceil_div(tall.n, v.cols)), lanes, lanes + v_lanes};
@@ -62,7 +64,8 @@ static step_cost cost_of_step(resla_dtype dtype, const variant &v, loom_shape lo
     const int product = precision * (dtype_is_complex(dtype) ? 4 : 1), pairs = v.cols / 2;
     const double warps = double(ceil_div(loom.threads(), WARP)), choosing = FUSED_CHOOSING * precision;
     if (v.solo) {
-        const double each = pairs * ((4 * v.rows + 3 * v.cols) * product + choosing);
+        const double each = pairs * ((4 * v.rows + 3 * v.cols) * product + choosing) +
+                            log2(double(loom.lanes)) * (FUSED_MOVING * pairs * words + 3);
         return {warps * each, each};
     }
     const double rotating =
@@ -104,10 +107,12 @@ fused_layout fused_choose(const svd_shape *tall, const device_facts *facts)
     for (const bool solo : {true, false}) {
         fused_layout layout = {solo, 0, 0};
         for (variant v; (v = variant_of(tall->dtype, layout)).kernel; ++layout.variant) {
-            if (solo && (tall->m > v.rows || tall->n > v.cols))
+            if (solo && (tall->m > v.rows * (v.shared ? WARP : 1) || tall->n > v.cols))
                 continue;
-            const int unit = solo ? WARP : 1;
-            for (layout.matrices = unit;; layout.matrices += unit) {
+            int unit = solo ? WARP : 1;
+            while (v.shared && WARP / unit * v.rows < tall->m)
+                unit /= 2;
+            for (layout.matrices = unit; !v.shared || layout.matrices == unit; layout.matrices += unit) {
                 const loom_shape loom = loom_for(*tall, v, layout.matrices);
                 if (loom.threads() > v.most_threads)
                     break;

@@ -8,7 +8,8 @@ struct variant {
     void (*kernel)(queue, staging, loom_shape);
     int cols, rows;
     int most_threads;
-    bool solo; /* the patch is a whole matrix, and V comes with it */
+    bool solo;           /* the patch has every column, and V comes with it */
+    bool shared = false; /* but only some of the rows, and a block is one warp */
 };
 
 /* Variant number `index` for a type; no kernel if there are not that many. */

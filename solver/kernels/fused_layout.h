@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 typedef struct fused_layout {
-    bool solo;    /* a thread a matrix */
+    bool solo;    /* a thread holds every column */
     int variant;  /* of that kind of kernel */
     int matrices; /* in a block */
 

@@ -123,7 +123,7 @@ variant woven_variant(resla_dtype dtype, int index)
                         index);
         else
             found =
-                nth({holding<T, 4, 4>(), holding<T, 6, 5>(), holding<T, 8, 4>(), holding<T, 10, 3>()}, index);
+                nth({holding<T, 4, 4>(), holding<T, 6, 6>(), holding<T, 8, 4>(), holding<T, 10, 3>()}, index);
     });
     return found;
 }

@@ -157,10 +157,11 @@ struct stage {
     }
 
     /* Records the value of a column with this squared length, and returns what makes it a column of U. */
-    DEVICE R record(int place, R length) const
+    DEVICE R record(int place, R length, bool writes = true) const
     {
         const roots<R> root(length);
-        value(place) = root.root;
+        if (writes)
+            value(place) = root.root;
         return is_above_noise(length, noise) ? root.inverse : 0;
     }
 

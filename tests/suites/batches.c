@@ -31,9 +31,9 @@ static void solve_long_batch(resla_dtype dtype, shape size, family_list families
     problem_free(&p);
 }
 
-static const shape hard_shapes[] = {{2, 2},   {3, 3},   {4, 4},   {3, 7},   {6, 5},    {8, 8},
-                                    {9, 9},   {12, 11}, {16, 16}, {19, 20}, {24, 23},  {32, 32},
-                                    {41, 41}, {64, 64}, {60, 3},  {5, 500}, {300, 14}, {600, 31}};
+static const shape hard_shapes[] = {{2, 2},   {3, 3},   {4, 4},   {3, 7},   {6, 5},   {8, 8},    {9, 9},
+                                    {12, 11}, {16, 16}, {19, 20}, {24, 23}, {32, 32}, {41, 41},  {64, 64},
+                                    {60, 3},  {2, 256}, {4, 27},  {129, 4}, {5, 500}, {300, 14}, {600, 31}};
 
 START_TEST(hard_inputs)
 {
@@ -75,7 +75,7 @@ END_TEST
 
 START_TEST(every_job)
 {
-    const shape sizes[] = {{4, 3}, {2, 4}, {21, 15}, {13, 18}};
+    const shape sizes[] = {{4, 3}, {2, 4}, {19, 3}, {3, 21}, {21, 15}, {13, 18}};
     for (int i = 0; i < COUNT(sizes); i++)
         solve_long_batch(dtype_of(_i + i), sizes[i], mixed_families(),
                          (call_spec){.job = (job)_i,
