@@ -1,13 +1,13 @@
-/* The method for tall matrices: all work on the long side is matrix products.
+/* The method for matrices too large to fuse: all work on the long side is matrix products.
  *
  *   1. G = A^H A, pivoted Cholesky G = L L^H down to the numerical rank, and Jacobi on L, whose columns
- * become V S (the preconditioning of Drmac and Veselic, 2008). For float data with G in double, that is exact
- * to the data's precision.
+ *      become V S (the preconditioning of Drmac and Veselic, 2008). For float data with G in double, that is
+ *      exact to the data's precision.
  *   2. A Gram matrix in the data's own precision blurs the small values. Unless A is well conditioned, step 1
  *      is repeated on A V, whose columns are graded, so that its Gram matrix is accurate entry by entry. The
- * columns that were blurred most are rotated among themselves first, which leaves few sweeps for the whole.
+ *      columns that were blurred most are rotated among themselves first, which spares sweeps of the whole.
  *   3. U = A V / S. Its later columns lean on the earlier by eps times the condition number, so unless that
- * is small they are orthogonalised in order by Cholesky QR. This moves A by about eps, and S and V stand.
+ *      is small, Cholesky QR orthogonalises them in order. This moves A by about eps, and S and V stand.
  *
  * A is only ever multiplied by unitary matrices, so no input makes this unstable. Which steps a matrix needs
  * is decided on the device. */
@@ -70,7 +70,7 @@ static gram_room take_room(const job *work, layout *room)
 static void orthogonalise(queue q, resla_matrix triangle, int max_sweeps)
 {
     const bool few = q.batch * triangle.cols <= (int64_t)SPREAD_MOST_COLUMNS * q.facts->multiprocessors;
-    if (few && triangle.rows <= SPREAD_MOST_ROWS)
+    if (triangle.cols <= SPREAD_ALWAYS || (few && triangle.rows <= SPREAD_MOST_ROWS))
         launch_jacobi_spread(q, triangle, max_sweeps);
     else if (!launch_jacobi_woven(q, triangle, max_sweeps))
         launch_jacobi_streamed(q, triangle, triangle.cols, max_sweeps);

@@ -28,8 +28,9 @@ enum {
     /* More bunches of partial products than this are summed in two stages. */
     LOOM_MOST_UNFOLDED = 8,
 
-    /* Jacobi is spread thinly for up to this many rows, and this many columns of the batch a multiprocessor.
-     */
+    /* Jacobi is spread thinly for triangles up to the first size; and up to the second if the batch has at
+     * most so many columns a multiprocessor. */
+    SPREAD_ALWAYS = 16,
     SPREAD_MOST_ROWS = 512,
     SPREAD_MOST_COLUMNS = 32,
 
@@ -51,8 +52,7 @@ enum {
     /* Warps in a block of the FP16 product for a full U: 4 or 8. */
     COMPLEMENT_WARPS = 4,
 
-    /* A Cholesky factor is made in one panel up to this size, and in a long batch if two fit on the chip.
-     */
+    /* Cholesky takes one panel up to this size, and in a long batch if two fit on the chip. */
     CHOLESKY_MOST_WHOLE = 64,
     CHOLESKY_PANEL = 32,
     HOUSEHOLDER_PANEL = 16,

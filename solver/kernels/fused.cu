@@ -1,5 +1,4 @@
-/* Launching the fused method: which variant, how many matrices a block, and where they lie in shared memory.
- */
+/* Launching the fused method: which variant, how many matrices a block, and their places on the chip. */
 #include "solver/kernels/fused.cuh"
 
 static variant variant_of(resla_dtype dtype, const fused_layout &layout)
@@ -78,8 +77,7 @@ static step_cost cost_of_step(resla_dtype dtype, const variant &v, loom_shape lo
             FUSED_LATENCY + rotating + multiplying + 3 * deciding};
 }
 
-/* A multiprocessor's cycles for a sweep of the whole batch. Resident blocks partly hide each other's waits.
- */
+/* A multiprocessor's cycles for a sweep of the whole batch. Resident blocks partly hide one another. */
 static double sweep_cycles(const svd_shape &tall, const device_facts &facts, const variant &v,
                            loom_shape loom, size_t shared)
 {

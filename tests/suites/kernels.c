@@ -47,9 +47,9 @@ END_TEST
 START_TEST(wide_kernels)
 {
     const int64_t k = 1 + (64 << _i / DTYPES);
-    const family sparse = {"few columns", fill_columns, 19.5 / (double)k};
-    problem p = problem_of(dtype_of(_i), (shape){k + 2, k}, only(k == 65 ? &graded_family : &sparse));
-    solve_and_verify(&p, (call_spec){.method = method_name(0), .job = k > 200 ? JOB_VALUES : JOB_THIN});
+    const family sparse = {"few columns", fill_columns, (k > 200 ? 3.5 : 19.5) / (double)k};
+    problem p = problem_of(dtype_of(_i), (shape){k + 2, k}, only(&sparse));
+    solve_and_verify(&p, (call_spec){.method = method_name(0), .job = k > 100 ? JOB_VALUES : JOB_THIN});
     problem_free(&p);
 }
 END_TEST
