@@ -84,7 +84,9 @@ void launch_team(void (*kernel)(queue, team, Parameters...), queue q, geometry s
         return;
     }
     const geometry cluster = {min64(shape.blocks, facts.cluster_size), shape.threads, shape.shared};
-    if (cluster.blocks > 1 && launch_clusters(kernel, q, cluster, arguments))
+    /* A cluster that is much smaller than the team could be loses more than launches cost. */
+    if (cluster.blocks > 1 && 2 * cluster.blocks >= shape.blocks &&
+        launch_clusters(kernel, q, cluster, arguments))
         return;
     int phase = 0;
     for (; shape.blocks > 1 && phase < launched_phases; ++phase)
