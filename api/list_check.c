@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define REFUSE(...) FAIL(error, RESLA_ERROR_ARGUMENT, __VA_ARGS__)
-
 /* Leaves the size of the info array, and a matrix's number in a verdict, far from overflow. */
 #define MOST_LISTED ((int64_t)1 << 48)
 

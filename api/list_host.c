@@ -69,13 +69,9 @@ static void solve_entry(list_run *run, int64_t i, void *workspace)
     svd_operands operands = run->list->entries[i];
     operands.info = run->info ? run->info + entry->first : NULL;
     const verdict own = host_svd_execute(&entry->plan, &operands, workspace);
-    if (!own)
-        return;
-    /* The verdict of an earlier matrix is the larger number. */
-    const verdict listed = VERDICT(entry->first + VERDICT_MATRIX(own), VERDICT_CODE(own));
-    for (verdict seen = 0; listed > seen;)
-        if (atomic_compare_exchange_weak(&run->first_failure, &seen, listed))
-            return;
+    if (own)
+        workers_post_failure(&run->first_failure,
+                             VERDICT(entry->first + VERDICT_MATRIX(own), VERDICT_CODE(own)));
 }
 
 static void *solve_shared(void *argument)

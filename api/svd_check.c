@@ -5,8 +5,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#define REFUSE(...) FAIL(error, RESLA_ERROR_ARGUMENT, __VA_ARGS__)
-
 /* No view spans more bytes than this, which leaves room to add and scale sizes without overflow. */
 #define LARGEST_SPAN ((int64_t)1 << 56)
 

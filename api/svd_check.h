@@ -4,6 +4,9 @@
 
 #include "api/context.h"
 
+/* For checks, which all have a message called `error`. */
+#define REFUSE(...) FAIL(error, RESLA_ERROR_ARGUMENT, __VA_ARGS__)
+
 enum { OPERAND_A, OPERAND_U, OPERAND_S, OPERAND_VH, OPERAND_INFO, OPERAND_COUNT };
 
 extern const char *const operand_names[OPERAND_COUNT];

@@ -48,14 +48,6 @@ typedef struct batch_run {
     _Atomic verdict first_failure;
 } batch_run;
 
-/* The verdict of an earlier matrix is the larger number. */
-static void post_failure(batch_run *run, verdict failure)
-{
-    verdict posted = atomic_load(&run->first_failure);
-    while (failure > posted && !atomic_compare_exchange_weak(&run->first_failure, &posted, failure))
-        continue;
-}
-
 static void *solve_chunks(void *argument)
 {
     batch_run *run = argument;
@@ -74,7 +66,7 @@ static void *solve_chunks(void *argument)
             if (operands->info)
                 operands->info[b] = info;
             if (info.code != RESLA_OK)
-                post_failure(run, VERDICT(b, info.code));
+                workers_post_failure(&run->first_failure, VERDICT(b, info.code));
         }
     }
 }

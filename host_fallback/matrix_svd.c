@@ -75,11 +75,6 @@ static double discarded_share(const resla_matrix *s, int64_t kept)
     return discarded / total;
 }
 
-static resla_matrix take_matrix(layout *from, resla_dtype dtype, int64_t rows, int64_t cols)
-{
-    return resla_colmajor(layout_take(from, rows, cols, resla_dtype_size(dtype)), dtype, rows, cols, 1);
-}
-
 scratch scratch_partition(const driver_plan *p, layout *from)
 {
     /* BLAS kernels may order their sums by alignment, which therefore must not vary with the caller's. */
@@ -90,10 +85,10 @@ scratch scratch_partition(const driver_plan *p, layout *from)
     const resla_dtype real = resla_real_dtype(p->dtype);
     const int64_t vectors = p->job == 'N' ? 0 : p->n;
     scratch w;
-    w.a = take_matrix(from, p->dtype, p->m, p->n);
-    w.u = take_matrix(from, p->dtype, p->m, p->job == 'A' ? p->m : vectors);
-    w.vh = take_matrix(from, p->dtype, p->n, vectors);
-    w.s = take_matrix(from, real, p->n, 1);
+    w.a = layout_take_matrices(from, p->dtype, p->m, p->n, 1);
+    w.u = layout_take_matrices(from, p->dtype, p->m, p->job == 'A' ? p->m : vectors, 1);
+    w.vh = layout_take_matrices(from, p->dtype, p->n, vectors, 1);
+    w.s = layout_take_matrices(from, real, p->n, 1, 1);
     w.arrays = (driver_arrays){.a = w.a.data, .u = w.u.data, .s = w.s.data, .vh = w.vh.data};
     /* OpenBLAS's complex gemv reads up to one stride past the end of a vector, and LAPACK passes it rows of
      * a, u and vh. So `work`, which is longer than any of their columns, must come after them in every

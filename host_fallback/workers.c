@@ -80,3 +80,11 @@ void workers_run(int threads, void *(*task)(void *), void *argument)
     atomic_fetch_sub(&running_workers, reserved);
     pthread_setcancelstate(cancellation, NULL);
 }
+
+/* The verdict of an earlier matrix is the larger number. */
+void workers_post_failure(_Atomic verdict *first, verdict failure)
+{
+    verdict posted = atomic_load(first);
+    while (failure > posted && !atomic_compare_exchange_weak(first, &posted, failure))
+        continue;
+}

@@ -2,6 +2,8 @@
 #ifndef RESLA_HOST_FALLBACK_WORKERS_H
 #define RESLA_HOST_FALLBACK_WORKERS_H
 
+#include "runtime/svd_problem.h"
+
 /* The cores that the calling thread, and so any thread that it starts, may run on. */
 int workers_cores(void);
 
@@ -11,5 +13,8 @@ int workers_limit(void);
 /* Runs `task` on the calling thread and on up to threads - 1 others, and waits for them. Any number of the
  * others may be missing, so each run of the task must go on until no work is left. */
 void workers_run(int threads, void *(*task)(void *), void *argument);
+
+/* Keeps in `first` the verdict of the earliest matrix that any thread has posted. */
+void workers_post_failure(_Atomic verdict *first, verdict failure);
 
 #endif

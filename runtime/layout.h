@@ -3,8 +3,7 @@
 #ifndef RESLA_RUNTIME_LAYOUT_H
 #define RESLA_RUNTIME_LAYOUT_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include <resla/types.h>
 
 typedef struct layout {
     char *base;
@@ -24,6 +23,14 @@ static inline void *layout_take(layout *from, int64_t count, int64_t each, size_
         __builtin_add_overflow(offset, bytes, &from->size))
         from->size = SIZE_MAX;
     return from->base ? from->base + offset : NULL;
+}
+
+/* Room for a batch of dense column-major matrices. */
+static inline resla_matrix layout_take_matrices(layout *from, resla_dtype dtype, int64_t rows, int64_t cols,
+                                                int64_t batch)
+{
+    void *data = layout_take(from, rows * batch, cols, resla_dtype_size(dtype));
+    return resla_colmajor(data, dtype, rows, cols, batch);
 }
 
 #endif

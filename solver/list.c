@@ -69,22 +69,16 @@ static envelope envelope_of(const svd_operands *x)
                       x->a.batch};
 }
 
-static resla_matrix take_batch(layout *room, resla_dtype dtype, int64_t rows, int64_t cols, int64_t batch)
-{
-    void *data = layout_take(room, rows * batch, cols, resla_dtype_size(dtype));
-    return resla_colmajor(data, dtype, rows, cols, batch);
-}
-
 /* The solver's own workspace follows these. */
 static padded_batch take_padded(const list_group *group, layout *room)
 {
     const svd_shape *shape = &group->padded;
     const int64_t batch = shape->batch, turned = group->any_turned ? shape->u_cols : 0;
     padded_batch padded = {.members = group->members, .any_turned = group->any_turned};
-    padded.a = take_batch(room, shape->dtype, shape->m, shape->n, batch);
-    padded.left = take_batch(room, shape->dtype, shape->m, shape->u_cols, batch);
-    padded.s = take_batch(room, resla_real_dtype(shape->dtype), shape->n, 1, batch);
-    padded.right = view_transposed(take_batch(room, shape->dtype, shape->vh_rows, shape->n, batch));
+    padded.a = layout_take_matrices(room, shape->dtype, shape->m, shape->n, batch);
+    padded.left = layout_take_matrices(room, shape->dtype, shape->m, shape->u_cols, batch);
+    padded.s = layout_take_matrices(room, resla_real_dtype(shape->dtype), shape->n, 1, batch);
+    padded.right = view_transposed(layout_take_matrices(room, shape->dtype, shape->vh_rows, shape->n, batch));
     padded.info = layout_take(room, batch, 1, sizeof(svd_info));
     padded.word = layout_take(room, 1, 1, sizeof(verdict));
     padded.phases = layout_take(room, batch, turned, resla_dtype_size(shape->dtype));

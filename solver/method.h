@@ -43,8 +43,7 @@ extern const method fused_method, gram_method, jacobi_method, gesvdj_method, ges
 static inline resla_matrix take_matrix(const job *work, layout *room, resla_dtype dtype, int64_t rows,
                                        int64_t cols)
 {
-    void *data = layout_take(room, rows * work->q.batch, cols, resla_dtype_size(dtype));
-    return resla_colmajor(data, dtype, rows, cols, work->q.batch);
+    return layout_take_matrices(room, dtype, rows, cols, work->q.batch);
 }
 
 static inline resla_matrix leading_columns(resla_matrix v, int64_t cols)
