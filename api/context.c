@@ -172,6 +172,23 @@ resla_status resla_synchronize(resla_context *ctx)
     return status;
 }
 
+resla_status resla_get_memory(resla_context *ctx, size_t *held, size_t *peak)
+{
+    TRY(context_check(ctx));
+    if (held)
+        *held = ctx->gpu.all_held;
+    if (peak)
+        *peak = ctx->gpu.peak_held;
+    return RESLA_OK;
+}
+
+resla_status resla_set_progress_callback(resla_context *ctx, resla_progress_callback callback, void *user)
+{
+    TRY(context_check(ctx));
+    ctx->progress = (progress){callback, user, 0, 1};
+    return RESLA_OK;
+}
+
 const char *resla_last_error(const resla_context *ctx)
 {
     return ctx ? ctx->error.text : thread_error.text;

@@ -3,6 +3,7 @@
 #define RESLA_API_CONTEXT_H
 
 #include "runtime/call.h"
+#include "runtime/progress.h"
 
 #include <sys/types.h>
 
@@ -12,6 +13,7 @@ struct resla_context {
     pid_t process;
     message error, description;
     device gpu;             /* under the host back end, opened only once device memory is met */
+    progress progress;      /* over the whole of a call */
     svd_plan *cached_plans; /* a list, most recently used first */
     svd_plan *explicit_plans;
     struct array_plan *cached_array_plans,

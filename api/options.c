@@ -18,8 +18,11 @@ void write_sized(void *to, size_t size, const void *ours, size_t our_size)
 
 void resla_options_init_size(resla_options *options, size_t size)
 {
-    const resla_options defaults = {
-        .size = size, .device = -1, .plan_cache_size = 64, .plan_cache_bytes = (size_t)256 << 20};
+    const resla_options defaults = {.size = size,
+                                    .device = -1,
+                                    .plan_cache_size = 64,
+                                    .plan_cache_bytes = (size_t)256 << 20,
+                                    .memory_limit = RESLA_FREE_MEMORY};
     write_sized(options, size, &defaults, sizeof defaults);
 }
 
@@ -86,6 +89,23 @@ static resla_status check_flags(uint32_t flags, uint32_t known, message *error)
     return RESLA_OK;
 }
 
+static resla_status check_devices(const resla_options *options, message *error)
+{
+    if (options->device < -1)
+        return FAIL(error, RESLA_ERROR_ARGUMENT, "options.device is %d; expected -1 or a device",
+                    options->device);
+    if (options->device_count > RESLA_MOST_DEVICES ||
+        (options->device_count > 0) != (options->devices != NULL))
+        return FAIL(error, RESLA_ERROR_ARGUMENT, "options.device_count is %zu; expected %s options.devices",
+                    options->device_count, options->devices ? "1 to 16 with" : "0 without");
+    if (options->devices && options->device >= 0)
+        return FAIL(error, RESLA_ERROR_ARGUMENT, "options.device and options.devices are both set");
+    for (size_t i = 0; options->devices && i < options->device_count; ++i)
+        if (options->devices[i] < 0)
+            return FAIL(error, RESLA_ERROR_ARGUMENT, "options.devices[%zu] is negative", i);
+    return RESLA_OK;
+}
+
 resla_status options_read_context(resla_options *options, const resla_options *given, message *error)
 {
     resla_options_init(options);
@@ -94,9 +114,7 @@ resla_status options_read_context(resla_options *options, const resla_options *g
     if ((unsigned)options->backend > RESLA_BACKEND_HOST)
         return FAIL(error, RESLA_ERROR_ARGUMENT, "options.backend is %d, which is no back end",
                     (int)options->backend);
-    if (options->device < -1)
-        return FAIL(error, RESLA_ERROR_ARGUMENT, "options.device is %d; expected -1 or a device",
-                    options->device);
+    TRY(check_devices(options, error));
     if (options->plan_cache_size < 0)
         return FAIL(error, RESLA_ERROR_ARGUMENT, "options.plan_cache_size is negative");
     return options->backend == RESLA_BACKEND_DEFAULT ? backend_from_environment(&options->backend, error)

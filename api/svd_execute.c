@@ -96,13 +96,20 @@ static resla_status run_on_host(const svd_plan *plan, const svd_call *call, void
     return context_report(ctx, word);
 }
 
-static resla_status run(const svd_plan *plan, const svd_call *call, void *workspace)
+static resla_status run_on_backend(const svd_plan *plan, const svd_call *call, void *workspace)
 {
     resla_context *ctx = plan->ctx;
     if (!ctx->gpu.open)
         return run_on_host(plan, call, workspace);
     TRY(context_enter(ctx));
     return device_leave(&ctx->gpu, (plan->on_host ? run_on_host : run_on_gpu)(plan, call, workspace));
+}
+
+static resla_status run(svd_plan *plan, const svd_call *call, void *workspace)
+{
+    plan->heard = call->where.any_on_host ? plan->ctx->progress : (progress){0};
+    TRY(progress_tell(plan->heard, 0, &plan->ctx->error));
+    return progress_end(plan->heard, run_on_backend(plan, call, workspace));
 }
 
 static resla_status read_call(resla_context *ctx, svd_call *call, const resla_matrix *a,

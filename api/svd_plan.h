@@ -16,6 +16,7 @@ struct svd_plan {
     svd_options
         options;      /* from options_for_planner; once planned, a named method is the library's own string */
     truncation rules; /* of a cached plan, those of the call that is using it */
+    progress heard;   /* of the call that is using it; silent in a plan for part of a call */
     const char *method;
     bool silent;
     size_t solver_size; /* the back end's own part of the workspace, which comes first */

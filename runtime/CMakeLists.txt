@@ -1,5 +1,5 @@
 target_sources(resla PRIVATE array.c conv_arrays.c conv_method.c dtype.c engine.c error.c fft_route.c overlap.c
-  overlap_set.c planning.c spectral.c view.c)
+  overlap_set.c planning.c progress.c spectral.c view.c)
 target_sources(resla PRIVATE call.c cause.c history.c hooks.c ledger.c)
 if(RESLA_CUDA)
   target_sources(resla PRIVATE arena.c device.c facts.c gateway.c ranges.c session.c trace.c)

@@ -29,6 +29,7 @@ typedef struct device {
     verdict *immediate; /* and for a call that waits for its own results */
     void *cublas, *cusolver;
     resla_counts counts;
+    size_t all_held, peak_held;
     hooks hooks;
 } device;
 

@@ -36,6 +36,7 @@ const char *resla_status_string(resla_status status)
         [RESLA_ERROR_CAPTURE] = "not possible during graph capture",
         [RESLA_ERROR_FORKED] = "the context belongs to another process",
         [RESLA_ERROR_UNAVAILABLE] = "tracing is unavailable",
+        [RESLA_ERROR_CANCELLED] = "cancelled",
     };
     return (size_t)status < sizeof names / sizeof *names ? names[status] : "unknown status";
 }

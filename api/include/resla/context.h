@@ -22,6 +22,11 @@ enum {
     RESLA_ALLOW_DOWNLOAD = 1
 };
 
+enum { RESLA_MOST_DEVICES = 16 };
+
+/* As a memory limit: what the card has free whenever a call needs more. */
+#define RESLA_FREE_MEMORY SIZE_MAX
+
 typedef struct resla_options {
     size_t size;             /* set by resla_options_init */
     resla_backend backend;   /* default: RESLA_BACKEND_DEFAULT */
@@ -31,6 +36,14 @@ typedef struct resla_options {
     /* What the plans that fft_compute and conv_compute keep may hold, by estimate; default 256 MiB. The
      * newest is kept whatever its size, unless this is zero. */
     size_t plan_cache_bytes;
+    /* The most device memory that the context holds on any one card: workspace, stand-ins for host data, and
+     * what plans keep. Neither resla_alloc's memory nor CUDA's and its libraries' own counts. A call that
+     * would need more goes in chunks, or is refused. Default RESLA_FREE_MEMORY. */
+    size_t memory_limit;
+    /* Instead of `device`: up to RESLA_MOST_DEVICES, which share calls whose operands are all on the host.
+     * The first does every other call. One may be listed more than once. Default NULL and 0. */
+    const int32_t *devices;
+    size_t device_count;
 } resla_options;
 
 /* Fills the first `size` bytes with defaults. For bindings; C and C++ call resla_options_init. */
@@ -64,6 +77,18 @@ RESLA_API resla_backend resla_get_backend(const resla_context *ctx);
 
 /* One line for people: the card and its profile, or the host and why no GPU is used. */
 RESLA_API const char *resla_describe(const resla_context *ctx);
+
+/* The device memory that counts against the limit, on all the context's cards together: now, and at its
+ * highest so far. Either pointer may be NULL. */
+RESLA_API resla_status resla_get_memory(resla_context *ctx, size_t *held, size_t *peak);
+
+/* `done` rises from 0 to 1 in each call. Returning non-zero before 1 cancels the call. */
+typedef int (*resla_progress_callback)(double done, void *user);
+
+/* The callback runs inside calls that compute with an operand on the host, on their thread, and must not call
+ * Resla. NULL removes it. */
+RESLA_API resla_status resla_set_progress_callback(resla_context *ctx, resla_progress_callback callback,
+                                                   void *user);
 
 /* Memory where the context computes: on its GPU, or on the host if it has none. With these three, a program
  * keeps its data resident without including CUDA. Any other allocator's memory works as well. */

@@ -28,7 +28,8 @@ typedef enum resla_status {
     RESLA_ERROR_OVERFLOW = 8,       /* a matrix is finite, but its largest singular value is not */
     RESLA_ERROR_CAPTURE = 9,        /* not possible during graph capture; the capture is still valid */
     RESLA_ERROR_FORKED = 10,        /* the context was created by another process */
-    RESLA_ERROR_UNAVAILABLE = 11    /* CUPTI cannot count here; the message says why */
+    RESLA_ERROR_UNAVAILABLE = 11,   /* CUPTI cannot count here; the message says why */
+    RESLA_ERROR_CANCELLED = 12      /* by the progress callback; the outputs are partly written */
 } resla_status;
 
 /* Complex elements are (real, imaginary) pairs. Zero is no type, so that a zeroed view is refused. */

@@ -1,0 +1,41 @@
+/* The two passes of rows.h, which each back end makes in its own way. */
+#ifndef RESLA_API_ROW_BLOCKS_H
+#define RESLA_API_ROW_BLOCKS_H
+
+#include "api/rows.h"
+#include "api/svd_check.h"
+#include "runtime/view.h"
+
+typedef struct row_job {
+    resla_context *ctx;
+    resla_matrix a, u; /* u has no columns if it is skipped */
+    bool a_on_device, u_on_device;
+    int max_sweeps;
+    progress heard;
+    stack_solver solve;
+    void *self;
+} row_job;
+
+/* What the first pass leaves on the host, in batches with a matrix for each block. */
+typedef struct block_factors {
+    resla_matrix s, vh;
+    svd_info *info;
+    double *exponents; /* of the power of two by which a block was multiplied; NaN if it is not finite */
+    row_stack stack;
+} block_factors;
+
+/* A block's triplets. Blocks are no wider than tall, unless there is only one. */
+static inline int64_t block_rank(const row_job *job)
+{
+    return min64(job->a.rows, job->a.cols);
+}
+
+/* All of it is one allocation, for `free` to be given `info`. */
+resla_status block_factors_create(block_factors *made, const row_job *job, int64_t blocks);
+
+/* Comes between the passes: stacks the blocks, and has the job's solver fill in the weights. */
+resla_status block_factors_solve(block_factors *found, const row_job *job);
+
+resla_status rows_on_host(const row_job *job);
+
+#endif

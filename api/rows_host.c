@@ -1,0 +1,68 @@
+/* The passes on the host, where the matrix is one block. */
+#include "api/row_blocks.h"
+#include "host_fallback/blas.h"
+#include "host_fallback/host_svd.h"
+#include "host_fallback/packed.h"
+#include "runtime/layout.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct host_room {
+    resla_matrix scaled, q;
+    void *workspace;
+} host_room;
+
+static host_room partition(const host_plan *plan, layout *room)
+{
+    const svd_shape *shape = &plan->shape;
+    host_room r = {.scaled = layout_take_matrices(room, shape->dtype, shape->m, shape->n, 1)};
+    r.q = layout_take_matrices(room, shape->dtype, shape->m, shape->u_cols, 1);
+    r.workspace = layout_take(room, 1, 1, plan->workspace_size);
+    return r;
+}
+
+static resla_status run(const row_job *job, const host_plan *plan, const host_room *r, block_factors *found)
+{
+    const truncation none = {-1, -1, -1, -1};
+    resla_counts *counts = &job->ctx->gpu.counts;
+    _Atomic int64_t retries = 0;
+    double scale = 1;
+    found->exponents[0] = NAN;
+    if (packed_load(&r->scaled, &job->a, &scale)) {
+        found->exponents[0] = ilogb(scale);
+        (void)host_svd_execute(plan, &none,
+                               &(svd_operands){r->scaled, r->q, found->s, found->vh, found->info},
+                               r->workspace, &retries);
+    }
+    counts->lapack_retries += retries;
+    counts->fallbacks += retries;
+    TRY(block_factors_solve(found, job));
+    if (job->u.cols) {
+        const resla_matrix u = view_block(r->scaled, 0, 0, job->u.rows, job->u.cols);
+        blas_multiply(A_B, &r->q, &found->stack.weights, 0, &u);
+        view_copy(&job->u, &u);
+    }
+    return RESLA_OK;
+}
+
+resla_status rows_on_host(const row_job *job)
+{
+    message *error = &job->ctx->error;
+    const int64_t rank = block_rank(job);
+    const svd_shape shape = {job->a.dtype, job->a.rows, job->a.cols, 1, rank, job->u.cols ? rank : 0, rank};
+    host_plan plan;
+    block_factors found;
+    layout room = {NULL, 0};
+    TRY(host_svd_plan(&plan, &shape, NULL, error));
+    (void)partition(&plan, &room);
+    TRY(block_factors_create(&found, job, 1));
+    void *memory = malloc(room.size);
+    const host_room r = partition(&plan, &(layout){memory, 0});
+    const resla_status status =
+        memory ? run(job, &plan, &r, &found)
+               : FAIL(error, RESLA_ERROR_MEMORY, "cannot allocate %zu bytes of host workspace", room.size);
+    free(memory);
+    free(found.info);
+    return status;
+}
