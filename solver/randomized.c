@@ -67,7 +67,6 @@ static resla_status solve(const job *work, layout *room)
     if (!room->base)
         return RESLA_OK;
 
-    of_range.tall.batch = of_projection.tall.batch = q.batch;
     const svd_operands range = {y, basis, s, view_transposed(leading_columns(w, 0)), info + q.batch};
     const svd_operands projection = {z, right, s, view_transposed(w), info};
     launch_scan_norm(q, work->a, squares);

@@ -109,6 +109,14 @@ static resla_status choose_method(solver_plan *plan, device *gpu, const svd_opti
                 known.text);
 }
 
+void solver_plan_narrow(solver_plan *plan, device *gpu, const svd_shape *shape, size_t bytes)
+{
+    while (plan->workspace_size > bytes && plan->chunk > 1) {
+        plan->chunk = ceil_div(plan->chunk, 2);
+        plan->workspace_size = workspace_for(plan, gpu, shape, plan->chunk);
+    }
+}
+
 resla_status solver_plan_create(solver_plan *plan, device *gpu, const svd_shape *shape,
                                 const svd_options *options)
 {
@@ -132,9 +140,8 @@ resla_status solver_plan_create(solver_plan *plan, device *gpu, const svd_shape 
     plan->chunk = min64(shape->batch, is_whole(plan) ? INT32_MAX : MOST_MATRICES);
     if (plan->method->prepare && plan->tall.n)
         TRY(plan->method->prepare(plan, gpu));
-    while ((plan->workspace_size = workspace_for(plan, gpu, shape, plan->chunk)) > CHUNK_BYTES &&
-           plan->chunk > 1)
-        plan->chunk = ceil_div(plan->chunk, 2);
+    plan->workspace_size = workspace_for(plan, gpu, shape, plan->chunk);
+    solver_plan_narrow(plan, gpu, shape, CHUNK_BYTES);
     if (plan->workspace_size == SIZE_MAX)
         return FAIL(gpu->error, RESLA_ERROR_MEMORY, "the workspace for this shape of a overflows");
     return RESLA_OK;
@@ -146,14 +153,14 @@ resla_status solver_execute(const solver_plan *plan, device *gpu, const svd_oper
     /* A batch that occupies no memory can be of any length. */
     if (!plan->tall.n && !plan->tall.u_cols && !operands->info)
         return RESLA_OK;
-    for (int64_t first = 0; first < plan->tall.batch; first += plan->chunk) {
-        const int64_t count = min64(plan->chunk, plan->tall.batch - first);
+    for (int64_t first = 0; first < operands->a.batch; first += plan->chunk) {
+        const int64_t count = min64(plan->chunk, operands->a.batch - first);
         const svd_operands part = {
             view_slice(operands->a, first, count), view_slice(operands->u, first, count),
             view_slice(operands->s, first, count), view_slice(operands->vh, first, count),
             operands->info ? operands->info + first : NULL};
         layout room = {workspace, 0};
-        TRY(solve_chunk(plan, gpu, &part, first, &room, word));
+        TRY(solve_chunk(plan, gpu, &part, plan->first_matrix + first, &room, word));
     }
     return device_submitted(gpu);
 }

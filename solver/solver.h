@@ -16,7 +16,8 @@ typedef struct solver_plan {
     /* The problem as methods see it. A wide one is transposed, so that m >= n, and a square one may be. */
     svd_shape tall;
     bool transposed;
-    int64_t chunk; /* matrices solved together */
+    int64_t chunk;        /* matrices solved together */
+    int64_t first_matrix; /* the number of the first in a verdict */
     int max_sweeps;
     uint64_t seed;
     int oversampling, power_iterations;
@@ -32,7 +33,11 @@ resla_status solver_attach(device *gpu);
 resla_status solver_plan_create(solver_plan *plan, device *gpu, const svd_shape *shape,
                                 const svd_options *options);
 
-/* Puts the work on the stream. A failed matrix is posted to `word`, which is device memory like the rest. */
+/* Solves fewer matrices together until the workspace is at most `bytes`, or they go one at a time. */
+void solver_plan_narrow(solver_plan *plan, device *gpu, const svd_shape *shape, size_t bytes);
+
+/* Puts the work on the stream, for a batch no longer than the planned one. A failed matrix is posted to
+ * `word`, which is device memory like the rest. */
 resla_status solver_execute(const solver_plan *plan, device *gpu, const svd_operands *operands,
                             void *workspace, verdict *word);
 

@@ -95,7 +95,7 @@ static double sweep_cycles(const svd_shape &tall, const device_facts &facts, con
     return double(blocks) / double(resident) * loom.chunks * v.cols * cycles * waiting;
 }
 
-fused_layout fused_choose(const svd_shape *tall, const device_facts *facts)
+fused_layout fused_choose(const svd_shape *tall, const device_facts *facts, fused_layout like)
 {
     fused_layout best = {};
     if (tall->m > FUSED_MOST_ROWS)
@@ -106,6 +106,8 @@ fused_layout fused_choose(const svd_shape *tall, const device_facts *facts)
         fused_layout layout = {solo, 0, 0};
         for (variant v; (v = variant_of(tall->dtype, layout)).kernel; ++layout.variant) {
             if (solo && (tall->m > v.rows * (v.shared ? WARP : 1) || tall->n > v.cols))
+                continue;
+            if (like.matrices && (solo != like.solo || layout.variant != like.variant))
                 continue;
             int unit = solo ? WARP : 1;
             while (v.shared && WARP / unit * v.rows < tall->m)

@@ -103,6 +103,12 @@ void launch_rank(queue q, ranking how);
 /* Takes over the values and the status that cuSOLVER wrote. */
 void launch_adopt(queue q, resla_matrix values, resla_matrix vendor_values, const int *vendor_info);
 
+/* The same from the fused kernel, whose vectors are all orthonormal. */
+void launch_adopt_fused(queue q, resla_matrix values, resla_matrix fused_values, const svd_info *info);
+
+/* Writes the exponent of each matrix's scale, or NaN if the matrix is not finite. */
+void launch_exponents(queue q, double *exponents);
+
 /* Writes S, the info and the verdict, and NaN over the factors of a non-finite matrix. */
 void launch_finish(queue q, resla_matrix values, const svd_operands *out, int64_t first_matrix,
                    verdict *word);
@@ -180,8 +186,9 @@ bool launch_jacobi_woven(queue q, resla_matrix x, int max_sweeps);
 
 /* ---- fused.cu: the whole solve in one launch, with no states ---- */
 
-/* The fastest way to hold this shape on the chip. It has no matrices if there is none. */
-fused_layout fused_choose(const svd_shape *tall, const device_facts *facts);
+/* The fastest way to hold this shape on the chip, with the kernel of `like` if that has matrices. It has none
+ * itself if there is no way. */
+fused_layout fused_choose(const svd_shape *tall, const device_facts *facts, fused_layout like);
 
 typedef struct fused_solve {
     svd_shape shape;

@@ -104,19 +104,54 @@ void launch_rank(queue q, ranking how)
              [&](auto t) { launch(rank_kernel<TYPE_OF(t)>, q, warp_a_column(how.values.rows), how); });
 }
 
-template <class R>
-static __global__ void adopt_kernel(queue q, resla_matrix values, resla_matrix given, const int *info)
+DEVICE void adopt(matrix_state &state, int vendor_info)
+{
+    if (vendor_info != 0)
+        state.code = RESLA_ERROR_NO_CONVERGENCE;
+}
+
+DEVICE void adopt(matrix_state &state, const svd_info &info)
+{
+    state.code = info.code;
+    state.sweeps = info.sweeps;
+    state.rank = int(info.rank);
+}
+
+template <class R, class Info>
+static __global__ void adopt_kernel(queue q, resla_matrix values, resla_matrix given, const Info *info)
 {
     for (int64_t j = threadIdx.x; j < values.rows; j += blockDim.x)
         column<double>(values)[j] = column<R>(given)[j];
-    if (threadIdx.x == 0 && info[blockIdx.y] != 0)
-        state_of(q).code = RESLA_ERROR_NO_CONVERGENCE;
+    if (threadIdx.x == 0)
+        adopt(state_of(q), info[blockIdx.y]);
+}
+
+template <class Info>
+static void adopt_from(queue q, resla_matrix values, resla_matrix given, const Info *info)
+{
+    launch(dtype_is_single(given.dtype) ? adopt_kernel<float, Info> : adopt_kernel<double, Info>, q,
+           {1, WARP}, values, given, info);
 }
 
 void launch_adopt(queue q, resla_matrix values, resla_matrix vendor_values, const int *vendor_info)
 {
-    launch(dtype_is_single(vendor_values.dtype) ? adopt_kernel<float> : adopt_kernel<double>, q, {1, WARP},
-           values, vendor_values, vendor_info);
+    adopt_from(q, values, vendor_values, vendor_info);
+}
+
+void launch_adopt_fused(queue q, resla_matrix values, resla_matrix fused_values, const svd_info *info)
+{
+    adopt_from(q, values, fused_values, info);
+}
+
+static __global__ void exponents_kernel(queue q, double *exponents)
+{
+    const unsigned long long largest = state_of(q).largest;
+    exponents[blockIdx.y] = is_finite(largest) ? double(scale_exponent(largest)) : double(NAN);
+}
+
+void launch_exponents(queue q, double *exponents)
+{
+    launch(exponents_kernel, q, {1, 1}, exponents);
 }
 
 template <class T>

@@ -34,6 +34,16 @@ START_TEST(full_factor_of_one_tall_matrix)
 }
 END_TEST
 
+/* Whose thin factors fit on the chip, so that the rest is added by other kernels. */
+START_TEST(full_factors_of_slim_hard_input)
+{
+    problem p =
+        problem_of(dtype_of(_i), _i < DTYPES ? (shape){130, 1 + _i} : (shape){7, 150}, hard_families());
+    solve_and_verify(&p, (call_spec){.job = JOB_FULL});
+    problem_free(&p);
+}
+END_TEST
+
 /* Without vectors a solver may skip passes that the values needed. */
 START_TEST(values_of_hard_input)
 {
@@ -83,8 +93,11 @@ static void compare_jobs(const problem *p, const char *method)
     call_free(&thin);
 }
 
-/* On the GPU, the last is solved in a long batch. */
-static const shape compared_sizes[] = {{12, 12}, {50, 9}, {9, 50}, {30, 40}, {100, 90}, {16, 10}};
+/* On the GPU, the second row's thin factors fit on the chip and its full ones do not. The last is solved in a
+ * long batch. */
+static const shape compared_sizes[] = {{12, 12},  {50, 9},   {9, 50},  {30, 40}, {100, 90}, //
+                                       {100, 20}, {20, 100}, {300, 3}, {66, 62},            //
+                                       {16, 10}};
 
 START_TEST(jobs_agree)
 {
@@ -104,6 +117,7 @@ void add_job_tests(Suite *suite)
 {
     add_test(suite, every_job, DTYPES * COUNT(sizes));
     add_test(suite, full_factors_of_hard_input, 2 * DTYPES);
+    add_test(suite, full_factors_of_slim_hard_input, 2 * DTYPES);
     add_test(suite, full_factor_of_one_tall_matrix, 2 * DTYPES);
     add_test(suite, values_of_hard_input, DTYPES);
     add_test(suite, jobs_agree, DTYPES * COUNT(compared_sizes));
