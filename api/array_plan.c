@@ -1,18 +1,24 @@
 #include "api/array_plan.h"
 
 #include "api/array_run.h"
+#include "api/array_split.h"
 #include "api/holdings.h"
-#include "api/staging.h"
 #include "fft/fft.h"
 #include "host_fallback/host_fft.h"
+#include "runtime/arena.h"
 #include "runtime/planning.h"
+#include "runtime/staging.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 static void free_plan(array_plan *plan)
 {
+    if (plan->split)
+        split_destroy(plan);
     plan->job.kind->destroy(plan);
+    if (array_plan_on_host(plan))
+        free(plan->kept);
     free(plan);
 }
 
@@ -35,16 +41,12 @@ static void remove_first(array_plan **list)
         holdings_give_up(plan->ctx, plan);
 }
 
-static resla_status fill(array_plan *plan, bool reserves)
+static resla_status fill_whole(array_plan *plan)
 {
-    device *gpu = &plan->ctx->gpu;
-    const bool on_host = array_plan_on_host(plan);
-    void *memory = NULL;
-    plan->on = on_host ? &host_engine : &gpu_engine;
     for (int i = 0; i < ARRAY_COUNT; ++i) {
         const resla_array view = array_at(plan->call.views[i], NULL);
         const bool foreign = array_is_foreign(plan, &plan->call, i);
-        if (foreign && on_host)
+        if (foreign && array_plan_on_host(plan))
             TRY(check_download(plan->ctx, array_names[i]));
         plan->local[i] = foreign ? staging_array(&view, &(layout){NULL, 0}) : view;
     }
@@ -52,10 +54,76 @@ static resla_status fill(array_plan *plan, bool reserves)
     plan->held_size += plan->job.kind->plan_size;
     plan->workspace_size = array_workspace_size(plan);
     if (plan->workspace_size == SIZE_MAX)
-        return FAIL(gpu->error, RESLA_ERROR_MEMORY, "the workspace for this shape of in overflows");
+        return FAIL(plan->gpu->error, RESLA_ERROR_MEMORY, "the workspace for this shape of in overflows");
+    return RESLA_OK;
+}
+
+static resla_status keep_memory(array_plan *plan)
+{
+    layout room = {NULL, 0};
+    (void)layout_take(&room, 1, 1, plan->kept_size);
+    if (room.size == 0)
+        return RESLA_OK;
+    if (!array_plan_on_host(plan))
+        return holdings_take(plan->ctx, plan, room.size, &plan->kept);
+    plan->kept = aligned_alloc(LAYOUT_ALIGNMENT, room.size);
+    return plan->kept ? RESLA_OK
+                      : FAIL(plan->gpu->error, RESLA_ERROR_MEMORY,
+                             "cannot allocate %zu bytes on the host for the filter", room.size);
+}
+
+static void reset(array_plan *plan, const array_plan *outline)
+{
+    array_plan *next = plan->next;
+    memset(plan, 0, outline->job.kind->plan_size);
+    *plan = *outline;
+    plan->next = next;
+    plan->on = array_plan_on_host(plan) ? &host_engine : &gpu_engine;
+}
+
+static resla_status fill_for_gpu(array_plan *plan, const array_plan *outline)
+{
+    TRY(split_create(plan, false));
+    if (plan->split)
+        return RESLA_OK;
+    TRY(fill_whole(plan));
+    const size_t wanted = array_whole_size(plan);
+    if (wanted <= arena_room(plan->gpu, wanted) || !split_is_possible(plan))
+        return RESLA_OK;
+    plan->job.kind->destroy(plan);
+    reset(plan, outline);
+    return split_create(plan, true);
+}
+
+static resla_status fill(array_plan *plan, const array_plan *outline, bool reserves)
+{
+    const bool on_host = array_plan_on_host(plan);
+    void *memory = NULL;
+    TRY(on_host ? fill_whole(plan) : fill_for_gpu(plan, outline));
+    TRY(keep_memory(plan));
     /* So that the first execution allocates nothing either. */
-    return reserves && !on_host ? arena_reserve(gpu, &gpu->workspace, plan->workspace_size, &memory)
-                                : RESLA_OK;
+    return reserves && !on_host ? arena_reserve(plan->gpu, plan->workspace_size, &memory) : RESLA_OK;
+}
+
+static resla_status allocate(array_plan **plan, const array_plan *outline)
+{
+    *plan = calloc(1, outline->job.kind->plan_size);
+    if (!*plan)
+        return FAIL(outline->gpu->error, RESLA_ERROR_MEMORY, "out of host memory");
+    reset(*plan, outline);
+    return RESLA_OK;
+}
+
+resla_status array_part_create(array_plan **part, const array_plan *outline)
+{
+    TRY(allocate(part, outline));
+    return fill_whole(*part);
+}
+
+void array_part_destroy(array_plan *part)
+{
+    if (part)
+        free_plan(part);
 }
 
 static resla_status make(array_plan **list, const array_plan *outline, bool reserves)
@@ -63,10 +131,8 @@ static resla_status make(array_plan **list, const array_plan *outline, bool rese
     resla_context *ctx = outline->ctx;
     if (ctx->gpu.open)
         TRY(device_refuse_capture(&ctx->gpu, "planning a transform or a convolution"));
-    array_plan *plan = calloc(1, outline->job.kind->plan_size);
-    if (!plan)
-        return FAIL(&ctx->error, RESLA_ERROR_MEMORY, "out of host memory");
-    *plan = *outline;
+    array_plan *plan = NULL;
+    TRY(allocate(&plan, outline));
     resla_status status = array_plan_on_host(plan) ? RESLA_OK : holdings_adopt(ctx, plan, plan, release);
     if (status != RESLA_OK) {
         free(plan);
@@ -74,7 +140,7 @@ static resla_status make(array_plan **list, const array_plan *outline, bool rese
     }
     plan->next = *list;
     *list = plan;
-    status = fill(plan, reserves);
+    status = fill(plan, outline, reserves);
     if (status != RESLA_OK)
         remove_first(list);
     return status;
@@ -140,7 +206,7 @@ resla_status array_compute(resla_context *ctx, const array_job *job, const array
         *cache = plan;
         return array_run(plan, call, NULL);
     }
-    TRY(add_plan(cache, &(array_plan){ctx, .job = *job, .call = *call, .cached = true}, true));
+    TRY(add_plan(cache, &(array_plan){ctx, &ctx->gpu, .job = *job, .call = *call, .cached = true}, true));
     const resla_status status = array_run(*cache, call, NULL);
     trim_cache(ctx);
     return status;
@@ -149,7 +215,7 @@ resla_status array_compute(resla_context *ctx, const array_job *job, const array
 resla_status array_plan_create(resla_context *ctx, array_plan **plan, const array_job *job,
                                const array_call *call, bool caller_workspace)
 {
-    TRY(add_plan(&ctx->explicit_array_plans, &(array_plan){ctx, .job = *job, .call = *call},
+    TRY(add_plan(&ctx->explicit_array_plans, &(array_plan){ctx, &ctx->gpu, .job = *job, .call = *call},
                  !caller_workspace));
     *plan = ctx->explicit_array_plans;
     return RESLA_OK;

@@ -30,10 +30,12 @@ typedef struct array_job {
 
 struct array_plan {
     resla_context *ctx;
+    device *gpu;      /* the context's first, unless the plan is part of another */
     array_plan *next; /* in the context's cache, or its list of explicit plans */
     array_job job;
     array_call call; /* as planned */
     bool cached, captured;
+    struct split *split; /* if not NULL, its parts do the work and the kind has made nothing here */
     const engine *on;
     resla_array local[ARRAY_COUNT]; /* how the back end expects the operands to lie */
 
@@ -41,10 +43,12 @@ struct array_plan {
     bool in_place;                 /* it expects in and out at one address */
     bool spends_stand_in;          /* it counts on the input being a copy */
     size_t solver_size;            /* its part of the workspace */
+    size_t kept_size;              /* of memory that it wants for as long as it lives */
     size_t held_size;
     message description;
 
     size_t workspace_size;
+    void *kept;
 };
 
 static inline bool array_plan_on_host(const array_plan *plan)
@@ -70,6 +74,11 @@ static inline resla_status array_plan_begin(resla_context *ctx, const void *hand
 
 resla_status array_plan_create(resla_context *ctx, array_plan **plan, const array_job *job,
                                const array_call *call, bool caller_workspace);
+
+/* A plan for a chunk, on an entered card, which belongs to no list. It is to be destroyed even if this fails.
+ */
+resla_status array_part_create(array_plan **part, const array_plan *outline);
+void array_part_destroy(array_plan *part);
 
 /* Comes first in using one. */
 resla_status array_plan_check(const array_plan *plan);

@@ -3,12 +3,12 @@
  */
 #include "api/array_run.h"
 
-#include "api/staging.h"
+#include "api/array_split.h"
 #include "host_fallback/host_fft.h"
+#include "runtime/arena.h"
+#include "runtime/staging.h"
 
 #include <stdlib.h>
-
-enum { BOTH_ENDS = 1 << ARRAY_IN | 1 << ARRAY_OUT };
 
 /* An explicit plan's workspace on the GPU has room to move operands that might be misaligned, up to this many
  * bytes, so that no execution allocates. */
@@ -61,7 +61,7 @@ static void *partition(const array_plan *plan, unsigned moved, layout *room, voi
     return layout_take(room, 1, 1, plan->solver_size);
 }
 
-static size_t size_for(const array_plan *plan, unsigned moved)
+size_t array_size_for(const array_plan *plan, unsigned moved)
 {
     layout room = {NULL, 0};
     (void)partition(plan, moved, &room, (void *[ARRAY_COUNT]){0});
@@ -75,9 +75,10 @@ size_t array_workspace_size(const array_plan *plan)
         fussy |= !plan->alignment[i] || array_is_foreign(plan, &plan->call, i) ? 0
                  : plan->in_place                                              ? BOTH_ENDS
                                                                                : 1U << i;
-    const size_t planned = size_for(plan, array_operands_to_move(plan, &plan->call)),
-                 most = size_for(plan, fussy);
-    return !plan->cached && !array_plan_on_host(plan) && most - planned <= most_spare ? most : planned;
+    const size_t planned = array_size_for(plan, array_operands_to_move(plan, &plan->call)),
+                 most = array_size_for(plan, fussy);
+    const bool spares = !plan->cached && !array_plan_on_host(plan) && most - planned <= most_spare;
+    return spares && most <= arena_allowance(plan->gpu) / 2 ? most : planned;
 }
 
 /* The call's views, with stand-ins at `base` for the foreign ones. Returns the bytes that those take. */
@@ -90,15 +91,24 @@ static size_t localise(const array_plan *plan, const array_call *call, resla_arr
     return room.size;
 }
 
+size_t array_whole_size(const array_plan *plan)
+{
+    resla_array near[ARRAY_COUNT];
+    layout room = {NULL, localise(plan, &plan->call, near, NULL)};
+    (void)layout_take(&room, 1, 1, plan->kept_size);
+    (void)layout_take_rest(&room, plan->workspace_size);
+    return room.size;
+}
+
 static void move(const array_plan *plan, resla_array to, resla_array from)
 {
     to = array_distinct(to);
     from = array_distinct(from);
-    plan->on->copy(&plan->ctx->gpu, &to, &from, 1);
+    plan->on->copy(plan->gpu, &to, &from, 1);
 }
 
-static resla_status compute(array_plan *plan, const resla_array near[ARRAY_COUNT], unsigned moved,
-                            void *workspace)
+resla_status array_submit(array_plan *plan, const resla_array near[ARRAY_COUNT], unsigned moved,
+                          void *workspace)
 {
     void *data[ARRAY_COUNT];
     for (int i = 0; i < ARRAY_COUNT; ++i)
@@ -110,13 +120,13 @@ static resla_status compute(array_plan *plan, const resla_array near[ARRAY_COUNT
     TRY(plan->job.kind->run(plan, data, rest));
     if (moved >> ARRAY_OUT & 1)
         move(plan, near[ARRAY_OUT], array_at(plan->local[ARRAY_OUT], data[ARRAY_OUT]));
-    return array_plan_on_host(plan) ? RESLA_OK : device_submitted(&plan->ctx->gpu);
+    return array_plan_on_host(plan) ? RESLA_OK : device_submitted(plan->gpu);
 }
 
 static resla_status cross_and_compute(array_plan *plan, const array_call *call, unsigned moved, void *staging,
                                       void *workspace)
 {
-    device *gpu = &plan->ctx->gpu;
+    device *gpu = plan->gpu;
     const bool on_host = array_plan_on_host(plan);
     const bool crosses = on_host ? call->where.any_on_device : call->where.any_on_host;
     resla_array near[ARRAY_COUNT];
@@ -127,7 +137,7 @@ static resla_status cross_and_compute(array_plan *plan, const array_call *call, 
     /* The stream may still be using pinned memory. */
     if (on_host && gpu->open && (crosses || call->where.any_pinned))
         TRY(device_wait(gpu));
-    TRY(compute(plan, near, moved, workspace));
+    TRY(array_submit(plan, near, moved, workspace));
     if (array_is_foreign(plan, call, ARRAY_OUT))
         TRY(staging_store(gpu, call->views[ARRAY_OUT], near[ARRAY_OUT],
                           on_host ? HOST_TO_DEVICE : DEVICE_TO_HOST));
@@ -139,22 +149,34 @@ typedef struct needs {
     size_t staging, workspace; /* the second is zero if the caller's will do */
 } needs;
 
-static resla_status run_on_gpu(array_plan *plan, const array_call *call, needs need, void *workspace)
+static needs needs_of(const array_plan *plan, const array_call *call, const void *workspace)
 {
-    device *gpu = &plan->ctx->gpu;
-    void *staging = NULL;
-    if (call->where.any_on_host)
-        TRY(device_refuse_capture(gpu, "a call with an operand in host memory"));
-    if (need.workspace)
-        TRY(arena_reserve(gpu, &gpu->workspace, need.workspace, &workspace));
-    TRY(arena_reserve(gpu, &gpu->staging, need.staging, &staging));
-    ++gpu->counts.gpu_calls;
-    plan->captured |= gpu->capturing;
-    return cross_and_compute(plan, call, need.moved, staging, workspace);
+    resla_array near[ARRAY_COUNT];
+    needs need = {array_operands_to_move(plan, call), localise(plan, call, near, NULL), 0};
+    const size_t size = array_size_for(plan, need.moved);
+    need.workspace = !workspace || size > plan->workspace_size ? size : 0;
+    return need;
 }
 
-static resla_status run_on_host(array_plan *plan, const array_call *call, needs need, void *workspace)
+static resla_status run_on_gpu(array_plan *plan, const array_call *call, void *workspace)
 {
+    device *gpu = plan->gpu;
+    char *memory = NULL;
+    if (call->where.any_on_host)
+        TRY(device_refuse_capture(gpu, "a call with an operand in host memory"));
+    ++gpu->counts.gpu_calls;
+    plan->captured |= gpu->capturing;
+    if (plan->split)
+        return split_run(plan, call, workspace);
+    const needs need = needs_of(plan, call, workspace);
+    TRY(arena_reserve(gpu, need.staging + need.workspace, (void **)&memory));
+    return cross_and_compute(plan, call, need.moved, memory,
+                             need.workspace ? memory + need.staging : workspace);
+}
+
+static resla_status run_on_host(array_plan *plan, const array_call *call, void *workspace)
+{
+    const needs need = needs_of(plan, call, workspace);
     resla_context *ctx = plan->ctx;
     if (ctx->gpu.open)
         TRY(device_refuse_capture(&ctx->gpu, "computing on the host"));
@@ -172,18 +194,20 @@ static resla_status run_on_host(array_plan *plan, const array_call *call, needs 
     return status;
 }
 
+static resla_status run_on_backend(array_plan *plan, const array_call *call, void *workspace)
+{
+    if (!plan->gpu->open)
+        return run_on_host(plan, call, workspace);
+    TRY(context_enter(plan->ctx));
+    return device_leave(plan->gpu,
+                        (array_plan_on_host(plan) ? run_on_host : run_on_gpu)(plan, call, workspace));
+}
+
 resla_status array_run(array_plan *plan, const array_call *call, void *workspace)
 {
-    resla_context *ctx = plan->ctx;
-    resla_array near[ARRAY_COUNT];
-    needs need = {array_operands_to_move(plan, call), localise(plan, call, near, NULL), 0};
-    const size_t size = size_for(plan, need.moved);
-    need.workspace = !workspace || size > plan->workspace_size ? size : 0;
-    if (!ctx->gpu.open)
-        return run_on_host(plan, call, need, workspace);
-    TRY(context_enter(ctx));
-    return device_leave(&ctx->gpu,
-                        (array_plan_on_host(plan) ? run_on_host : run_on_gpu)(plan, call, need, workspace));
+    const progress heard = context_progress(plan->ctx, call->where.any_on_host);
+    TRY(progress_tell(heard, 0, &plan->ctx->error));
+    return progress_end(heard, run_on_backend(plan, call, workspace));
 }
 
 resla_status array_execute(array_plan *plan, array_call *call, void *workspace, size_t workspace_size)

@@ -4,6 +4,7 @@
 #include "api/holdings.h"
 #include "api/options.h"
 #include "api/svd_plan.h"
+#include "runtime/lanes.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -16,22 +17,32 @@ const char *resla_version(void)
     return RESLA_VERSION_TEXT;
 }
 
+static resla_status attach(device *gpu, int lane, void *argument)
+{
+    resla_context *ctx = argument;
+    if (lane > 0)
+        message_append(&ctx->description, "; %s", gpu->description.text);
+    return solver_attach(gpu);
+}
+
 static resla_status choose_backend(resla_context *ctx)
 {
     if (ctx->options.backend == RESLA_BACKEND_HOST) {
         message_set(&ctx->description, "the host, as asked");
         return RESLA_OK;
     }
-    resla_status status = device_open(&ctx->gpu, ctx->options.device);
+    const size_t listed = ctx->options.device_count;
+    resla_status status =
+        lanes_open(&ctx->gpu, listed ? ctx->options.devices : &ctx->options.device, listed ? (int)listed : 1);
     if (status == RESLA_OK)
         status = device_enter(&ctx->gpu);
-    if (status == RESLA_OK)
-        status = device_leave(&ctx->gpu, solver_attach(&ctx->gpu));
     if (status == RESLA_OK) {
         ctx->description = ctx->gpu.description;
-        return RESLA_OK;
+        status = device_leave(&ctx->gpu, lanes_each(&ctx->gpu, ctx->gpu.lanes, attach, ctx));
     }
-    device_close(&ctx->gpu);
+    if (status == RESLA_OK)
+        return RESLA_OK;
+    lanes_close(&ctx->gpu, false);
     if (ctx->options.backend == RESLA_BACKEND_CUDA || status == RESLA_ERROR_ARGUMENT)
         return status;
     ctx->options.backend = RESLA_BACKEND_HOST;
@@ -52,8 +63,13 @@ resla_status resla_create(resla_context **ctx, const resla_options *options)
     resla_context *made = malloc(sizeof *made);
     if (!made)
         return FAIL(&thread_error, RESLA_ERROR_MEMORY, "out of host memory");
-    *made = (resla_context){.options = checked, .process = getpid(), .gpu.error = &made->error};
+    *made = (resla_context){
+        .options = checked,
+        .process = getpid(),
+        .gpu = {.error = &made->error, .lanes = 1, .sharers = 1, .limit = checked.memory_limit}};
     const resla_status status = choose_backend(made);
+    made->options.device = checked.devices ? checked.devices[0] : checked.device;
+    made->options.devices = NULL; /* the caller's list is not kept */
     if (status != RESLA_OK) {
         thread_error = made->error;
         free(made);
@@ -75,8 +91,7 @@ void resla_destroy(resla_context *ctx)
     plans_trim(&ctx->explicit_plans, 0);
     array_plans_destroy(ctx);
     holdings_collect(ctx, inherited);
-    if (!inherited)
-        device_close(&ctx->gpu);
+    lanes_close(&ctx->gpu, inherited);
     free(ctx);
 }
 

@@ -55,6 +55,12 @@ static inline device *context_device(resla_context *ctx)
     return ctx ? &ctx->gpu : NULL;
 }
 
+/* Who hears of a call's progress. */
+static inline progress context_progress(const resla_context *ctx, bool any_on_host)
+{
+    return any_on_host ? ctx->progress : (progress){0};
+}
+
 /* The status and message for a verdict. */
 resla_status context_report(resla_context *ctx, verdict word);
 

@@ -1,6 +1,6 @@
 /* The public face of convolution. */
 #include "api/array_run.h"
-#include "api/holdings.h"
+#include "api/array_split.h"
 #include "api/options.h"
 #include "fft/fft.h"
 #include "host_fallback/host_fft.h"
@@ -9,13 +9,11 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 
 /* A cached plan keeps no filter. Each call prepares its own in the workspace, so none can disturb another. */
 struct conv_plan {
     array_plan base;
     conv_solver solver; /* with no method if the input or the output is empty */
-    void *prepared;
     bool has_filter;
 };
 
@@ -38,29 +36,17 @@ static conv_problem problem_of(const array_job *job, const resla_array views[ARR
 /* Returns the prepared filter, and sets the method's own part of the workspace. */
 static void *partition(const conv_plan *plan, layout *room, void **rest)
 {
-    void *prepared = plan->base.cached ? layout_take(room, 1, 1, plan->solver.prepared_size) : plan->prepared;
+    void *prepared =
+        plan->base.cached ? layout_take(room, 1, 1, plan->solver.prepared_size) : plan->base.kept;
     *rest = layout_take(room, 1, 1, plan->solver.workspace_size);
     return prepared;
-}
-
-static resla_status keep_room_for_filter(conv_plan *plan)
-{
-    resla_context *ctx = plan->base.ctx;
-    layout room = {NULL, 0};
-    (void)layout_take(&room, 1, 1, plan->solver.prepared_size);
-    if (!array_plan_on_host(&plan->base))
-        return holdings_take(ctx, plan, room.size, &plan->prepared);
-    plan->prepared = aligned_alloc(LAYOUT_ALIGNMENT, room.size);
-    return plan->prepared ? RESLA_OK
-                          : FAIL(&ctx->error, RESLA_ERROR_MEMORY,
-                                 "cannot allocate %zu bytes on the host for the filter", room.size);
 }
 
 static resla_status create(array_plan *base)
 {
     conv_plan *plan = (conv_plan *)base;
     const array_job *job = &base->job;
-    device *gpu = &base->ctx->gpu;
+    device *gpu = base->gpu;
     message_set(&base->description, "none: the input is empty");
     if (array_is_empty(&base->local[ARRAY_IN]))
         return RESLA_OK;
@@ -85,23 +71,22 @@ static resla_status create(array_plan *base)
     base->alignment[ARRAY_OUT] = solver.out_alignment;
     base->solver_size = room.size;
     base->held_size = solver.held_size;
-    return base->cached ? RESLA_OK : keep_room_for_filter(plan);
+    base->kept_size = base->cached ? 0 : solver.prepared_size;
+    return RESLA_OK;
 }
 
 static void destroy(array_plan *base)
 {
     conv_plan *plan = (conv_plan *)base;
     if (plan->solver.method && plan->solver.method->destroy)
-        plan->solver.method->destroy(&plan->solver, &base->ctx->gpu);
-    if (array_plan_on_host(base))
-        free(plan->prepared);
+        plan->solver.method->destroy(&plan->solver, base->gpu);
 }
 
 static resla_status run(array_plan *base, void *const data[ARRAY_COUNT], void *workspace)
 {
     const conv_plan *plan = (conv_plan *)base;
     const conv_solver *solver = &plan->solver;
-    device *gpu = &base->ctx->gpu;
+    device *gpu = base->gpu;
     if (!solver->method) {
         const resla_array out = array_at(base->local[ARRAY_OUT], data[ARRAY_OUT]);
         if (out.data)
@@ -268,10 +253,10 @@ const char *conv_plan_describe(const conv_plan *plan)
 
 const char *conv_plan_method(const conv_plan *plan)
 {
-    const conv_method *method = !plan                 ? NULL
-                                : plan->solver.method ? plan->solver.method
-                                                      : plan->base.job.method;
-    return method ? method->name : plan ? "none" : "";
+    if (!plan)
+        return "";
+    const conv_method *method = ((const conv_plan *)split_first(&plan->base))->solver.method;
+    return method ? method->name : plan->base.job.method ? plan->base.job.method->name : "none";
 }
 
 resla_backend conv_plan_backend(const conv_plan *plan)

@@ -48,7 +48,7 @@ static resla_status create(array_plan *plan)
                            .spends_input = foreign || call->in_place || job->flags & FFT_OVERWRITE_INPUT};
     for (int i = 0; i < job->count; ++i)
         problem.axes |= 1U << job->axes[i];
-    TRY(fft_route_create(route, plan->on, &problem, &plan->ctx->gpu));
+    TRY(fft_route_create(route, plan->on, &problem, plan->gpu));
     /* Between two copies, it makes no difference whether the arrays share their memory. */
     plan->in_place &= route->source_place != IN_WORKSPACE || route->target_place != IN_WORKSPACE;
     plan->alignment[ARRAY_IN] = route->in_alignment;
@@ -67,8 +67,7 @@ static void destroy(array_plan *plan)
 
 static resla_status run(array_plan *plan, void *const data[ARRAY_COUNT], void *workspace)
 {
-    return fft_route_run(&((fft_plan *)plan)->route, &plan->ctx->gpu, data[ARRAY_IN], data[ARRAY_OUT],
-                         workspace);
+    return fft_route_run(&((fft_plan *)plan)->route, plan->gpu, data[ARRAY_IN], data[ARRAY_OUT], workspace);
 }
 
 static const array_kind kind = {sizeof(fft_plan), create, destroy, run};

@@ -1,11 +1,14 @@
 #include "api/holdings.h"
 
+#include "runtime/arena.h"
+
 #include <stdlib.h>
 
 typedef struct holding {
     const void *owner; /* NULL once given up */
     void *thing;
-    resla_status (*release)(device *gpu, void *thing);
+    resla_status (*release)(device *gpu, void *thing); /* NULL for device memory */
+    size_t bytes;
     struct holding *next;
 } holding;
 
@@ -19,7 +22,8 @@ static void drop_given_up(resla_context *ctx, bool free_memory)
         }
         *link = held->next;
         if (free_memory)
-            (void)held->release(&ctx->gpu, held->thing);
+            (void)(held->release ? held->release(&ctx->gpu, held->thing)
+                                 : kept_free(&ctx->gpu, held->thing, held->bytes));
         free(held);
     }
 }
@@ -31,7 +35,7 @@ resla_status holdings_adopt(resla_context *ctx, const void *owner, void *thing,
     holding *held = malloc(sizeof *held);
     if (!held)
         return FAIL(&ctx->error, RESLA_ERROR_MEMORY, "out of host memory");
-    *held = (holding){owner, thing, release, ctx->holdings};
+    *held = (holding){owner, thing, release, 0, ctx->holdings};
     ctx->holdings = held;
     return RESLA_OK;
 }
@@ -39,9 +43,9 @@ resla_status holdings_adopt(resla_context *ctx, const void *owner, void *thing,
 resla_status holdings_take(resla_context *ctx, const void *owner, size_t bytes, void **memory)
 {
     *memory = NULL;
-    TRY(holdings_adopt(ctx, owner, NULL, device_free));
-    if (bytes)
-        TRY(device_alloc(&ctx->gpu, memory, bytes));
+    TRY(holdings_adopt(ctx, owner, NULL, NULL));
+    TRY(kept_alloc(&ctx->gpu, memory, bytes));
+    ctx->holdings->bytes = bytes;
     ctx->holdings->thing = *memory;
     return RESLA_OK;
 }

@@ -6,8 +6,8 @@
 #include "api/holdings.h"
 #include "api/options.h"
 #include "api/retry.h"
-#include "api/staging.h"
 #include "api/svd_plan.h"
+#include "runtime/staging.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -4,6 +4,7 @@
 
 #include "api/rows.h"
 #include "api/svd_check.h"
+#include "runtime/layout.h"
 #include "runtime/view.h"
 
 typedef struct row_job {
@@ -29,6 +30,14 @@ static inline int64_t block_rank(const row_job *job)
 {
     return min64(job->a.rows, job->a.cols);
 }
+
+static inline svd_shape block_shape(const row_job *job, int64_t rows)
+{
+    const int64_t rank = block_rank(job);
+    return (svd_shape){job->a.dtype, rows, job->a.cols, 1, rank, job->u.cols ? rank : 0, rank};
+}
+
+block_factors block_factors_partition(const row_job *job, int64_t blocks, layout *room);
 
 /* All of it is one allocation, for `free` to be given `info`. */
 resla_status block_factors_create(block_factors *made, const row_job *job, int64_t blocks);

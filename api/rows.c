@@ -1,6 +1,6 @@
 /* What comes between the two passes, and the way in from libresla_mpi. */
 #include "api/options.h"
-#include "api/row_blocks.h"
+#include "api/rows_gpu.h"
 #include "host_fallback/entries.h"
 #include "runtime/layout.h"
 #include "runtime/svd_work.h"
@@ -8,7 +8,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
-static block_factors partition(const row_job *job, int64_t blocks, layout *room)
+block_factors block_factors_partition(const row_job *job, int64_t blocks, layout *room)
 {
     const resla_dtype dtype = job->a.dtype;
     const int64_t rank = block_rank(job), n = job->a.cols;
@@ -24,12 +24,12 @@ static block_factors partition(const row_job *job, int64_t blocks, layout *room)
 resla_status block_factors_create(block_factors *made, const row_job *job, int64_t blocks)
 {
     layout room = {NULL, 0};
-    (void)partition(job, blocks, &room);
+    (void)block_factors_partition(job, blocks, &room);
     void *memory = malloc(room.size ? room.size : 1);
     if (!memory)
         return FAIL(&job->ctx->error, RESLA_ERROR_MEMORY,
                     "cannot allocate %zu bytes on the host for the blocks' factors", room.size);
-    *made = partition(job, blocks, &(layout){memory, 0});
+    *made = block_factors_partition(job, blocks, &(layout){memory, 0});
     return RESLA_OK;
 }
 
@@ -90,11 +90,34 @@ static resla_status solve_without_blocks(const row_job *job)
     return status;
 }
 
-static resla_status solve_located(const row_job *job, const svd_call *call)
+static resla_status solve_on_gpu(const row_job *job)
 {
+    device *gpu = &job->ctx->gpu;
+    row_division division;
+    TRY(device_refuse_capture(gpu, "a call that waits for other processes"));
+    ++gpu->counts.gpu_calls;
+    TRY(rows_divide(job, &division));
+    return rows_on_gpu(job, &division);
+}
+
+static resla_status solve_located(const row_job *job, whereabouts where)
+{
+    resla_context *ctx = job->ctx;
+    const svd_shape shape = block_shape(job, job->a.rows);
     if (view_is_empty(&job->a))
         return solve_without_blocks(job);
-    (void)call;
+    if (!why_on_host(ctx, where, shape_work(&shape) < HOST_WORK_LIMIT)) {
+        TRY(context_enter(ctx));
+        return device_leave(&ctx->gpu, solve_on_gpu(job));
+    }
+    if (where.any_on_device)
+        return FAIL(&ctx->error, RESLA_ERROR_UNSUPPORTED,
+                    "%s.data is device memory, but the context uses no GPU", job->a_on_device ? "a" : "u");
+    if (where.any_pinned && ctx->gpu.open) {
+        TRY(context_enter(ctx));
+        TRY(device_leave(&ctx->gpu, device_wait(&ctx->gpu)));
+    }
+    context_count_host_call(ctx, false);
     return rows_on_host(job);
 }
 
@@ -117,5 +140,9 @@ resla_status resla_private_solve_rows(resla_context *ctx, const resla_matrix *a,
                          solve,
                          self};
     TRY(progress_tell(job.heard, 0, &ctx->error));
-    return progress_end(job.heard, solve_located(&job, &call));
+    /* `solve` may use the context. */
+    ctx->progress = (progress){0};
+    const resla_status status = solve_located(&job, call.where);
+    ctx->progress = job.heard;
+    return progress_end(job.heard, status);
 }

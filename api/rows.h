@@ -20,8 +20,8 @@ typedef resla_status (*stack_solver)(const row_stack *stack, void *self);
 
 /* No part of the public interface. `a` is one matrix of any shape, and `u` is NULL or has its rows and at
  * most as many columns as it. Each is in any memory. Of the options, only max_sweeps is used. `solve` is
- * called once, unless this has already failed, as it does with RESLA_ERROR_NOT_FINITE. It must not use
- * `ctx`'s progress callback, and its failure ends the call. Complete on return. */
+ * called once, unless this has already failed, as it does with RESLA_ERROR_NOT_FINITE. It may use `ctx`, and
+ * its failure ends the call. Complete on return. */
 RESLA_API resla_status resla_private_solve_rows(resla_context *ctx, const resla_matrix *a,
                                                 const resla_matrix *u, const svd_options *options,
                                                 stack_solver solve, void *self);

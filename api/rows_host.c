@@ -24,7 +24,7 @@ static host_room partition(const host_plan *plan, layout *room)
 
 static resla_status run(const row_job *job, const host_plan *plan, const host_room *r, block_factors *found)
 {
-    const truncation none = {-1, -1, -1, -1};
+    const truncation none = no_truncation();
     resla_counts *counts = &job->ctx->gpu.counts;
     _Atomic int64_t retries = 0;
     double scale = 1;
@@ -49,8 +49,7 @@ static resla_status run(const row_job *job, const host_plan *plan, const host_ro
 resla_status rows_on_host(const row_job *job)
 {
     message *error = &job->ctx->error;
-    const int64_t rank = block_rank(job);
-    const svd_shape shape = {job->a.dtype, job->a.rows, job->a.cols, 1, rank, job->u.cols ? rank : 0, rank};
+    const svd_shape shape = block_shape(job, job->a.rows);
     host_plan plan;
     block_factors found;
     layout room = {NULL, 0};

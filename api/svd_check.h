@@ -16,9 +16,11 @@ typedef struct svd_call {
     whereabouts where;
 } svd_call;
 
+enum { INFO_DOUBLES = sizeof(svd_info) / sizeof(double) };
+
 static inline resla_matrix info_view(svd_info *info, int64_t matrices)
 {
-    return resla_colmajor(info, RESLA_F64, info ? sizeof *info / sizeof(double) : 0, 1, matrices);
+    return resla_colmajor(info, RESLA_F64, info ? INFO_DOUBLES : 0, 1, matrices);
 }
 
 static inline svd_operands operands_of(const resla_matrix views[OPERAND_COUNT])

@@ -2,85 +2,7 @@
 #include "api/host_solve.h"
 #include "api/list_plan.h"
 #include "api/options.h"
-#include "api/retry.h"
-#include "api/transfers.h"
-#include "solver/truncation.h"
-
-/* The call's info, or else the workspace's if it has one. */
-static svd_info *device_info(const svd_plan *plan, const resla_matrix local[OPERAND_COUNT], void *workspace)
-{
-    svd_info *given = local[OPERAND_INFO].data;
-    return given ? given : plan_partition(plan, &(layout){workspace, 0});
-}
-
-static resla_status submit(const svd_plan *plan, const resla_matrix local[OPERAND_COUNT], void *workspace,
-                           verdict *word)
-{
-    device *gpu = &plan->ctx->gpu;
-    svd_operands operands = operands_of(local);
-    operands.info = device_info(plan, local, workspace);
-    if (plan->list)
-        return solver_list_execute(&plan->list->gpu, gpu, &plan->rules, operands.info, workspace, word);
-    TRY(solver_execute(&plan->gpu, gpu, &operands, workspace, word));
-    return solver_truncate(gpu, &plan->rules, &operands.s, operands.info);
-}
-
-static resla_status run_on_gpu_and_wait(const svd_plan *plan, const svd_call *call, void *workspace)
-{
-    device *gpu = &plan->ctx->gpu;
-    resla_matrix local[OPERAND_COUNT];
-    void *staging = NULL;
-    TRY(arena_reserve(gpu, &gpu->staging, call_localise(plan, call, local, NULL), &staging));
-    (void)call_localise(plan, call, local, staging);
-
-    TRY(call_load_inputs(plan, call, local));
-    TRY(device_zero(gpu, gpu->immediate, sizeof(verdict)));
-    TRY(submit(plan, local, workspace, gpu->immediate));
-    TRY(call_store_outputs(plan, call, local));
-
-    /* The status comes down once: in the info array if the caller has one here, otherwise as a verdict. */
-    const bool info_on_host = call_is_foreign(plan, call, OPERAND_INFO);
-    verdict word = 0;
-    if (!info_on_host)
-        TRY(device_copy(gpu, &word, gpu->immediate, sizeof word, DEVICE_TO_HOST));
-    TRY(device_wait(gpu));
-    if (info_on_host)
-        word = first_failure(call->views[OPERAND_INFO].data, call->shape.batch);
-    if (word && plan_retries(plan))
-        TRY(retry_unconverged(plan, call, device_info(plan, local, workspace), &word));
-    return context_report(plan->ctx, word);
-}
-
-/* A call that gives up halfway may have left a copy on its way to the caller's pinned memory. */
-static resla_status settle(device *gpu, resla_status status)
-{
-    if (status == RESLA_ERROR_MEMORY || status == RESLA_ERROR_DEVICE) {
-        const message reason = *gpu->error;
-        (void)device_wait(gpu);
-        *gpu->error = reason;
-    }
-    return status;
-}
-
-static resla_status run_on_gpu(const svd_plan *plan, const svd_call *call, void *workspace)
-{
-    resla_context *ctx = plan->ctx;
-    device *gpu = &ctx->gpu;
-    if (call->where.any_on_host)
-        TRY(device_refuse_capture(gpu, "a call with an operand in host memory"));
-    if (plan_retries(plan))
-        TRY(device_refuse_capture(gpu, "a call with SVD_RETRY_ON_HOST"));
-    if (!plan->silent)
-        TRY(device_refuse_capture(gpu, "a method that is not silent"));
-    if (!workspace)
-        TRY(arena_reserve(gpu, &gpu->workspace, svd_plan_workspace_size(plan), &workspace));
-    ++gpu->counts.gpu_calls;
-    if (call->where.any_on_host || plan_retries(plan))
-        return settle(gpu, run_on_gpu_and_wait(plan, call, workspace));
-    ctx->verdict_pending = true;
-    ctx->verdict_captured |= gpu->capturing;
-    return submit(plan, call->views, workspace, gpu->deferred);
-}
+#include "api/svd_gpu.h"
 
 static resla_status run_on_host(const svd_plan *plan, const svd_call *call, void *workspace)
 {
@@ -102,12 +24,12 @@ static resla_status run_on_backend(const svd_plan *plan, const svd_call *call, v
     if (!ctx->gpu.open)
         return run_on_host(plan, call, workspace);
     TRY(context_enter(ctx));
-    return device_leave(&ctx->gpu, (plan->on_host ? run_on_host : run_on_gpu)(plan, call, workspace));
+    return device_leave(&ctx->gpu, (plan->on_host ? run_on_host : gpu_solve)(plan, call, workspace));
 }
 
 static resla_status run(svd_plan *plan, const svd_call *call, void *workspace)
 {
-    plan->heard = call->where.any_on_host ? plan->ctx->progress : (progress){0};
+    plan->heard = context_progress(plan->ctx, call->where.any_on_host);
     TRY(progress_tell(plan->heard, 0, &plan->ctx->error));
     return progress_end(plan->heard, run_on_backend(plan, call, workspace));
 }

@@ -5,6 +5,8 @@
 #include "api/list_plan.h"
 #include "api/options.h"
 #include "api/retry.h"
+#include "api/svd_stream.h"
+#include "runtime/arena.h"
 #include "runtime/sketch.h"
 
 #include <inttypes.h>
@@ -54,19 +56,45 @@ static resla_status plan_on_host(svd_plan *plan, const char *reason)
     return RESLA_OK;
 }
 
-static resla_status plan_on_gpu(svd_plan *plan)
+resla_status plan_part(svd_plan *made, const svd_plan *whole, device *gpu, svd_shape shape)
 {
-    resla_context *ctx = plan->ctx;
+    *made = (svd_plan){.ctx = whole->ctx, .shape = shape, .options = whole->options, .rules = whole->rules};
+    TRY(solver_plan_create(&made->gpu, gpu, &shape, &made->options));
+    made->solver_size = made->gpu.workspace_size;
+    return RESLA_OK;
+}
+
+static void fit_workspace(svd_plan *plan)
+{
+    device *gpu = &plan->ctx->gpu;
+    plan->solver_size = plan->gpu.workspace_size;
+    const size_t wanted = svd_plan_workspace_size(plan), room = arena_room(gpu, wanted),
+                 other = wanted - plan->solver_size;
+    solver_plan_narrow(&plan->gpu, gpu, &plan->shape, room > other ? room - other : 0);
+    plan->solver_size = plan->gpu.workspace_size;
+}
+
+static resla_status plan_on_entered_gpu(svd_plan *plan, const svd_call *call)
+{
     solver_plan *made = &plan->gpu;
-    TRY(context_enter(ctx));
-    TRY(device_leave(&ctx->gpu, solver_plan_create(made, &ctx->gpu, &plan->shape, &plan->options)));
+    svd_route route;
+    TRY(solver_plan_create(made, &plan->ctx->gpu, &plan->shape, &plan->options));
     TRY(retry_check(plan, plan->shape));
+    fit_workspace(plan);
     plan->method = made->name;
     plan->silent = made->silent && !plan_retries(plan);
-    plan->solver_size = made->workspace_size;
+    TRY(stream_choose(&route, plan, call, true));
+    plan->streams = route.way != WAY_WHOLE;
     message_set(&plan->description, "%s on the GPU: %s", made->name, made->reason);
+    stream_describe(&route, &plan->description);
     describe_terms(plan, made->bounded);
     return RESLA_OK;
+}
+
+static resla_status plan_on_gpu(svd_plan *plan, const svd_call *call)
+{
+    TRY(context_enter(plan->ctx));
+    return device_leave(&plan->ctx->gpu, plan_on_entered_gpu(plan, call));
 }
 
 static resla_status refuse_full_factor(const svd_shape *shape, message *error)
@@ -91,7 +119,7 @@ static resla_status add_plan(resla_context *ctx, svd_plan **list, const svd_call
                      .shape = call->shape,
                      .options = options_for_planner(options),
                      .rules = options_truncation(options)};
-    TRY(reason ? plan_on_host(&plan, reason) : plan_on_gpu(&plan));
+    TRY(reason ? plan_on_host(&plan, reason) : plan_on_gpu(&plan, call));
     plan.options.method = options->method ? plan.method : NULL;
     svd_plan *kept = malloc(sizeof *kept);
     if (!kept)
@@ -121,6 +149,13 @@ const char *shape_difference(const svd_shape *a, const svd_shape *b)
     return NULL;
 }
 
+/* By what other plans have come to keep, so that it must be made again with shorter chunks. */
+static bool is_crowded_out(const svd_plan *plan)
+{
+    return !plan->on_host && plan->gpu.chunk > 1 &&
+           svd_plan_workspace_size(plan) > arena_allowance(&plan->ctx->gpu);
+}
+
 resla_status plans_find(resla_context *ctx, const svd_call *call, const svd_options *options, svd_plan **plan)
 {
     const svd_options key = options_for_planner(options);
@@ -131,6 +166,8 @@ resla_status plans_find(resla_context *ctx, const svd_call *call, const svd_opti
             !options_plan_alike(&old->options, &key))
             continue;
         old->rules = options_truncation(options);
+        if (is_crowded_out(old))
+            continue;
         *link = old->next;
         old->next = ctx->cached_plans;
         *plan = ctx->cached_plans = old;
@@ -163,7 +200,7 @@ static resla_status reserve_workspace(const svd_plan *plan)
     device *gpu = &plan->ctx->gpu;
     void *memory = NULL;
     TRY(context_enter(plan->ctx));
-    return device_leave(gpu, arena_reserve(gpu, &gpu->workspace, svd_plan_workspace_size(plan), &memory));
+    return device_leave(gpu, arena_reserve(gpu, svd_plan_workspace_size(plan), &memory));
 }
 
 resla_status plan_begin(resla_context *ctx, svd_plan **plan, svd_options *checked, const svd_options *options)
@@ -179,8 +216,9 @@ resla_status plan_begin(resla_context *ctx, svd_plan **plan, svd_options *checke
 resla_status plan_hand_over(resla_context *ctx, svd_plan **plan, const svd_options *options)
 {
     svd_plan *made = ctx->explicit_plans;
-    const resla_status status =
-        made->on_host || options->flags & SVD_CALLER_WORKSPACE ? RESLA_OK : reserve_workspace(made);
+    const resla_status status = made->on_host || made->streams || options->flags & SVD_CALLER_WORKSPACE
+                                    ? RESLA_OK
+                                    : reserve_workspace(made);
     if (status == RESLA_OK)
         *plan = made;
     else

@@ -19,6 +19,7 @@ struct svd_plan {
     progress heard;   /* of the call that is using it; silent in a plan for part of a call */
     const char *method;
     bool silent;
+    bool streams;       /* the operands that it was planned for; it reserves no workspace then */
     size_t solver_size; /* the back end's own part of the workspace, which comes first */
     message description;
     struct svd_list *list; /* if not NULL, it stands in for `shape` and the union */
@@ -45,6 +46,9 @@ resla_status plan_choose_host(svd_plan *plan);
 
 /* Fills in `host` and its workspace, for the plan's shape and options. */
 resla_status plan_host_solver(svd_plan *plan);
+
+/* A plan for part of another's work, on an entered card. It belongs to no list, and holds nothing. */
+resla_status plan_part(svd_plan *made, const svd_plan *whole, device *gpu, svd_shape shape);
 
 /* Lays out the workspace. Returns its info array, which a plan has if it needs one and the caller may pass
  * none. */

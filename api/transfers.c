@@ -1,7 +1,7 @@
 #include "api/transfers.h"
 
 #include "api/list_plan.h"
-#include "api/staging.h"
+#include "runtime/staging.h"
 #include "runtime/view.h"
 
 bool call_is_foreign(const svd_plan *plan, const svd_call *call, int operand)
@@ -15,6 +15,14 @@ size_t call_localise(const svd_plan *plan, const svd_call *call, resla_matrix lo
     layout room = {base, 0};
     for (int i = 0; i < OPERAND_COUNT; ++i)
         local[i] = call_is_foreign(plan, call, i) ? staging_view(&call->views[i], &room) : call->views[i];
+    return room.size;
+}
+
+size_t call_whole_size(const svd_plan *plan, const svd_call *call, bool with_workspace)
+{
+    resla_matrix local[OPERAND_COUNT];
+    layout room = {NULL, call_localise(plan, call, local, NULL)};
+    (void)layout_take_rest(&room, with_workspace ? svd_plan_workspace_size(plan) : 0);
     return room.size;
 }
 

@@ -11,6 +11,9 @@ bool call_is_foreign(const svd_plan *plan, const svd_call *call, int operand);
 size_t call_localise(const svd_plan *plan, const svd_call *call, resla_matrix local[OPERAND_COUNT],
                      void *base);
 
+/* Those bytes, followed by the plan's workspace if that is wanted. */
+size_t call_whole_size(const svd_plan *plan, const svd_call *call, bool with_workspace);
+
 /* As staging_load and staging_store, for those and for a list's own. */
 resla_status call_load_inputs(const svd_plan *plan, const svd_call *call,
                               const resla_matrix local[OPERAND_COUNT]);

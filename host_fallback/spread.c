@@ -67,6 +67,6 @@ spread spread_choose(driver_plan *plan, int64_t batch)
         driver_prefer_gesvd(plan);
     }
     /* Not OpenBLAS's limit, which the caller may raise while the plan is still in the cache. */
-    return (spread){.threads = (int)min64(useful, workers_cores()),
+    return (spread){.threads = (int)min64(useful, threads_cores()),
                     .chunk = ceil_div(CHUNK_NANOSECONDS, each)};
 }

@@ -3,11 +3,9 @@
 #define RESLA_HOST_FALLBACK_WORKERS_H
 
 #include "runtime/svd_problem.h"
+#include "runtime/threads.h"
 
-/* The cores that the calling thread, and so any thread that it starts, may run on. */
-int workers_cores(void);
-
-/* The most threads that the caller allows at present: no more than those cores, or than OpenBLAS may use. */
+/* The most threads that the caller allows at present: no more than its cores, or than OpenBLAS may use. */
 int workers_limit(void);
 
 /* Runs `task` on the calling thread and on up to threads - 1 others, and waits for them. Any number of the

@@ -23,6 +23,14 @@ static inline resla_array array_at(resla_array a, const void *data)
     return a;
 }
 
+/* The inverse of resla_array_of. */
+static inline resla_matrix matrix_of(const resla_array *a)
+{
+    return (resla_matrix){a->data,       a->dtype,      0,
+                          a->shape[0],   a->shape[1],   a->shape[2],
+                          a->strides[0], a->strides[1], a->strides[2]};
+}
+
 /* `count` entries of one axis, starting with number `first`. */
 resla_array array_slice(resla_array a, int axis, int64_t first, int64_t count);
 
@@ -74,6 +82,16 @@ array_walk walk_begin(const resla_array *out, const resla_array *in);
 
 /* Sets `out` and `in` to the next batch, if there is one. */
 bool walk_next(array_walk *walk);
+
+/* Elements of a host array, numbered as they lie in a dense array of its shape. */
+typedef struct array_stretch {
+    const resla_array *host, *dense;
+    int64_t first, count;
+} array_stretch;
+
+/* Copy them to a buffer that holds just those, and back. */
+void array_pack(array_stretch from, void *to);
+void array_unpack(array_stretch to, void *from);
 
 /* Copies between host arrays of one type and shape. */
 void array_copy(const resla_array *to, const resla_array *from);

@@ -1,6 +1,9 @@
 #include "runtime/device.h"
 
+#include "runtime/arena.h"
 #include "runtime/cuda_status.h"
+#include "runtime/ring.h"
+#include "runtime/streams.h"
 
 #include <cublas_v2.h>
 #include <cusolverDn.h>
@@ -52,25 +55,24 @@ resla_status device_refuse_capture(device *gpu, const char *what)
 static resla_status create_verdicts(device *gpu)
 {
     void *const callers = gpu->stream;
-    cudaStream_t own = NULL;
+    void *own = NULL;
     TRY(device_alloc(gpu, (void **)&gpu->deferred, 2 * sizeof(verdict)));
     gpu->immediate = gpu->deferred + 1;
-    TRY(cuda_status(cudaStreamCreateWithFlags(&own, cudaStreamNonBlocking), "creating a stream", gpu->error));
+    TRY(stream_create(gpu, &own));
     gpu->stream = own;
     resla_status status = device_zero(gpu, gpu->deferred, 2 * sizeof(verdict));
     if (status == RESLA_OK)
         status = device_wait(gpu);
     gpu->stream = callers;
-    (void)cudaStreamDestroy(own);
+    stream_destroy(own);
     return status;
 }
 
 static resla_status acquire(device *gpu)
 {
-    cudaEvent_t event = NULL;
-    TRY(cuda_status(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "creating an event",
-                    gpu->error));
-    gpu->last_work = event;
+    TRY(event_create(gpu, &gpu->last_work));
+    if (gpu->first)
+        TRY(stream_create(gpu, &gpu->stream));
     return create_verdicts(gpu);
 }
 
@@ -80,8 +82,9 @@ resla_status device_open(device *gpu, int ordinal)
     if (cuda_status(cudaGetDeviceCount(&count), "no usable GPU", gpu->error) != RESLA_OK)
         return RESLA_ERROR_NO_DEVICE;
     if (ordinal >= count)
-        return FAIL(gpu->error, RESLA_ERROR_ARGUMENT, "options.device is %d, but the last GPU is number %d",
-                    ordinal, count - 1);
+        return FAIL(gpu->error, RESLA_ERROR_ARGUMENT,
+                    "options.device or options.devices has %d, but the last GPU is number %d", ordinal,
+                    count - 1);
     gpu->ordinal = ordinal;
     if (ordinal < 0)
         TRY(cuda_status(cudaGetDevice(&gpu->ordinal), "finding the current device", gpu->error));
@@ -92,6 +95,16 @@ resla_status device_open(device *gpu, int ordinal)
     if (status != RESLA_OK)
         device_close(gpu);
     return status;
+}
+
+static void close_streams(device *gpu)
+{
+    stream_destroy(gpu->sidings.up);
+    stream_destroy(gpu->sidings.down);
+    for (int slot = 0; slot < FLOW_SLOTS; ++slot)
+        event_destroy(gpu->sidings.passed[slot]);
+    if (gpu->first)
+        stream_destroy(gpu->stream);
 }
 
 void device_close(device *gpu)
@@ -111,14 +124,21 @@ void device_close(device *gpu)
         (void)cublasDestroy(gpu->cublas);
     if (gpu->cusolver)
         (void)cusolverDnDestroy(gpu->cusolver);
-    arena_release(gpu, &gpu->workspace);
-    arena_release(gpu, &gpu->staging);
+    arena_release(gpu);
+    ring_close(gpu);
+    close_streams(gpu);
     (void)device_free(gpu, gpu->deferred);
     (void)cudaGetLastError();
     if (entered)
         (void)device_leave(gpu, RESLA_OK);
     *gpu->error = reason;
-    *gpu = (device){.error = gpu->error, .stream = gpu->stream, .counts = gpu->counts, .hooks = gpu->hooks};
+    *gpu = (device){.error = gpu->error,
+                    .stream = gpu->stream,
+                    .lanes = gpu->lanes,
+                    .sharers = gpu->sharers,
+                    .limit = gpu->limit,
+                    .counts = gpu->counts,
+                    .hooks = gpu->hooks};
 }
 
 resla_status device_set_stream(device *gpu, void *stream)
@@ -128,8 +148,7 @@ resla_status device_set_stream(device *gpu, void *stream)
     resla_status status = device_use_stream(gpu);
     if (status == RESLA_OK && !gpu->capturing) {
         /* Even if the handle is the same: a new stream may have inherited it from a destroyed one. */
-        status =
-            cuda_status(cudaStreamWaitEvent(stream, gpu->last_work, 0), "ordering the streams", gpu->error);
+        status = stream_follow(gpu, stream, gpu->last_work);
     } else if (status == RESLA_OK && stream != old && cudaEventQuery(gpu->last_work) != cudaSuccess) {
         /* A capture cannot depend on work outside it, so that work must be over. */
         status = device_wait_submitted(gpu);
@@ -145,7 +164,7 @@ resla_status device_submitted(device *gpu)
     if (gpu->capturing)
         return RESLA_OK;
     /* Recorded now and not when the stream changes, by when the caller may have destroyed this one. */
-    return cuda_status(cudaEventRecord(gpu->last_work, gpu->stream), "recording an event", gpu->error);
+    return event_record(gpu, gpu->last_work, gpu->stream);
 }
 
 resla_status device_bind_cublas(device *gpu)

@@ -5,11 +5,13 @@
 #include "runtime/facts.h"
 #include "runtime/hooks.h"
 #include "runtime/svd_problem.h"
+#include "runtime/tuning.h"
 
-/* Device memory that is reused from call to call and only grows. */
-typedef struct arena {
-    struct arena_block *newest; /* then the outgrown blocks that a graph may still use */
-} arena;
+/* The streams on which a flow copies, and for each slot an event after its latest step. */
+typedef struct sidings {
+    void *up, *down;
+    void *passed[FLOW_SLOTS];
+} sidings;
 
 typedef struct device {
     bool open;
@@ -24,18 +26,32 @@ typedef struct device {
     int outer_device; /* the thread's state, to be put back on leaving */
     int outer_capture_mode;
 
-    arena workspace, staging;
+    struct device *first;  /* NULL in the context's first lane, which alone has the counts and hooks */
+    struct device *others; /* and the lanes after it */
+    int lanes, sharers;    /* of the context, and those on this card */
+
+    size_t limit;              /* for the card; its lanes have equal shares */
+    size_t held;               /* by this lane */
+    struct arena_block *arena; /* the newest, then the outgrown blocks that a graph may still use */
+    struct ring *ring;
+    sidings sidings;
     verdict *deferred;  /* on the device: for calls that resla_synchronize reports */
     verdict *immediate; /* and for a call that waits for its own results */
     void *cublas, *cusolver;
     resla_counts counts;
-    size_t all_held, peak_held;
+    size_t all_held, peak_held; /* by all the lanes */
     hooks hooks;
 } device;
 
+static inline device *device_books(device *gpu)
+{
+    return gpu->first ? gpu->first : gpu;
+}
+
 /* ---- device.c ---- */
 
-/* Keeps `error`, `stream`, `counts` and `hooks`. A negative ordinal is the current device. */
+/* Keeps `error`, `stream`, the lanes, the limit, `counts` and `hooks`. A lane after the first has a stream of
+ * its own. A negative ordinal is the current device. */
 resla_status device_open(device *gpu, int ordinal);
 void device_close(device *gpu);
 
@@ -73,6 +89,8 @@ typedef enum copy_way { HOST_TO_HOST, HOST_TO_DEVICE, DEVICE_TO_HOST, DEVICE_TO_
 
 /* In stream order. Host memory is in use until device_wait. */
 resla_status device_copy(device *gpu, void *to, const void *from, size_t bytes, copy_way way);
+resla_status device_copy_on(device *gpu, void *stream, void *to, const void *from, size_t bytes,
+                            copy_way way);
 resla_status device_zero(device *gpu, void *memory, size_t bytes);
 resla_status device_wait(device *gpu);
 
@@ -82,14 +100,10 @@ resla_status device_wait_uncounted(device *gpu);
 /* For the work up to the last device_submitted. It does not need the stream, which may be gone. */
 resla_status device_wait_submitted(device *gpu);
 
+/* These do not count against the limit: see arena.h. */
 resla_status device_alloc(device *gpu, void **memory, size_t bytes);
 resla_status device_free(device *gpu, void *memory);
-
-/* ---- arena.c ---- */
-
-/* At least `bytes`, aligned to 256. Allocates only if the arena has never been this large. */
-resla_status arena_reserve(device *gpu, arena *from, size_t bytes, void **memory);
-void arena_release(device *gpu, arena *from);
+size_t device_free_memory(device *gpu);
 
 /* ---- trace.c ---- */
 

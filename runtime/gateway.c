@@ -1,8 +1,8 @@
-/* The one place that copies, waits and allocates, so that the counts are complete. */
+/* With streams.c, the one place that copies, waits and allocates, so that the counts are complete. */
 #define _GNU_SOURCE
 #include "runtime/cause.h"
 #include "runtime/cuda_status.h"
-#include "runtime/device.h"
+#include "runtime/streams.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -44,20 +44,26 @@ int memory_location(const void *pointer)
 
 resla_status device_copy(device *gpu, void *to, const void *from, size_t bytes, copy_way way)
 {
+    return device_copy_on(gpu, gpu->stream, to, from, bytes, way);
+}
+
+resla_status device_copy_on(device *gpu, void *stream, void *to, const void *from, size_t bytes, copy_way way)
+{
+    device *books = device_books(gpu);
     if (bytes == 0)
         return RESLA_OK;
     this_thread.cause.own = true;
-    const cudaError_t code = cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, gpu->stream);
+    const cudaError_t code = cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream);
     this_thread.cause.own = false;
     TRY(cuda_status(code, "copying", gpu->error));
     if (way == HOST_TO_DEVICE) {
-        ++gpu->counts.htod;
-        gpu->counts.htod_bytes += (int64_t)bytes;
-        hooks_tell_own(&gpu->hooks, RESLA_HTOD, (int64_t)bytes);
+        ++books->counts.htod;
+        books->counts.htod_bytes += (int64_t)bytes;
+        hooks_tell_own(&books->hooks, RESLA_HTOD, (int64_t)bytes);
     } else if (way == DEVICE_TO_HOST) {
-        ++gpu->counts.dtoh;
-        gpu->counts.dtoh_bytes += (int64_t)bytes;
-        hooks_tell_own(&gpu->hooks, RESLA_DTOH, (int64_t)bytes);
+        ++books->counts.dtoh;
+        books->counts.dtoh_bytes += (int64_t)bytes;
+        hooks_tell_own(&books->hooks, RESLA_DTOH, (int64_t)bytes);
     }
     return RESLA_OK;
 }
@@ -69,8 +75,7 @@ resla_status device_zero(device *gpu, void *memory, size_t bytes)
 
 resla_status device_wait(device *gpu)
 {
-    ++gpu->counts.synchronizations;
-    return cuda_status(cudaStreamSynchronize(gpu->stream), "waiting for the stream", gpu->error);
+    return stream_wait(gpu, gpu->stream);
 }
 
 resla_status device_wait_uncounted(device *gpu)
@@ -83,8 +88,7 @@ resla_status device_wait_uncounted(device *gpu)
 
 resla_status device_wait_submitted(device *gpu)
 {
-    ++gpu->counts.synchronizations;
-    return cuda_status(cudaEventSynchronize(gpu->last_work), "waiting for earlier work", gpu->error);
+    return event_wait(gpu, gpu->last_work);
 }
 
 resla_status device_alloc(device *gpu, void **memory, size_t bytes)
@@ -92,13 +96,20 @@ resla_status device_alloc(device *gpu, void **memory, size_t bytes)
     message doing;
     message_set(&doing, "allocating %zu bytes on the device", bytes);
     TRY(cuda_status(cudaMalloc(memory, bytes), doing.text, gpu->error));
-    ++gpu->counts.allocations;
+    ++device_books(gpu)->counts.allocations;
     return RESLA_OK;
 }
 
 resla_status device_free(device *gpu, void *memory)
 {
     /* cudaFree waits for the work that may be using the memory. */
-    gpu->counts.synchronizations += memory != NULL;
+    device_books(gpu)->counts.synchronizations += memory != NULL;
     return cuda_status(cudaFree(memory), "freeing device memory", gpu->error);
+}
+
+size_t device_free_memory(device *gpu)
+{
+    size_t available = 0, total = 0;
+    /* If CUDA has failed, the allocation that follows will say how. */
+    return cudaMemGetInfo(&available, &total) == cudaSuccess ? available : gpu->facts.memory;
 }

@@ -25,6 +25,15 @@ static inline void *layout_take(layout *from, int64_t count, int64_t each, size_
     return from->base ? from->base + offset : NULL;
 }
 
+/* The last piece, which is not padded. */
+static inline void *layout_take_rest(layout *from, size_t bytes)
+{
+    void *rest = layout_take(from, 0, 0, 0);
+    if (__builtin_add_overflow(from->size, bytes, &from->size))
+        from->size = SIZE_MAX;
+    return rest;
+}
+
 /* Makes that alignment absolute from here on. */
 static inline void layout_align(layout *from)
 {

@@ -3,6 +3,7 @@
 #include "runtime/device.h"
 #include "runtime/ranges.h"
 #include "runtime/session.h"
+#include "runtime/streams.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 // NOLINTBEGIN(misc-unused-parameters, readability-non-const-parameter)
@@ -25,7 +26,17 @@ resla_status device_wait_uncounted(device *gpu) { return absent(gpu); }
 resla_status device_wait_submitted(device *gpu) { return absent(gpu); }
 resla_status device_alloc(device *gpu, void **memory, size_t bytes) { return absent(gpu); }
 resla_status device_free(device *gpu, void *memory) { return absent(gpu); }
-resla_status arena_reserve(device *gpu, arena *from, size_t bytes, void **memory) { return absent(gpu); }
+size_t device_free_memory(device *gpu) { return 0; }
+resla_status device_copy_on(device *gpu, void *stream, void *to, const void *from, size_t bytes, copy_way way) { return absent(gpu); }
+resla_status stream_create(device *gpu, void **stream) { return absent(gpu); }
+resla_status event_create(device *gpu, void **event) { return absent(gpu); }
+resla_status pinned_alloc(device *gpu, void **memory, size_t bytes) { return absent(gpu); }
+void event_destroy(void *event) {}
+void pinned_free(void *memory) {}
+resla_status event_record(device *gpu, void *event, void *stream) { return absent(gpu); }
+resla_status stream_follow(device *gpu, void *stream, void *event) { return absent(gpu); }
+resla_status event_wait(device *gpu, void *event) { return absent(gpu); }
+resla_status stream_wait(device *gpu, void *stream) { return absent(gpu); }
 resla_status trace_begin(device *gpu) { return absent(gpu); }
 resla_status trace_end(device *gpu, resla_counts *counts) { return absent(gpu); }
 resla_status session_acquire(message *error) { return FAIL(error, RESLA_ERROR_UNAVAILABLE, "built without CUDA"); }

@@ -18,6 +18,12 @@ typedef struct truncation {
     double absolute_cutoff, relative_cutoff, max_discarded;
 } truncation;
 
+static inline truncation no_truncation(void)
+{
+    const truncation none = {-1, -1, -1, -1};
+    return none;
+}
+
 static inline bool truncation_is_on(const truncation *rules)
 {
     return rules->max_rank >= 0 || rules->absolute_cutoff >= 0 || rules->relative_cutoff >= 0 ||

@@ -59,13 +59,16 @@ bool view_runs_down(const resla_matrix *v)
 static inline void copy_columns(const resla_matrix *to, const resla_matrix *from, int64_t size)
 {
     /* Short pieces of neighbouring columns, so that a transposing copy reuses the cache lines it loads. */
+    const bool contiguous = from->row_stride == 1 && to->row_stride == 1 && to->rows >= 16;
     const int64_t piece = from->row_stride == to->row_stride ? to->rows : 64;
     for (int64_t b = 0; b < to->batch; ++b)
         for (int64_t top = 0; top < to->rows; top += piece)
             for (int64_t j = 0; j < to->cols; ++j) {
                 char *target = view_at(to, top, j, b);
                 const char *source = view_at(from, top, j, b);
-                for (int64_t i = 0; i < min64(piece, to->rows - top); ++i)
+                if (contiguous)
+                    memcpy(target, source, (size_t)(to->rows * size));
+                for (int64_t i = 0; !contiguous && i < min64(piece, to->rows - top); ++i)
                     memcpy(target + i * to->row_stride * size, source + i * from->row_stride * size,
                            (size_t)size);
             }

@@ -1,4 +1,5 @@
 /* The solver of a build without CUDA. No device opens there, so the API never gets this far. */
+#include "solver/blocks.h"
 #include "solver/list.h"
 #include "solver/truncation.h"
 
@@ -11,6 +12,18 @@ resla_status solver_attach(device *gpu)
 
 resla_status solver_plan_create(solver_plan *plan, device *gpu, const svd_shape *shape,
                                 const svd_options *options)
+{
+    return solver_attach(gpu);
+}
+
+void solver_plan_narrow(solver_plan *plan, device *gpu, const svd_shape *shape, size_t bytes) {}
+
+resla_status block_plan_create(block_plan *plan, device *gpu, const svd_shape *shape, int max_sweeps)
+{
+    return solver_attach(gpu);
+}
+
+resla_status block_execute(const block_plan *plan, device *gpu, block_operands x, void *workspace)
 {
     return solver_attach(gpu);
 }

@@ -133,10 +133,10 @@ static resla_status solve(const job *work, layout *room)
     TRY(gemm_begin(work->gpu, &turns[0]));
     TRY(attempt(work, &turns[0], &outcome));
     if (room->base)
-        work->gpu->counts.vendor_solves += !work->plan->named;
+        device_books(work->gpu)->counts.vendor_solves += !work->plan->named;
     if (outcome.code) {
-        ++work->gpu->counts.vendor_retries;
-        ++work->gpu->counts.fallbacks;
+        ++device_books(work->gpu)->counts.vendor_retries;
+        ++device_books(work->gpu)->counts.fallbacks;
         TRY(device_zero(work->gpu, work->q.states, sizeof outcome));
     }
     if (outcome.code || !room->base)

@@ -1,6 +1,6 @@
-#include "api/staging.h"
+#include "runtime/staging.h"
 
-#include "runtime/array.h"
+#include "runtime/ring.h"
 
 #include <stdlib.h>
 
@@ -26,8 +26,7 @@ resla_matrix staging_view(const resla_matrix *v, layout *room)
     const resla_matrix distinct = view_block(*v, 0, 0, d.shape[0], d.shape[1]);
     const int fastest = !view_runs_down(&distinct);
     const resla_array dense = stand_in_for(&a, (axis_order){{fastest, !fastest, 2}}, room);
-    return (resla_matrix){dense.data,       v->dtype,        0, v->rows, v->cols, v->batch, dense.strides[0],
-                          dense.strides[1], dense.strides[2]};
+    return matrix_of(&dense);
 }
 
 /* The strided view is on the host: pack or unpack there, and cross in one copy. */
@@ -66,8 +65,24 @@ static resla_status cross_in_runs(device *gpu, const resla_matrix *to, const res
     return RESLA_OK;
 }
 
+static resla_status cross_through_ring(device *gpu, const resla_array *to, const resla_array *from,
+                                       copy_way way)
+{
+    /* The stream may still be filling the input. */
+    resla_status status = way == HOST_TO_DEVICE ? device_wait(gpu) : RESLA_OK;
+    if (status == RESLA_OK)
+        status = (way == HOST_TO_DEVICE ? ring_upload : ring_download)(gpu, gpu->stream, to, from);
+    if (status == RESLA_OK && way == DEVICE_TO_HOST)
+        status = ring_empty(gpu, ring_mark(gpu));
+    if (status != RESLA_OK)
+        ring_abandon(gpu);
+    return status;
+}
+
 static resla_status cross(device *gpu, resla_array to, resla_array from, copy_way way, bool strided_on_host)
 {
+    if (strided_on_host && array_bytes(&to) >= RING_LEAST_BYTES)
+        return cross_through_ring(gpu, &to, &from, way);
     if (arrays_lie_alike(&to, &from))
         return device_copy(gpu, to.data, from.data, array_bytes(&to), way);
     if (strided_on_host)

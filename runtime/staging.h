@@ -1,6 +1,6 @@
 /* Stand-ins for operands that are not in the memory where a plan runs. Each byte crosses the bus once. */
-#ifndef RESLA_API_STAGING_H
-#define RESLA_API_STAGING_H
+#ifndef RESLA_RUNTIME_STAGING_H
+#define RESLA_RUNTIME_STAGING_H
 
 #include "runtime/device.h"
 #include "runtime/layout.h"

@@ -1,0 +1,168 @@
+/* Where each card has one block, its Q stays there between the passes. Otherwise the second pass uploads the
+ * block and factors it again, which moves less than fetching Q and sending it back would. */
+#include "api/rows_gpu.h"
+
+#include "runtime/arena.h"
+#include "runtime/flow.h"
+#include "runtime/lanes.h"
+#include "solver/blocks.h"
+
+#include <stdlib.h>
+
+enum { BLOCK_A, BLOCK_S, BLOCK_VH, BLOCK_INFO, BLOCK_EXPONENT, BLOCK_WEIGHTS, BLOCK_U };
+
+typedef struct passes {
+    const row_job *job;
+    block_plan plans[RESLA_MOST_DEVICES][2]; /* for the longer blocks, and the shorter */
+    void *kept[RESLA_MOST_DEVICES];
+    flow flow;
+} passes;
+
+static flow_operand rows_of(resla_matrix v, bool output, bool on_device)
+{
+    return (flow_operand){resla_array_of(&v), 0, output, on_device};
+}
+
+static flow_operand batch_of(resla_matrix v)
+{
+    return (flow_operand){resla_array_of(&v), 2, true, false};
+}
+
+/* Those of both passes. */
+static void set_operands(flow *f, const row_job *job, const block_factors *found)
+{
+    f->operands[BLOCK_A] = rows_of(job->a, false, job->a_on_device);
+    f->operands[BLOCK_S] = batch_of(found->s);
+    f->operands[BLOCK_VH] = batch_of(found->vh);
+    f->operands[BLOCK_INFO] = batch_of(resla_colmajor(found->info, RESLA_F64, INFO_DOUBLES, 1, f->chunks));
+    f->operands[BLOCK_EXPONENT] = batch_of(resla_colmajor(found->exponents, RESLA_F64, 1, 1, f->chunks));
+    f->operands[BLOCK_WEIGHTS] = rows_of(found->stack.weights, false, false);
+    f->operands[BLOCK_U] = rows_of(job->u, true, job->u_on_device);
+}
+
+static resla_status plan_lane(device *gpu, int lane, void *argument)
+{
+    passes *p = argument;
+    flow *f = &p->flow;
+    const row_job *job = p->job;
+    for (int shorter = 0; shorter < 2; ++shorter) {
+        block_plan *plan = &p->plans[lane][shorter];
+        const svd_shape shape = block_shape(job, flow_count(f, job->a.rows, shorter ? f->chunks - 1 : 0));
+        TRY(block_plan_create(plan, gpu, &shape, job->max_sweeps));
+        f->workspace_size =
+            plan->workspace_size > f->workspace_size ? plan->workspace_size : f->workspace_size;
+    }
+    return RESLA_OK;
+}
+
+static resla_status prepare(flow *f)
+{
+    passes *p = f->self;
+    const block_factors sizes = block_factors_partition(p->job, f->chunks, &(layout){NULL, 0});
+    set_operands(f, p->job, &sizes);
+    f->workspace_size = 0;
+    return lanes_each(f->gpu, flow_lanes(f), plan_lane, p);
+}
+
+static const block_plan *plan_of(const passes *p, int lane, int64_t block)
+{
+    return &p->plans[lane][block >= p->job->a.rows % p->flow.chunks];
+}
+
+static resla_status compute(const flow *f, const flow_chunk *chunk)
+{
+    const passes *p = f->self;
+    const resla_array *near = chunk->near;
+    const block_operands x = {matrix_of(&near[BLOCK_A]),  matrix_of(&near[BLOCK_S]),
+                              matrix_of(&near[BLOCK_VH]), near[BLOCK_INFO].data,
+                              near[BLOCK_EXPONENT].data,  matrix_of(&near[BLOCK_WEIGHTS]),
+                              matrix_of(&near[BLOCK_U]),  p->kept[chunk->lane]};
+    return block_execute(plan_of(p, chunk->lane, chunk->number), chunk->gpu, x, chunk->workspace);
+}
+
+static void begin(passes *p, const row_job *job, int64_t blocks, int slots)
+{
+    device *gpu = &job->ctx->gpu;
+    *p = (passes){job, .flow = {gpu, .chunks = blocks, .slots = slots, .prepare = prepare, .compute = compute,
+                                .self = p}};
+    p->flow.most_lanes = job->a_on_device || job->u_on_device ? 1 : gpu->lanes;
+}
+
+static bool keeps_q(const passes *p)
+{
+    return p->job->u.cols && p->flow.chunks <= p->flow.most_lanes;
+}
+
+resla_status rows_divide(const row_job *job, row_division *division)
+{
+    const int64_t m = job->a.rows, n = job->a.cols, row_bytes = n * (int64_t)resla_dtype_size(job->a.dtype);
+    /* Blocks of n to 2 n rows are the shortest whose stack is shorter than the matrix. */
+    const int64_t most = ceil_div(m, 2 * n), most_overlapped = max64(1, m / (BLOCK_LEAST_ASPECT * n));
+    const int64_t fewest = ceil_div(m, max64(BLOCK_BYTES / row_bytes, BLOCK_ASPECT * n));
+    passes p;
+    flow *f = &p.flow;
+    bool fits = false;
+    begin(&p, job, 1, 1);
+    f->chunks = min64(f->most_lanes, most_overlapped);
+    if (job->u.cols)
+        TRY(flow_fit(f, f->chunks, f->chunks, &fits));
+    if (!fits) {
+        f->chunks = max64(f->chunks, fewest);
+        TRY(flow_fit(f, most_overlapped, most, &fits));
+    }
+    *division = (row_division){f->chunks, f->slots, job->u.cols && !keeps_q(&p) ? 2 : 1, flow_size(f)};
+    return RESLA_OK;
+}
+
+static resla_status reserve(device *gpu, int lane, void *argument)
+{
+    passes *p = argument;
+    void *unused = NULL;
+    return keeps_q(p) ? kept_alloc(gpu, &p->kept[lane], plan_of(p, lane, lane)->q_size)
+                      : arena_reserve(gpu, flow_size(&p->flow), &unused);
+}
+
+static resla_status release(device *gpu, int lane, void *argument)
+{
+    const passes *p = argument;
+    (void)kept_free(gpu, p->kept[lane], plan_of(p, lane, lane)->q_size);
+    return RESLA_OK;
+}
+
+/* With the operands from `first` to `last`, and A unless Q has been kept. */
+static resla_status run_pass(const passes *p, int first, int last, progress heard)
+{
+    flow f = p->flow;
+    for (int i = 0; i < FLOW_OPERANDS; ++i)
+        if ((i < first || i > last) && (i != BLOCK_A || keeps_q(p)))
+            f.operands[i] = (flow_operand){0};
+    if (keeps_q(p))
+        f.workspace_size -= p->plans[0][1].q_size;
+    return flow_run(&f, NULL, heard);
+}
+
+static resla_status run_passes(passes *p, block_factors *found)
+{
+    const row_job *job = p->job;
+    const int count = job->u.cols ? 2 : 1;
+    TRY(prepare(&p->flow));
+    set_operands(&p->flow, job, found);
+    TRY(lanes_each(p->flow.gpu, flow_lanes(&p->flow), reserve, p));
+    TRY(run_pass(p, BLOCK_A, BLOCK_EXPONENT, progress_part(job->heard, 0, count)));
+    TRY(block_factors_solve(found, job));
+    return job->u.cols ? run_pass(p, BLOCK_WEIGHTS, BLOCK_U, progress_part(job->heard, 1, count)) : RESLA_OK;
+}
+
+resla_status rows_on_gpu(const row_job *job, const row_division *division)
+{
+    passes p;
+    block_factors found;
+    begin(&p, job, division->blocks, division->slots);
+    TRY(block_factors_create(&found, job, division->blocks));
+    const resla_status status = run_passes(&p, &found);
+    const message reason = job->ctx->error;
+    (void)lanes_each(p.flow.gpu, flow_lanes(&p.flow), release, &p);
+    job->ctx->error = reason;
+    free(found.info);
+    return status;
+}
