@@ -77,12 +77,8 @@ static bool within(svd_error ours, svd_error lapack, double bound)
     return (ours.eps <= bound || excused) && (ours.ratio < LAPACK_THRESHOLD || ratio_excused);
 }
 
-static void keep_worst(const problem *p, int64_t b, const svd_error *ours, const svd_error *lapack)
+static void keep_worst(resla_dtype dtype, const svd_error *ours, const svd_error *lapack)
 {
-    const resla_dtype dtype = p->a.dtype;
-    /* Rounding S to a denormal would hide every other error. */
-    if (problem_reference(p, b)[0] < type_min(dtype) / type_eps(dtype))
-        return;
     double *our_worst = kept_worst->ours[dtype - RESLA_F32],
            *lapacks_worst = kept_worst->lapack[dtype - RESLA_F32];
     for (int i = 0; i < MEASURES; i++) {
@@ -103,7 +99,7 @@ static void verify_errors(const call *c, int64_t b, const factors *f, const char
         return;
     measure_lapack(c->problem, b, f, lapack);
     if (kept_worst)
-        keep_worst(c->problem, b, ours, lapack);
+        keep_worst(c->a.view.dtype, ours, lapack);
     char text[512] = "";
     size_t used = 0;
     for (int i = 0; i < MEASURES; i++)

@@ -82,6 +82,58 @@ START_TEST(wrong_vector)
 }
 END_TEST
 
+/* With values this far below the smallest normal number, their spacing is so many eps of each. */
+enum { DEPTH = 4096 };
+
+static solved solve_denormal(int i)
+{
+    return solve(dtype_of(i), i / DTYPES, type_min(dtype_of(i)) / DEPTH);
+}
+
+/* The residuals that use both factors, and with `one_sided` the others too. */
+static void expect_residuals(const solved *x, bool one_sided, double least, double most)
+{
+    const resla_matrix two = matrix_block(&x->s, 0, 0, 2, 1);
+    const double readings[] = {
+        measure_residual(&x->a, &x->u, &x->s, &x->vh).eps, measure_residual(&x->a, &x->u, &two, &x->vh).eps,
+        measure_projection(&x->a, &x->u, &x->s, &x->vh), measure_residual(&x->a, &x->u, &x->s, NULL).eps,
+        measure_residual(&x->a, NULL, &x->s, &x->vh).eps};
+    for (int i = 0; i < COUNT(readings) - (one_sided ? 0 : 2); i++)
+        EXPECT(readings[i] >= least && readings[i] <= most, "%s: measure %d reads %g, not %g to %g",
+               type_name(x->a.dtype), i, readings[i], least, most);
+}
+
+START_TEST(wrong_denormal_value)
+{
+    solved x = solve_denormal(_i);
+    const double quantum = type_min(x.a.dtype) * type_eps(x.a.dtype), each = DEPTH / sqrt(K);
+    const double right = creal(matrix_get(&x.s, 0, 0));
+    expect_residuals(&x, true, 0, 30);
+    for (int quanta = -3; quanta <= 3; quanta += 6) {
+        matrix_set(&x.s, 0, 0, right + quanta * quantum);
+        expect_residuals(&x, true, 2 * each - 30, 3 * each + 30);
+    }
+    solved_free(&x);
+}
+END_TEST
+
+/* A rotation leaves U orthonormal, so only a residual can show it. */
+START_TEST(wrong_vectors_of_denormal_values)
+{
+    enum { TURN = 400 };
+    solved x = solve_denormal(_i);
+    const double angle = TURN * type_eps(x.a.dtype), wanted = TURN * sqrt(2.0 / K);
+    for (int64_t i = 0; i < x.u.rows; i++) {
+        const double complex first = matrix_get(&x.u, i, 0), second = matrix_get(&x.u, i, 1);
+        matrix_set(&x.u, i, 0, first + angle * second);
+        matrix_set(&x.u, i, 1, second - angle * first);
+    }
+    expect_residuals(&x, false, wanted - 30, wanted + 30);
+    ck_assert_double_gt(measure_svd(&x.a, &x.u, &x.s, &x.vh), contract_bound(K));
+    solved_free(&x);
+}
+END_TEST
+
 START_TEST(long_sums_are_accurate)
 {
     resla_matrix q = matrix_new(RESLA_F64, 1000000, 1, 1);
@@ -126,6 +178,8 @@ void add_measure_tests(Suite *suite)
 {
     add_test(suite, wrong_value, DTYPES * 2 * 3);
     add_test(suite, wrong_vector, DTYPES);
+    add_test(suite, wrong_denormal_value, DTYPES * 2);
+    add_test(suite, wrong_vectors_of_denormal_values, DTYPES * 2);
     add_test(suite, long_sums_are_accurate, 1);
     add_test(suite, order_and_signs, 1);
     add_test(suite, graded_matrices_have_their_spectrum, DTYPES);

@@ -82,15 +82,57 @@ static double value(const resla_matrix *s, int64_t i)
     return creal(matrix_get(s, i, 0));
 }
 
+/* The spacing of denormal numbers, times `scale`. */
+static double quantum(resla_dtype dtype, double scale)
+{
+    return scale * type_min(dtype) * type_eps(dtype);
+}
+
+/* The scaled value that column j of Q implies: the length of its image Ah q, or that image's part along
+ * conj(p). */
+static double implied_value(const resla_matrix *a, const resla_matrix *q, const resla_matrix *p, int64_t j,
+                            double scale)
+{
+    const resla_matrix column = matrix_block(q, 0, j, q->rows, 1);
+    resla_matrix image = dense_inner(a, scale, &column);
+    double implied = p ? 0 : frobenius(&image, 1);
+    for (int64_t i = 0; p && i < image.rows; i++)
+        implied += creal(matrix_get(&image, i, 0) * matrix_get(p, i, j));
+    matrix_free(&image);
+    return implied;
+}
+
+/* S times `scale`, to be freed. A denormal has too few bits to be within eps of anything, so it stands for
+ * all the reals that round to it, and the one nearest to what the vectors imply is taken. P may be NULL. */
+static double *scaled_values(const resla_matrix *a, const resla_matrix *q, const resla_matrix *s,
+                             const resla_matrix *p, double scale)
+{
+    const double half = quantum(s->dtype, scale) / 2, eps = type_eps(s->dtype);
+    double *values = must_alloc(s->rows, sizeof *values);
+    for (int64_t j = 0; j < s->rows; j++) {
+        values[j] = scale * value(s, j);
+        /* The zeros of an ordinary matrix would cost a product each, and move no reading. */
+        const bool matters = half > eps * eps * values[0];
+        if (matters && value(s, j) >= 0 && value(s, j) < type_min(s->dtype)) {
+            const double lowest = fmax(values[j] - half, 0), highest = values[j] + half;
+            values[j] = fmin(fmax(implied_value(a, q, p, j, scale), lowest), highest);
+        }
+    }
+    return values;
+}
+
 static svd_error reconstruction_error(const resla_matrix *a, const resla_matrix *u, const resla_matrix *s,
                                       const resla_matrix *vh, double scale)
 {
     const int64_t m = a->rows, n = a->cols, k = s->rows;
     resla_matrix a_buffer = dense_new(a->dtype, smaller(m, TILE), smaller(n, TILE));
     resla_matrix u_buffer = dense_new(a->dtype, smaller(m, TILE), k), weighted = dense_new(a->dtype, k, n);
+    const resla_matrix right_columns = matrix_transposed(vh);
+    double *values = scaled_values(a, u, s, &right_columns, scale);
     for (int64_t j = 0; j < n; j++)
         for (int64_t i = 0; i < k; i++)
-            matrix_set(&weighted, i, j, scale * value(s, i) * matrix_get(vh, i, j));
+            matrix_set(&weighted, i, j, values[i] * matrix_get(vh, i, j));
+    free(values);
     norms input = norms_start(n), residual = norms_start(n);
     for (int64_t row = 0; row < m; row += TILE) {
         const resla_matrix u_rows = matrix_block(u, row, 0, smaller(TILE, m - row), k);
@@ -117,10 +159,11 @@ static double image_error(const resla_matrix *a, const resla_matrix *q, const re
                           const resla_matrix *p, double scale)
 {
     resla_matrix images = dense_inner(a, scale, q);
-    double squares = 0;
+    double squares = 0, *values = scaled_values(a, q, s, p, scale);
     for (int64_t j = 0; j < images.cols; j++)
         for (int64_t i = 0; i < images.rows; i++)
-            squares += squared(matrix_get(&images, i, j) - scale * value(s, j) * conj(matrix_get(p, i, j)));
+            squares += squared(matrix_get(&images, i, j) - values[j] * conj(matrix_get(p, i, j)));
+    free(values);
     matrix_free(&images);
     return relative(sqrt(squares), frobenius(a, scale) * type_eps(a->dtype));
 }
@@ -131,13 +174,14 @@ static double one_sided_error(const resla_matrix *a, const resla_matrix *q, cons
                               double scale)
 {
     resla_matrix images = dense_inner(a, scale, q), gram = dense_inner(&images, 1, &images);
-    double error = 0;
+    double error = 0, *values = scaled_values(a, q, s, NULL, scale);
     for (int64_t j = 0; j < gram.cols; j++)
         for (int64_t i = 0; i <= j; i++) {
-            const double si = scale * value(s, i), sj = scale * value(s, j), mean = (si + sj) / 2;
+            const double si = values[i], sj = values[j], mean = (si + sj) / 2;
             const double off = sqrt(squared(matrix_get(&gram, i, j) - (i == j ? si * si : 0)));
             error = worse(error, relative(off, mean + sqrt(mean * mean + off)));
         }
+    free(values);
     matrix_free(&images);
     matrix_free(&gram);
     return relative(error, frobenius(a, scale) * type_eps(a->dtype));
@@ -280,13 +324,13 @@ double measure_svd(const resla_matrix *a, const resla_matrix *u, const resla_mat
 svd_error measure_values(const resla_matrix *s, const double *reference, int64_t k)
 {
     /* Two correct roundings to a denormal may differ by the smallest one. */
-    const double eps = type_eps(s->dtype), quantum = type_min(s->dtype) * eps;
+    const double eps = type_eps(s->dtype), slack = quantum(s->dtype, 1);
     double largest = 0, squares = 0;
     for (int64_t i = 0; i < s->rows; i++) {
         if (value(s, i) < 0 || (i > 0 && value(s, i) > value(s, i - 1)))
             return (svd_error){INFINITY, INFINITY};
         const double off = fabs(value(s, i) - reference[i]);
-        largest = worse(largest, reference[0] > 0 ? off - quantum : off);
+        largest = worse(largest, reference[0] > 0 ? off - slack : off);
     }
     if (largest == 0)
         return (svd_error){0, 0};

@@ -1,5 +1,6 @@
 /* The errors of a computed SVD, in units of the type's eps. All operands are host views with any strides.
- * A NaN or Inf in them gives a NaN or Inf error, so compare with !(error <= limit). */
+ * A NaN or Inf in them gives a NaN or Inf error, so compare with !(error <= limit).
+ * In a residual, a denormal singular value stands for whichever real that rounds to it suits the vectors. */
 #ifndef RESLA_TESTS_SUPPORT_MEASURE_H
 #define RESLA_TESTS_SUPPORT_MEASURE_H
 
