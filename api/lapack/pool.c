@@ -9,7 +9,7 @@ enum { MOST_IDLE = 64 };
 static void *const per_thread_stream = (void *)2;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static resla_context *idle[MOST_IDLE];
+static pooled idle[MOST_IDLE];
 static int idle_count;
 static _Atomic bool used_gpu, inherited_gpu;
 
@@ -23,12 +23,24 @@ static void unlock_pool(void)
     pthread_mutex_unlock(&lock);
 }
 
+static void destroy(const pooled *item)
+{
+    if (item->mark.memory)
+        (void)resla_free(item->ctx, item->mark.memory);
+    resla_destroy(item->ctx);
+}
+
+void pool_empty(void)
+{
+    while (idle_count > 0)
+        destroy(&idle[--idle_count]);
+}
+
 /* A child cannot use its parent's contexts, and might find CUDA's locks taken if it tried to make its own. */
 static void empty_pool_in_child(void)
 {
     inherited_gpu = used_gpu;
-    while (idle_count > 0)
-        resla_destroy(idle[--idle_count]);
+    pool_empty();
     unlock_pool();
 }
 
@@ -37,42 +49,82 @@ static void watch_forks(void)
     pthread_atfork(lock_pool, unlock_pool, empty_pool_in_child);
 }
 
-resla_status pool_take(resla_context **ctx, bool gpu_only, message *error)
+static bool take_newest_on(int device, pooled *taken)
+{
+    lock_pool();
+    int i = idle_count - 1;
+    while (i >= 0 && idle[i].mark.device != device)
+        --i;
+    if (i >= 0) {
+        *taken = idle[i];
+        idle[i] = idle[--idle_count];
+    }
+    unlock_pool();
+    return i >= 0;
+}
+
+/* One whose card was reset is abandoned: to destroy it would free what now belongs to others. */
+static bool take_live(int device, pooled *taken)
+{
+    while (take_newest_on(device, taken))
+        if (!canary_is_gone(&taken->mark))
+            return true;
+    return false;
+}
+
+/* The host's are not reused: they cost nothing to make, and one may stand for a GPU that was only busy. */
+static resla_status prepare(pooled *made)
+{
+    const bool has_gpu = resla_get_backend(made->ctx) == RESLA_BACKEND_CUDA;
+    if (has_gpu)
+        used_gpu = true;
+    TRY(resla_set_stream(made->ctx, per_thread_stream));
+    if (!has_gpu)
+        return RESLA_OK;
+    TRY(resla_alloc(made->ctx, &made->mark.memory, 1));
+    made->reusable = canary_identify(&made->mark);
+    return RESLA_OK;
+}
+
+static resla_status create(pooled *made, int device, bool gpu_only, message *error)
+{
+    resla_options options;
+    resla_options_init(&options);
+    options.backend = gpu_only ? RESLA_BACKEND_CUDA : RESLA_BACKEND_DEFAULT;
+    options.device = device;
+    options.flags = RESLA_ALLOW_DOWNLOAD; /* LAPACK takes managed memory */
+    *made = (pooled){0};
+    resla_status status = resla_create(&made->ctx, &options);
+    if (status == RESLA_OK)
+        status = prepare(made);
+    return status == RESLA_OK ? RESLA_OK : FAIL(error, status, "%s", resla_last_error(made->ctx));
+}
+
+resla_status pool_take(loan *lent, bool gpu_only, message *error)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_forks);
     if (inherited_gpu)
         return FAIL(error, RESLA_ERROR_FORKED,
                     "the GPU was in use before a fork, so the child cannot have it");
-    lock_pool();
-    *ctx = idle_count > 0 ? idle[--idle_count] : NULL;
-    unlock_pool();
-    if (*ctx)
+    lent->programs_context = driver_context();
+    const int device = driver_device();
+    if (take_live(device, &lent->item))
         return RESLA_OK;
-    resla_options options;
-    resla_options_init(&options);
-    options.backend = gpu_only ? RESLA_BACKEND_CUDA : RESLA_BACKEND_DEFAULT;
-    options.flags = RESLA_ALLOW_DOWNLOAD; /* LAPACK takes managed memory */
-    resla_status status = resla_create(ctx, &options);
-    if (resla_get_backend(*ctx) == RESLA_BACKEND_CUDA)
-        used_gpu = true;
-    if (status == RESLA_OK)
-        status = resla_set_stream(*ctx, per_thread_stream);
-    if (status != RESLA_OK) {
-        message_set(error, "%s", resla_last_error(*ctx));
-        resla_destroy(*ctx);
-    }
+    const resla_status status = create(&lent->item, device, gpu_only, error);
+    if (status != RESLA_OK)
+        pool_give_back(lent, false);
     return status;
 }
 
-void pool_give_back(resla_context *ctx)
+void pool_give_back(const loan *lent, bool keep)
 {
     lock_pool();
-    /* The host's cost nothing to make, and one may stand for a GPU that was only busy. */
-    const bool kept = idle_count < MOST_IDLE && resla_get_backend(ctx) == RESLA_BACKEND_CUDA;
+    const bool kept = keep && lent->item.reusable && idle_count < MOST_IDLE;
     if (kept)
-        idle[idle_count++] = ctx;
+        idle[idle_count++] = lent->item;
     unlock_pool();
     if (!kept)
-        resla_destroy(ctx);
+        destroy(&lent->item);
+    driver_set_context(lent->programs_context);
 }

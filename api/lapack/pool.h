@@ -3,15 +3,30 @@
 #ifndef RESLA_API_LAPACK_POOL_H
 #define RESLA_API_LAPACK_POOL_H
 
+#include "api/lapack/driver.h"
 #include "runtime/error.h"
 
 #include <resla/context.h>
 #include <stdbool.h>
 
-/* Without `gpu_only`, a new context follows RESLA_BACKEND. */
-resla_status pool_take(resla_context **ctx, bool gpu_only, message *error);
+typedef struct pooled {
+    resla_context *ctx;
+    canary mark;
+    bool reusable; /* the canary can vouch for it */
+} pooled;
 
-/* A context that is not to be kept goes to resla_destroy instead. */
-void pool_give_back(resla_context *ctx);
+typedef struct loan {
+    pooled item;
+    void *programs_context; /* the driver's, which was current before */
+} loan;
+
+/* A context on the thread's current device. Without `gpu_only`, a new one follows RESLA_BACKEND. */
+resla_status pool_take(loan *lent, bool gpu_only, message *error);
+
+/* On the same thread. Destroys a context that is not to be kept, and makes the program's current again. */
+void pool_give_back(const loan *lent, bool keep);
+
+/* Destroys the idle contexts. No other thread may be using the pool. */
+void pool_empty(void);
 
 #endif

@@ -71,14 +71,11 @@ static resla_status solve_on(resla_context *ctx, const lapack_call *call, const 
 
 resla_status resla_lapack_solve(const lapack_call *call, bool gpu_only, const char **place, message *error)
 {
-    resla_context *ctx = NULL;
-    TRY(pool_take(&ctx, gpu_only, error));
-    const resla_status status = solve_on(ctx, call, place, error);
+    loan lent;
+    TRY(pool_take(&lent, gpu_only, error));
+    const resla_status status = solve_on(lent.item.ctx, call, place, error);
     const svd_operands x = call_operands(call);
     const bool is_large = dense_bytes(&x.a) + dense_bytes(&x.u) + dense_bytes(&x.vh) > most_bytes_kept;
-    if (is_large || status == RESLA_ERROR_MEMORY || status == RESLA_ERROR_DEVICE)
-        resla_destroy(ctx);
-    else
-        pool_give_back(ctx);
+    pool_give_back(&lent, !is_large && status != RESLA_ERROR_MEMORY && status != RESLA_ERROR_DEVICE);
     return status;
 }

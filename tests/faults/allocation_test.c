@@ -1,4 +1,5 @@
 /* Every allocation fails in turn: alone, and then with all that follow it. */
+#include "api/lapack/pool.h"
 #include "tests/faults/fault_tests.h"
 #include "tests/lapack/trial.h"
 
@@ -51,7 +52,7 @@ START_TEST(every_allocation_of_gesdd)
     setenv("RESLA_BACKEND", falls_back ? "auto" : backend, 1);
     int64_t failures = 0, requests = 0;
     for (const char *refused = ""; refused; requests++) {
-        empty_lapack_pool();
+        pool_empty();
         const holdings before = supply_holdings();
         forget_messages();
         supply_cut(requests, _i % 2);
@@ -70,7 +71,7 @@ START_TEST(every_allocation_of_gesdd)
             EXPECT(supply_holdings().bytes[DEVICE_MEMORY] > before.bytes[DEVICE_MEMORY],
                    "%s stayed on the host", t.label);
         }
-        empty_lapack_pool();
+        pool_empty();
         supply_expect_holdings(before, t.label);
     }
     EXPECT(requests > 1 && (falls_back ? failures == 0 : failures >= 3), "%s: %lld failures of %lld", t.label,
@@ -84,7 +85,7 @@ END_TEST
 START_TEST(gesdd_keeps_no_large_workspace)
 {
     trial t = trial_new(RESLA_F64, (shape){1100000, 4}, (request){GESDD, 'S', 'S'}, &normal_family);
-    empty_lapack_pool();
+    pool_empty();
     const holdings before = supply_holdings();
     trial_verify(&t, run_linked(&t.call));
     supply_expect_holdings(before, t.label);

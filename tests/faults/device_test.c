@@ -1,4 +1,5 @@
 /* A device that is full, or has failed. */
+#include "api/lapack/pool.h"
 #include "tests/faults/fault_tests.h"
 #include "tests/harness/verify.h"
 #include "tests/lapack/trial.h"
@@ -79,7 +80,7 @@ START_TEST(gesdd_on_a_full_device)
     ballast_drop(&b);
     trial_reset(&t);
     trial_verify(&t, run_linked(&t.call));
-    empty_lapack_pool();
+    pool_empty();
     trial_free(&t);
 }
 END_TEST
@@ -131,12 +132,22 @@ static void expect_the_host_to_take_over(const call *resident, const call *on_ho
 
     setenv("RESLA_BACKEND", "auto", 1);
     trial_verify(t, run_linked(&t->call));
-    empty_lapack_pool();
+    pool_empty();
     options.backend = RESLA_BACKEND_AUTO;
     renew_context(&options);
     EXPECT(resla_get_backend(context) == RESLA_BACKEND_HOST, "%s", resla_describe(context));
     verify_outcome(on_host, call_compute(on_host));
     EXPECT(call_compute(resident) != RESLA_OK, "%s was solved from lost memory", resident->label);
+}
+
+/* Like all of resla_alloc's memory, the pool's canary is beyond freeing once CUDA has failed. */
+static void write_off_canary(void)
+{
+    loan lent;
+    message error;
+    REQUIRE_OK(pool_take(&lent, true, &error));
+    supply_forget(DEVICE_MEMORY, (uintptr_t)lent.item.mark.memory);
+    pool_give_back(&lent, true);
 }
 
 START_TEST(a_sticky_error)
@@ -149,7 +160,7 @@ START_TEST(a_sticky_error)
     trial t = trial_new(RESLA_F64, (shape){90, 80}, (request){GESDD, 'O', 'O'}, &normal_family);
     const resla_options options = tested_options();
     drop_context();
-    empty_lapack_pool();
+    pool_empty();
     const holdings before = supply_holdings();
     renew_context(&options);
     svd_plan *plan = call_plan(&resident);
@@ -157,6 +168,7 @@ START_TEST(a_sticky_error)
     REQUIRE_OK(signal_compute(&signal));
     trial_verify(&t, run_linked(&t.call));
     trial_reset(&t);
+    write_off_canary();
 
     forget_messages();
     ck_assert(break_cuda());

@@ -20,9 +20,6 @@ bool is_explanation(const char *text);
 /* Leaves `context` NULL. */
 void drop_context(void);
 
-/* Destroys the contexts that libresla_lapack keeps, of which one thread leaves at most one. */
-void empty_lapack_pool(void);
-
 /* After a run under want of memory: a success must be right, and a failure must explain itself and keep the
  * input. Then the same context must succeed. `context` is NULL if it could not be made. */
 void expect_recovery(scenario *s, resla_status status, const char *label);

@@ -1,5 +1,4 @@
 /* What the tests of faults share: a clean start, and the checks after a failure. */
-#include "api/lapack/pool.h"
 #include "tests/faults/fault_tests.h"
 #include "tests/lapack/trial.h"
 
@@ -19,14 +18,6 @@ void drop_context(void)
 {
     resla_destroy(context);
     context = NULL;
-}
-
-void empty_lapack_pool(void)
-{
-    resla_context *kept = NULL;
-    message unused;
-    if (pool_take(&kept, false, &unused) == RESLA_OK)
-        resla_destroy(kept);
 }
 
 void expect_recovery(scenario *s, resla_status status, const char *label)

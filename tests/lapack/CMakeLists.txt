@@ -1,10 +1,20 @@
-add_executable(test-lapack main.c conventions_test.c routing_test.c trial.c)
+add_executable(test-lapack main.c conventions_test.c cuda_program_test.c routing_test.c trial.c)
 target_link_libraries(test-lapack PRIVATE resla_lapack resla_lapack_calls resla_harness)
 set_target_properties(test-lapack PROPERTIES ENABLE_EXPORTS ON) # for xerbla_
 foreach(backend host auto cuda)
   add_backend_test(lapack-${backend} ${backend} COMMAND test-lapack)
 endforeach()
 set_tests_properties(lapack-auto PROPERTIES RESOURCE_LOCK gpu) # it uses one if there is one
+
+# The pool alone, over mock_cards.c in place of libresla and CUDA's driver.
+set(pool_sources api/lapack/driver.c api/lapack/pool.c runtime/error.c)
+list(TRANSFORM pool_sources PREPEND ${PROJECT_SOURCE_DIR}/)
+add_executable(test-lapack-pool mock_cards.c pool_test.c ${pool_sources})
+target_include_directories(test-lapack-pool PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/api/include)
+target_link_libraries(test-lapack-pool PRIVATE PkgConfig::RESLA_CHECK Threads::Threads)
+# Renamed and not wrapped, since a sanitizer's runtime needs the real ones.
+target_compile_definitions(test-lapack-pool PRIVATE dlopen=mock_dlopen dlsym=mock_dlsym)
+add_test(NAME lapack-pool COMMAND test-lapack-pool)
 
 # A sanitizer's runtime cannot be preloaded into a program that was built without it.
 if(NOT RESLA_SANITIZE)

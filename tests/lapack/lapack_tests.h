@@ -7,7 +7,11 @@
 /* Whether RESLA_BACKEND leaves the choice to the library. */
 bool backend_is_free(void);
 
+/* Returns INFO, and expects the log to name the place where a small or a large call belongs. */
+int32_t run_in_its_place(const trial *t, bool is_large);
+
 void add_convention_tests(Suite *suite);
+void add_cuda_program_tests(Suite *suite);
 void add_routing_tests(Suite *suite);
 
 #endif

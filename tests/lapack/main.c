@@ -23,6 +23,8 @@ int main(void)
     if (status != EXIT_SUCCESS)
         return status;
     Suite *suite = suite_create("lapack");
+    if (on_gpu()) /* first, while the pool has still to make a context */
+        add_cuda_program_tests(suite);
     add_convention_tests(suite);
     add_routing_tests(suite);
     return run_alone(suite);

@@ -51,14 +51,19 @@ static void expect_one_line(message lines, const char *label, bool is_large)
            "the log is \"%s\", not one line with \"%s\"", lines.text, wanted);
 }
 
+int32_t run_in_its_place(const trial *t, bool is_large)
+{
+    const int file = log_begin();
+    const int32_t info = run_linked(&t->call);
+    expect_one_line(log_end(file), t->label, is_large);
+    return info;
+}
+
 START_TEST(each_call_is_solved_once_in_its_place)
 {
     trial t =
         trial_new(dtype_of(_i / 2), _i % 2 ? large : small, request_of(_i / 2 / DTYPES), &normal_family);
-    const int file = log_begin();
-    const int32_t info = run_linked(&t.call);
-    expect_one_line(log_end(file), t.label, _i % 2);
-    trial_verify(&t, info);
+    trial_verify(&t, run_in_its_place(&t, _i % 2));
     trial_free(&t);
 }
 END_TEST
