@@ -1,7 +1,7 @@
 # test-faults holds its own copy of the libraries' objects. They are linked apart first, so that only their own
 # requests go to supply.c, and not those of Check, the tests or CUDA's static runtime.
 set(wrapped malloc calloc realloc aligned_alloc free open_memstream pthread_create)
-add_executable(test-faults main.c allocation_test.c recovery.c scenario.c soak_test.c supply.c
+add_executable(test-faults main.c allocation_test.c queue_test.c recovery.c scenario.c soak_test.c supply.c
   ../lapack/trial.c library.o)
 if(RESLA_FFTW)
   list(APPEND wrapped fftw_malloc fftw_free)

@@ -10,7 +10,7 @@
 /* Returns whether the request of that number was made. */
 static bool fail_scenario(scenario *s, int64_t number, bool lasting)
 {
-    const resla_options options = tested_options();
+    const resla_options options = scenario_options(s);
     drop_context();
     const holdings before = supply_holdings();
     forget_messages();

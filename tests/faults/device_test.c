@@ -36,8 +36,8 @@ static void ballast_drop(ballast *b)
 /* Here the other libraries' own allocations fail too, and they do not all call that a want of memory. */
 START_TEST(a_nearly_full_device)
 {
-    const resla_options options = tested_options();
     scenario *s = scenario_new(_i);
+    const resla_options options = scenario_options(s);
     ballast b = {0};
     REQUIRE_OK(resla_create(&b.owner, &options));
     resla_status status = RESLA_ERROR_MEMORY;

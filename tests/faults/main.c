@@ -36,6 +36,7 @@ int main(void)
         add_full_device_tests(suite);
 #endif
     add_allocation_tests(suite);
+    add_queue_tests(suite);
     add_soak_tests(suite);
 #ifdef RESLA_TESTS_CUDA
     if (on_gpu()) /* last, since CUDA is of no use afterwards */

@@ -23,7 +23,7 @@ void drop_context(void)
 void expect_recovery(scenario *s, resla_status status, const char *label)
 {
     EXPECT(status == RESLA_OK || is_explanation(resla_last_error(context)), "%s: no message", label);
-    const resla_options options = tested_options();
+    const resla_options options = scenario_options(s);
     if (!context)
         renew_context(&options);
     if (status == RESLA_OK)

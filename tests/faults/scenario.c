@@ -12,7 +12,7 @@ typedef struct recipe {
     manner how;
     backends needs;
     resla_dtype dtype;
-    bool retries;
+    bool retries, downloads;
     shape size;
     call_spec svd;
     signal_spec signal;
@@ -29,6 +29,9 @@ static const recipe recipes[] = {
     {IN_REGION, EITHER, RESLA_F64, .size = {20, 20}, .svd = {.on_host = HOST_ALL}},
     {AS_LIST, EITHER, RESLA_F32, .size = {14, 10}},
     {AS_LIST, EITHER, RESLA_C64, .size = {30, 45}, .svd = {PACKED_ON_HOST}},
+    {AS_LIST, EITHER, RESLA_F64, .size = {11, 8},
+     .svd = {.method = "lapack", .on_host = HOST_S, .input = SCATTERED, .output = PADDED_ROWS},
+     .downloads = true},
     /* With as many random vectors as columns, the randomized method is exact. */
     {AT_ONCE, EITHER, RESLA_F64, .size = {60, 10}, .svd = {.method = "randomized", .job = JOB_LEADING}},
     {AT_ONCE, EITHER, RESLA_F32, .size = {24, 20}, .svd = {.input = ROW_MAJOR}, .retries = true},
@@ -96,6 +99,14 @@ scenario *scenario_new(int number)
     return s;
 }
 
+resla_options scenario_options(const scenario *s)
+{
+    resla_options options = tested_options();
+    if (s->recipe->downloads)
+        options.flags |= RESLA_ALLOW_DOWNLOAD;
+    return options;
+}
+
 void scenario_free(scenario *s)
 {
     for (int i = 0; i < s->entries; i++) {
@@ -139,7 +150,7 @@ static resla_status run_list(const call *calls)
         s[i] = calls[i].s.view;
         vh[i] = calls[i].vh.view;
     }
-    return svd_compute_list(context, LIST_ENTRIES, a, u, s, vh, NULL, NULL);
+    return svd_compute_list(context, LIST_ENTRIES, a, u, s, vh, NULL, &calls->options);
 }
 
 static resla_status run_in_region(const call *c)

@@ -23,6 +23,9 @@ int scenario_count(void);
 scenario *scenario_new(int number);
 void scenario_free(scenario *s);
 
+/* For the context that is to run it. */
+resla_options scenario_options(const scenario *s);
+
 /* Runs it to the end on `context`, and leaves no explicit plan. Returns the first failure. */
 resla_status scenario_run(scenario *s);
 

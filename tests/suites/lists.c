@@ -534,6 +534,45 @@ START_TEST(a_list_replays_on_new_data)
     leave_stream(stream);
 }
 END_TEST
+
+/* Moves the input to new memory, which it returns, and clears the outputs. */
+static operand withhold_input(call *c)
+{
+    call_load(c, c->problem);
+    const operand source = operand_new(c->a.view, c->spec.input, true, INPUT_FILL);
+    memcpy(source.host, c->a.host, source.bytes);
+    operand_upload(&source);
+    operand_clear(&c->a);
+    return source;
+}
+
+/* The inputs are NaN until the stream has copied them in. The silent call must return before the stall ends;
+ * one with outputs on the host, or one that plans, may wait. */
+START_TEST(a_list_follows_a_stalled_stream)
+{
+    const bool planned = _i < 2, silent = _i == 0;
+    cudaStream_t stream = enter_new_stream();
+    list *l = few_entries(RESLA_F64, _i % 2 ? HOST_ALL - HOST_A : 0, 0);
+    svd_plan *plan = list_plan(l);
+    list_verify(l, svd_plan_execute_list(plan, l->info.view.data, NULL, 0)); /* loading a kernel may wait */
+    operand sources[COUNT(few)];
+    for (int i = 0; i < COUNT(few); i++)
+        sources[i] = withhold_input(&l->calls[i]);
+    operand_clear(&l->info);
+    stall_stream(stream, silent);
+    for (int i = 0; i < COUNT(few); i++)
+        REQUIRE_OK(resla_copy(context, l->calls[i].a.resident, sources[i].resident, sources[i].bytes));
+    const resla_status status =
+        planned ? svd_plan_execute_list(plan, l->info.view.data, NULL, 0) : list_compute(l);
+    release_stream();
+    list_verify(l, status);
+    EXPECT(!stall_gave_up(), "the list waited for its stream");
+    for (int i = 0; i < COUNT(few); i++)
+        operand_free(&sources[i]);
+    list_free(l);
+    leave_stream(stream);
+}
+END_TEST
 #endif
 
 void add_list_tests(Suite *suite)
@@ -558,5 +597,6 @@ void add_list_tests(Suite *suite)
     add_test(suite, a_lists_first_execution_is_silent, 2);
 #ifdef RESLA_TESTS_CUDA
     add_test(suite, a_list_replays_on_new_data, DTYPES);
+    add_test(suite, a_list_follows_a_stalled_stream, 4);
 #endif
 }
