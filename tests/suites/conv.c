@@ -218,6 +218,7 @@ void add_conv_tests(Suite *suite)
     add_test(suite, the_top_of_the_documented_range, DTYPES);
     add_conv_argument_tests(suite);
     add_conv_plan_tests(suite);
+    add_conv_process_tests(suite);
     add_test(suite, a_wild_signal_spares_its_neighbours, DTYPES * COUNT(batches));
     add_test(suite, every_mode_by_every_method, DTYPES * COUNT(cases));
     /* Without transforms, these take too long. */

@@ -190,6 +190,7 @@ void add_fft_tests(Suite *suite)
     add_test(suite, imaginary_ends_are_ignored, 2);
     add_fft_property_tests(suite);
     add_fft_plan_tests(suite);
+    add_fft_process_tests(suite);
     add_fft_cache_tests(suite);
     add_fft_argument_tests(suite);
     add_test(suite, any_layout, COUNT(layout_cases));

@@ -39,6 +39,7 @@ void add_vendor_tests(Suite *suite);
 /* Parts of the suites above. */
 void add_conv_argument_tests(Suite *suite);
 void add_conv_plan_tests(Suite *suite);
+void add_conv_process_tests(Suite *suite);
 void add_cuda_region_tests(Suite *suite);
 void add_direct_conv_tests(Suite *suite);
 void add_fused_conv_tests(Suite *suite);
@@ -46,6 +47,7 @@ void add_fft_argument_tests(Suite *suite);
 void add_fft_cache_tests(Suite *suite);
 void add_fft_long_cache_tests(Suite *suite);
 void add_fft_plan_tests(Suite *suite);
+void add_fft_process_tests(Suite *suite);
 void add_fft_property_tests(Suite *suite);
 void add_signal_kernel_tests(Suite *suite);
 
