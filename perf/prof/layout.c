@@ -85,7 +85,8 @@ bool layout_read_header(char *line, layout *found)
                     count,
                     .type = column(fields, count, "Type", "Type"),
                     .share = column(fields, count, "Time(%)", "Time (%)"),
-                    .calls = column(fields, count, "Calls", "Calls")};
+                    .calls = column(fields, count, "Calls", "Calls"),
+                    .category = column(fields, count, "Category", "Category")};
     /* nsys's tables of kernels and of API calls end in "Name" too, but have no "Calls". */
     if (mark && !strcasecmp(fields[count - 1], "Operation")) {
         table.view = table.share < 0 ? NSYS_BY_SIZE : NSYS_BY_TIME;
@@ -146,6 +147,7 @@ bool layout_read_row(char *line, const layout *table, table_row *row)
         return false;
     if (table->type >= 0 && *fields[table->type])
         row->type = fields[table->type];
+    row->is_api_call = table->category >= 0 && !strcasecmp(fields[table->category], "CUDA_API");
     row->name = fields[table->columns - 1];
     return row->name[0] != '[' || strchr(row->name, ']');
 }

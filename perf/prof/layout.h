@@ -9,14 +9,15 @@
 #define MOST_CALLS UINT64_C(999999999999999)
 
 /* One file may show the same copies in several of nsys's reports. */
-typedef enum view { NVPROF, NSYS_BY_TIME, NSYS_BY_SIZE, NSYS_WITH_KERNELS, VIEWS } view;
+typedef enum view { NVPROF, NSYS_BY_TIME, NSYS_BY_SIZE, NSYS_WITH_KERNELS, NSYS_WITH_API, VIEWS } view;
 
 /* What a header says. The name is the last column. */
 typedef struct layout {
-    view view;
-    char separator;         /* a space for text */
-    int columns;            /* zero if there is no table */
+    view view;      /* NSYS_WITH_API has the header of NSYS_WITH_KERNELS, and only its rows tell it apart */
+    char separator; /* a space for text */
+    int columns;    /* zero if there is no table */
     int type, share, calls; /* columns, or -1. In text, the type is a label and not a column */
+    int category;           /* nsys's column, or -1 */
 } layout;
 
 typedef struct table_row {
@@ -24,6 +25,7 @@ typedef struct table_row {
     const char *name;
     double share; /* of the time, in per cent */
     uint64_t calls;
+    bool is_api_call; /* by nsys's category */
 } table_row;
 
 /* False unless the line heads a table that could count copies. */

@@ -26,6 +26,7 @@ typedef struct reader {
         double share;    /* their sum */
         bool has_tenths; /* some versions of nsys cut shares to whole numbers */
         bool has[DIRECTIONS];
+        transfers own;        /* its part of its view's sum */
         bool past_activities; /* rows of another type have begun */
         bool ragged;          /* the last line began like a row, but was not one */
     } table;
@@ -95,6 +96,25 @@ static bool read_banner(reader *in, const char *text)
     return true;
 }
 
+static bool add_copies(reader *in, int way, uint64_t copies)
+{
+    uint64_t *sum = &in->sums[in->table.layout.view].copies[way];
+    *sum += copies;
+    in->table.own.copies[way] += copies;
+    return *sum <= MOST_CALLS || refuse(in, "the copies add up to more than can be counted");
+}
+
+/* The open table has turned out to be another of nsys's reports than its header suggested. */
+static bool change_view(reader *in, view to)
+{
+    const transfers so_far = in->table.own;
+    for (int way = 0; way < DIRECTIONS; way++)
+        in->sums[in->table.layout.view].copies[way] -= so_far.copies[way];
+    in->table.own = (transfers){0};
+    in->table.layout.view = to;
+    return add_copies(in, HTOD, so_far.copies[HTOD]) && add_copies(in, DTOH, so_far.copies[DTOH]);
+}
+
 static bool add_row(reader *in, const table_row *row)
 {
     static const char *const names[DIRECTIONS][2] = {{HTOD_NAME, "[CUDA memcpy Host-to-Device]"},
@@ -112,6 +132,8 @@ static bool add_row(reader *in, const table_row *row)
         table->past_activities = true;
         return true;
     }
+    if (row->is_api_call && table->layout.view == NSYS_WITH_KERNELS && !change_view(in, NSYS_WITH_API))
+        return false;
     in->found = true;
     in->announced = false;
     table->rows++;
@@ -119,10 +141,8 @@ static bool add_row(reader *in, const table_row *row)
     table->has_tenths |= row->share < 100 && row->share != (int)row->share;
     for (int way = 0; way < DIRECTIONS; way++)
         if (strcasestr(row->name, names[way][0]) || strcasestr(row->name, names[way][1])) {
-            uint64_t *sum = &in->sums[table->layout.view].copies[way];
-            *sum += row->calls;
-            if (*sum > MOST_CALLS)
-                return refuse(in, "the copies add up to more than can be counted");
+            if (!add_copies(in, way, row->calls))
+                return false;
             table->has[way] = true;
         }
     return true;

@@ -30,6 +30,11 @@
     "Total (MB),Count,Avg (MB),Operation\n1.0,5,0.2,[CUDA memcpy Host-to-Device]\n"                          \
     "0.2,2,0.1,[CUDA memcpy Device-to-Host]\n"
 #define NSYS_KERNELS "Time (%),Total Time (ns),Instances,Name\n100.0,5,9,\"k(int, int)\"\n"
+#define NSYS_SUM_HEADER "Time (%),Total Time (ns),Instances,Category,Operation\n"
+#define NSYS_SUM_UP "50.0,500,5,MEMORY_OPER,[CUDA memcpy Host-to-Device]\n"
+#define NSYS_SUM_DOWN "20.0,200,2,MEMORY_OPER,[CUDA memcpy Device-to-Host]\n"
+#define NSYS_GPU_SUM NSYS_SUM_HEADER NSYS_SUM_UP "30.0,300,9,CUDA_KERNEL,k\n" NSYS_SUM_DOWN
+#define NSYS_API_GPU_SUM NSYS_SUM_HEADER NSYS_SUM_UP "30.0,300,7,CUDA_API,cudaMemcpy\n" NSYS_SUM_DOWN
 
 static const struct {
     const char *text;
@@ -47,6 +52,10 @@ static const struct {
     {OLD OLD, 10, 4},
     {CSV RESULT NEW_TABLE, 10, 4},
     {NSYS_KERNELS "\n" NSYS "\n" NSYS_SIZES NSYS_KERNELS, 5, 2},
+    {NSYS_API_GPU_SUM, 5, 2},
+    {NSYS_GPU_SUM "\n" NSYS_API_GPU_SUM, 5, 2},
+    {NSYS_API_GPU_SUM NSYS_GPU_SUM NSYS, 5, 2},
+    {NSYS_GPU_SUM NSYS_API_GPU_SUM NSYS_GPU_SUM NSYS_API_GPU_SUM, 10, 4},
     {RESULT NEW_TABLE "==7== NVTX result:\n" NEW_TABLE, 5, 2},
     {"a == b\nsaw 9 [CUDA memcpy HtoD]\nCalls Name\nno newline" OLD
      "50% done\n3 [CUDA memcpy DtoH] expected\n42",
