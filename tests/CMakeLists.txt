@@ -58,6 +58,7 @@ endfunction()
 add_suite_run(host host)
 add_suite_run(host-large host CK_RUN_SUITE=large)
 add_suite_run(host-fft-large host CK_RUN_SUITE=fft_large)
+add_suite_run(host-fft-memory host CK_RUN_SUITE=fft_memory)
 add_suite_run(cuda cuda)
 add_suite_run(cuda-kepler cuda RESLA_DEVICE_PROFILE=kepler)
 add_suite_run(cuda-geforce cuda RESLA_DEVICE_PROFILE=geforce)
@@ -66,6 +67,11 @@ add_suite_run(cuda-small-squares cuda RESLA_DEVICE_PROFILE=small CK_RUN_SUITE=sq
 add_suite_run(cuda-small-policies cuda RESLA_DEVICE_PROFILE=small CK_RUN_SUITE=policies)
 add_suite_run(cuda-large cuda CK_RUN_SUITE=large)
 add_suite_run(cuda-fft-large cuda CK_RUN_SUITE=fft_large)
+add_suite_run(cuda-kepler-fft-large cuda RESLA_DEVICE_PROFILE=kepler CK_RUN_SUITE=fft_large)
+add_suite_run(cuda-geforce-fft-large cuda RESLA_DEVICE_PROFILE=geforce CK_RUN_SUITE=fft_large)
+# No profile changes cuFFT's planning.
+add_suite_run(cuda-fft-memory cuda CK_RUN_SUITE=fft_memory)
+set_tests_properties(cuda-fft-memory PROPERTIES RUN_SERIAL ON) # it measures the whole card
 
 add_subdirectory(cli)
 add_subdirectory(faults)

@@ -3,7 +3,7 @@
  *     RESLA_BACKEND          host or cuda; if unset or auto, the GPU where there is one
  *     RESLA_DEVICE_PROFILE   kepler or geforce, to take those cards' routes; small, those of long batches
  *     RESLA_REQUIRE_GPU=1    a skip is a failure
- *     CK_RUN_SUITE           one suite; "large" and "fft_large" run only when named here
+ *     CK_RUN_SUITE           one suite; "large", "fft_large" and "fft_memory" run only when named here
  *     CK_RUN_CASE            one test
  *
  * The exit status is 0 for a pass, 1 for a failure and 77 for a skip. */
@@ -58,6 +58,7 @@ static const struct {
     {"conv", add_conv_tests, NOTHING},
     {"large", add_large_tests, NAMING},
     {"fft_large", add_fft_large_tests, NAMING},
+    {"fft_memory", add_fft_memory_tests, NAMING},
 };
 
 static bool is_selected(int i)

@@ -8,6 +8,7 @@
 #include <complex.h>
 #include <malloc.h>
 #include <math.h>
+#include <stdio.h>
 #ifdef RESLA_TESTS_CUDA
 #include "tests/harness/stream.h"
 #endif
@@ -93,6 +94,7 @@ START_TEST(a_roomy_cache_keeps_its_plans)
 }
 END_TEST
 
+/* On a GPU this is the whole card's, so nothing else may be using it. */
 static double memory_in_use(void)
 {
 #ifdef RESLA_TESTS_CUDA
@@ -137,6 +139,8 @@ START_TEST(memory_levels_off_over_every_length)
         EXPECT(error <= 1, "the worst length is at %g times the bound", error);
         used[p.parity] = memory_in_use();
     }
+    printf("%s input: %.1f MiB in use after half of the lengths, %.1f MiB after all\n",
+           type_name(p.lanes[0].in.view.dtype), used[0] / (1 << 20), used[1] / (1 << 20));
     EXPECT(used[1] <= used[0] + most_growth, "memory grew from %.0f to %.0f bytes", used[0], used[1]);
     for (int i = 0; i < LANES; i++)
         lane_free(&p.lanes[i]);
@@ -149,7 +153,7 @@ void add_fft_cache_tests(Suite *suite)
     add_test(suite, a_roomy_cache_keeps_its_plans, 1);
 }
 
-void add_fft_long_cache_tests(Suite *suite)
+void add_fft_memory_tests(Suite *suite)
 {
     add_test(suite, memory_levels_off_over_every_length, 2);
 }

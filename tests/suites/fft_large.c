@@ -105,7 +105,6 @@ END_TEST
 void add_fft_large_tests(Suite *suite)
 {
     add_test(suite, a_long_prime_of_random_data, 2);
-    add_fft_long_cache_tests(suite);
     /* These hold 16 to 48 GB. */
     if (on_gpu()) {
         add_test(suite, a_batch_of_more_than_2_to_the_31_points, COUNT(long_batches));
