@@ -30,7 +30,7 @@ static const recipe recipes[] = {
     {AS_LIST, EITHER, RESLA_F32, .size = {14, 10}},
     {AS_LIST, EITHER, RESLA_C64, .size = {30, 45}, .svd = {PACKED_ON_HOST}},
     {AS_LIST, EITHER, RESLA_F64, .size = {11, 8},
-     .svd = {.method = "lapack", .on_host = HOST_S, .input = SCATTERED, .output = PADDED_ROWS},
+     .svd = {.method = "lapack", .on_host = HOST_S, .input = PADDED_COLUMNS, .output = PADDED_COLUMNS},
      .downloads = true},
     /* With as many random vectors as columns, the randomized method is exact. */
     {AT_ONCE, EITHER, RESLA_F64, .size = {60, 10}, .svd = {.method = "randomized", .job = JOB_LEADING}},
