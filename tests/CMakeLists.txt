@@ -26,7 +26,8 @@ target_compile_definitions(resla_harness PUBLIC RESLA_TESTS_FFTW=$<BOOL:${RESLA_
 add_executable(resla-tests main.c
   suites/conv.c suites/conv_sizes.c suites/fft.c suites/fft_cache.c suites/fft_large.c suites/fft_properties.c
   suites/regions.c suites/regions_counted.c
-  suites/signal_arguments.c suites/signal_kernels.c suites/signal_plans.c suites/signal_silence.c
+  suites/signal_arguments.c suites/signal_kernels.c suites/signal_plans.c suites/signal_process.c
+  suites/signal_silence.c
   suites/accuracy.c suites/arguments.c suites/backends.c suites/batches.c suites/concurrency.c suites/jobs.c suites/kernels.c
   suites/known_faults.c suites/large.c suites/layouts.c suites/lists.c suites/measures.c suites/options.c suites/plans.c
   suites/policies.c suites/properties.c suites/randomized.c suites/silence.c
@@ -57,6 +58,7 @@ endfunction()
 add_suite_run(host host)
 add_suite_run(host-large host CK_RUN_SUITE=large)
 add_suite_run(host-fft-large host CK_RUN_SUITE=fft_large)
+add_suite_run(host-fft-memory host CK_RUN_SUITE=fft_memory)
 add_suite_run(cuda cuda)
 add_suite_run(cuda-kepler cuda RESLA_DEVICE_PROFILE=kepler)
 add_suite_run(cuda-geforce cuda RESLA_DEVICE_PROFILE=geforce)
@@ -65,6 +67,11 @@ add_suite_run(cuda-small-squares cuda RESLA_DEVICE_PROFILE=small CK_RUN_SUITE=sq
 add_suite_run(cuda-small-policies cuda RESLA_DEVICE_PROFILE=small CK_RUN_SUITE=policies)
 add_suite_run(cuda-large cuda CK_RUN_SUITE=large)
 add_suite_run(cuda-fft-large cuda CK_RUN_SUITE=fft_large)
+add_suite_run(cuda-kepler-fft-large cuda RESLA_DEVICE_PROFILE=kepler CK_RUN_SUITE=fft_large)
+add_suite_run(cuda-geforce-fft-large cuda RESLA_DEVICE_PROFILE=geforce CK_RUN_SUITE=fft_large)
+# No profile changes cuFFT's planning.
+add_suite_run(cuda-fft-memory cuda CK_RUN_SUITE=fft_memory)
+set_tests_properties(cuda-fft-memory PROPERTIES RUN_SERIAL ON) # it measures the whole card
 
 add_subdirectory(cli)
 add_subdirectory(faults)
