@@ -1,6 +1,7 @@
-add_executable(resla-perf accuracy.c bench.c case.c compare.c failure.c input.c job.c main.c memory.c parallel.c peer.c
-               peer_accuracy.c peer_choice.c platform_host.c progress.c record.c report.c row.c signal_accuracy.c
-               signal_job.c solution.c suite.c sweep.c)
+add_executable(resla-perf accuracy.c bench.c case.c compare.c copies_peer.c crossover.c crossover_point.c
+               crossover_report.c failure.c host_accuracy.c host_job.c host_row.c input.c job.c main.c memory.c
+               parallel.c peer.c peer_accuracy.c peer_choice.c platform_host.c progress.c record.c report.c row.c
+               signal_accuracy.c signal_job.c solution.c suite.c sweep.c usage.c)
 target_link_libraries(resla-perf PRIVATE resla_testing Threads::Threads)
 if(RESLA_CUDA)
   target_sources(resla-perf PRIVATE cufft_peer.c multiply.cu peers_cuda.c platform_cuda.c)
@@ -21,8 +22,11 @@ if(RESLA_TESTS)
            svd-20x9x40-f32-values svd-1x40x9-f64-uonly-rowmajor svd-20x5x7-c128-vhonly svd-1x520x530-c64)
   set(signals fft-70x48-c64 fft-2x12x35-f64 conv-5x64-c64 conv-3x300-f32-k7 conv2d-3x20x31-f32-k6 conv2d-1x9x40-c128-k13)
   add_test(NAME perf-signals COMMAND resla-perf --tsv ${signals})
+  add_test(NAME perf-host COMMAND resla-perf --tsv host-1x3000x40-f32 host-3x90x200-c64-rowmajor
+           host-20000x16x16-f32-16MiB host-9000x16x16-f64-16MiB-pageable-twice)
   # An error of a thousand eps or more, or none that is a number, fails.
-  set_tests_properties(perf perf-signals PROPERTIES FAIL_REGULAR_EXPRESSION "\t(-?nan|inf|[0-9][0-9][0-9][0-9]+\\.[0-9]+)\n")
+  set_tests_properties(perf perf-host perf-signals PROPERTIES
+                       FAIL_REGULAR_EXPRESSION "\t(-?nan|inf|[0-9][0-9][0-9][0-9]+\\.[0-9]+)\n")
   add_test(NAME perf-peers COMMAND resla-perf --check-peer --peer all svd-2x20x30-c128 svd-2x30x20-c64-rowmajor)
   add_test(NAME perf-signal-peers COMMAND resla-perf --check-peer ${signals})
   set_tests_properties(perf-signals perf-signal-peers PROPERTIES SKIP_REGULAR_EXPRESSION "has no FFTW")
@@ -32,7 +36,7 @@ if(RESLA_TESTS)
   # The sweep judges its own errors.
   add_test(NAME perf-sweep COMMAND resla-perf --sweep x7x7-f32 x32x32-c128 x33x33-c128)
   set_tests_properties(perf-sweep PROPERTIES FAIL_REGULAR_EXPRESSION "left out")
-  foreach(part memory peers save compare malformed progress plot)
+  foreach(part memory peers save compare malformed progress plot host crossover)
     add_test(NAME perf-run-${part} COMMAND ${PROJECT_SOURCE_DIR}/tests/perf/check $<TARGET_FILE:resla-perf> ${part})
     set_tests_properties(perf-run-${part} PROPERTIES SKIP_RETURN_CODE 77)
   endforeach()

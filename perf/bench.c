@@ -22,7 +22,7 @@ enum { LEAST_PROBE_BYTES = 1 << 20 };
 /* As a platform's peer_slowdown, for a driver that is mostly products: gesvdr's on an H100. */
 static const double RANDOMIZED_SLOWDOWN = 3;
 
-static double now(void)
+double bench_now(void)
 {
     struct timespec t;
     clock_gettime(CLOCK_MONOTONIC, &t);
@@ -43,10 +43,10 @@ static double median(double *times, size_t count)
 
 static resla_status time_once(const bench *b, bench_action action, const void *argument, double *seconds)
 {
-    const double start = now();
+    const double start = bench_now();
     TRY(action(argument));
     TRY(b->on->wait());
-    *seconds = now() - start;
+    *seconds = bench_now() - start;
     return RESLA_OK;
 }
 

@@ -31,6 +31,9 @@ typedef struct bench {
     double single_rate, double_rate; /* GEMM flops a second */
 } bench;
 
+/* Seconds on a steady clock. */
+double bench_now(void);
+
 typedef resla_status (*bench_action)(const void *argument);
 
 /* The median wall time from the call to a stream synchronisation, after one call that is not timed. */

@@ -39,6 +39,8 @@ const char *const standard_cases[] = {
     "conv-65536x1024-c64",
     "conv-16384x4096-c64",
     "conv2d-3x1300x1920-f32-k19",
+    "host-1x40000x232-f32",
+    "host-1000000x32x32-f32-1GiB",
     NULL,
 };
 
@@ -53,8 +55,15 @@ const char *const host_cases[] = {
 /* What cuSOLVER's manual recommends for gesvdr. */
 enum { OVERSAMPLING_PER_TRIPLET = 2, POWER_ITERATIONS = 2 };
 
-/* Of signals. Their number is odd, so that one taken from a wrong place in the batch is likely to differ. */
-enum { LEAST_DISTINCT = 3, MOST_DISTINCT = 63, DISTINCT_POINTS = 1 << 20 };
+/* Of signals, and matrices on the host. Their number is odd, so that one taken from a wrong place in the
+ * batch is likely to differ. */
+enum { LEAST_DISTINCT = 3, MOST_DISTINCT = 63, MOST_DISTINCT_MATRICES = 4099, DISTINCT_POINTS = 1 << 20 };
+
+static int64_t distinct_count(const perf_case *c, int64_t most)
+{
+    return smaller(smaller(c->batch, most),
+                   larger(DISTINCT_POINTS / (c->rows * c->cols), LEAST_DISTINCT) | 1);
+}
 
 static bool take(const char **text, const char *word)
 {
@@ -84,6 +93,31 @@ static bool take_dtype(const char **text, resla_dtype *dtype)
     return false;
 }
 
+static bool take_limit(const char **text, size_t *limit)
+{
+    const char *rest = *text;
+    int64_t count = 0;
+    if (!take(&rest, "-") || !take_size(&rest, &count))
+        return false;
+    const int shift = take(&rest, "MiB") ? 20 : take(&rest, "GiB") ? 30 : 0;
+    if (!shift)
+        return false;
+    *limit = (size_t)count << shift;
+    *text = rest;
+    return true;
+}
+
+static bool take_host_mark(const char **text, perf_case *c)
+{
+    if (!c->pageable && take(text, "-pageable"))
+        c->pageable = true;
+    else if (!c->twice && take(text, "-twice"))
+        c->twice = true;
+    else
+        return !c->limit && take_limit(text, &c->limit);
+    return true;
+}
+
 /* A mark that repeats or contradicts an earlier one is not taken. */
 static bool take_mark(const char **text, perf_case *c)
 {
@@ -103,7 +137,7 @@ static bool take_mark(const char **text, perf_case *c)
     else if (may_skip && !c->full_u && take(text, "-values"))
         c->want_u = c->want_vh = false;
     else
-        return false;
+        return c->on_host && take_host_mark(text, c);
     return true;
 }
 
@@ -118,8 +152,7 @@ static bool parse_signals(const char *text, perf_case *c)
     if (!((c->axes == 1 || take_size(&text, &c->cols)) && take(&text, "-") && take_dtype(&text, &c->dtype)))
         return false;
     c->row_major = true;
-    c->distinct = smaller(smaller(c->batch, MOST_DISTINCT),
-                          larger(DISTINCT_POINTS / (c->rows * c->cols), LEAST_DISTINCT) | 1);
+    c->distinct = distinct_count(c, MOST_DISTINCT);
     c->taps = c->mode == CONV_CIRCULAR ? c->cols : 0;
     if ((c->mode && take(&text, "-k") && !take_size(&text, &c->taps)) || *text)
         return false;
@@ -133,13 +166,14 @@ bool case_parse(const char *name, perf_case *parsed)
     *parsed = (perf_case){.name = name, .input = CASE_NORMAL, .want_u = true, .want_vh = true};
     const char *text = name;
     parsed->topk = take(&text, "topk-");
-    if (!parsed->topk && !take(&text, "svd-"))
+    parsed->on_host = !parsed->topk && take(&text, "host-");
+    if (!parsed->topk && !parsed->on_host && !take(&text, "svd-"))
         return parse_signals(text, parsed);
     if (!(take_size(&text, &parsed->batch) && take(&text, "x") && take_size(&text, &parsed->rows) &&
           take(&text, "x") && take_size(&text, &parsed->cols) && take(&text, "-") &&
           take_dtype(&text, &parsed->dtype)))
         return false;
-    parsed->distinct = parsed->batch;
+    parsed->distinct = parsed->on_host ? distinct_count(parsed, MOST_DISTINCT_MATRICES) : parsed->batch;
     parsed->triplets = case_k(parsed);
     if (parsed->topk &&
         !(take(&text, "-k") && take_size(&text, &parsed->triplets) && parsed->triplets <= case_k(parsed)))
@@ -186,6 +220,14 @@ resla_matrix case_new_matrix(const perf_case *c, int64_t rows, int64_t cols)
     resla_matrix a = case_view(c, rows, cols, c->distinct);
     a.data = must_alloc(rows * cols * c->distinct, resla_dtype_size(c->dtype));
     return a;
+}
+
+solution case_operands(const perf_case *c)
+{
+    return (solution){.a = case_view(c, c->rows, c->cols, c->batch),
+                      .u = case_view(c, c->rows, case_u_cols(c), c->batch),
+                      .s = resla_colmajor(NULL, resla_real_dtype(c->dtype), c->triplets, 1, c->batch),
+                      .vh = case_view(c, case_vh_rows(c), c->cols, c->batch)};
 }
 
 double case_bytes(const perf_case *c)

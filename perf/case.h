@@ -3,6 +3,7 @@
 #ifndef RESLA_PERF_CASE_H
 #define RESLA_PERF_CASE_H
 
+#include "perf/solution.h"
 #include <resla/conv.h>
 #include <stdbool.h>
 
@@ -12,7 +13,7 @@ typedef struct perf_case {
     const char *name;
     resla_dtype dtype;
     int64_t batch, rows, cols;
-    int64_t distinct; /* matrices that are generated and judged; the batch repeats them, whole for an SVD */
+    int64_t distinct; /* matrices that are generated and judged; the batch repeats them, whole for svd */
     case_input input;
     int64_t triplets; /* the length of S */
     bool topk;
@@ -21,6 +22,10 @@ typedef struct perf_case {
     int axes;       /* that are transformed or convolved; zero for an SVD */
     conv_mode mode; /* zero for a transform */
     int64_t taps;   /* along each convolved axis */
+    bool on_host;   /* the data starts and ends there */
+    size_t limit;   /* on device memory, in bytes; zero for none */
+    bool pageable;  /* in spite of a limit */
+    bool twice;     /* the context lists its device twice */
 } perf_case;
 
 /* The cases that run by default. NULL ends the list. */
@@ -46,6 +51,9 @@ resla_matrix case_view(const perf_case *c, int64_t rows, int64_t cols, int64_t b
 
 /* The same with zeroed host memory for the distinct matrices. Release it with matrix_free. */
 resla_matrix case_new_matrix(const perf_case *c, int64_t rows, int64_t cols);
+
+/* Such views of an SVD's input and outputs. */
+solution case_operands(const perf_case *c);
 
 /* Of the input and all outputs together. */
 double case_bytes(const perf_case *c);

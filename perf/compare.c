@@ -28,10 +28,18 @@ static bool more_copies(double before, double now)
     return now > fmax(before, 0);
 }
 
+/* How data on the host is divided depends on the memory that is free. */
+static bool must_be_silent(const char *name)
+{
+    perf_case c;
+    return !case_parse(name, &c) || !c.on_host;
+}
+
 static bool compare_row(FILE *to, const recorded_row *before, const recorded_row *now, double percent)
 {
     const bool slower = now->ms > before->ms * (1 + percent / 100) + NOISE_MS;
-    const bool copies = more_copies(before->dtoh, now->dtoh) || more_copies(before->htod, now->htod);
+    const bool copies = must_be_silent(now->name) &&
+                        (more_copies(before->dtoh, now->dtoh) || more_copies(before->htod, now->htod));
     const bool wrong = !(now->error <= error_bound(now->name));
     fprintf(to, "%-40s %10.4f %10.4f %7.2f", now->name, before->ms, now->ms, now->ms / before->ms);
     if (slower)

@@ -38,8 +38,12 @@ resla_matrix input_new(const perf_case *c)
 {
     const order o = {c, case_new_matrix(c, c->rows, c->cols)};
     const resla_matrix rows = resla_colmajor(o.a.data, c->dtype, c->cols, c->rows * c->distinct, 1);
+    /* A matrix that is streamed may be far too long for one thread, and have only one panel of columns. */
+    const resla_matrix wide = resla_colmajor(o.a.data, c->dtype, case_k(c), larger(c->rows, c->cols), 1);
     if (c->axes)
         parallel_for(panel_count(&rows), generate_panel, &rows);
+    else if (c->on_host && c->distinct == 1 && c->input == CASE_NORMAL)
+        parallel_for(panel_count(&wide), generate_panel, &wide);
     else if (c->distinct == 1 && c->input == CASE_NORMAL)
         parallel_for(panel_count(&o.a), generate_panel, &o.a);
     else

@@ -4,12 +4,8 @@
 
 static resla_status plan(job *j, const bench *b, const perf_case *c)
 {
-    *j = (job){.b = b,
-               .c = c,
-               .a = case_view(c, c->rows, c->cols, c->batch),
-               .u = case_view(c, c->rows, case_u_cols(c), c->batch),
-               .s = resla_colmajor(NULL, resla_real_dtype(c->dtype), c->triplets, 1, c->batch),
-               .vh = case_view(c, case_vh_rows(c), c->cols, c->batch)};
+    const solution x = case_operands(c);
+    *j = (job){.b = b, .c = c, .a = x.a, .u = x.u, .s = x.s, .vh = x.vh};
     svd_options options = b->options;
     options.flags |= SVD_CALLER_WORKSPACE;
     if (c->topk) {

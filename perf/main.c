@@ -1,11 +1,13 @@
 /* resla-perf: times Resla beside the vendor's solver, and checks what it timed. */
 #include "perf/compare.h"
+#include "perf/crossover.h"
 #include "perf/failure.h"
 #include "perf/memory.h"
 #include "perf/progress.h"
 #include "perf/report.h"
 #include "perf/suite.h"
 #include "perf/sweep.h"
+#include "perf/usage.h"
 #include "tests/support/matrix.h"
 #include <errno.h>
 #include <getopt.h>
@@ -14,67 +16,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char usage[] =
-    "usage: resla-perf [OPTION]... [CASE | FILTER]...\n"
-    "       resla-perf --sweep [OPTION]... [FILTER]...\n"
-    "       resla-perf --compare FILE --load FILE [--tolerance N]\n"
-    "\n"
-    "Times each case beside its peer: cuSOLVER or cuFFT on a GPU, LAPACKE's gesdd for an SVD on the host.\n"
-    "\n"
-    "  CASE              svd-BATCHxROWSxCOLS-TYPE[-MARK]...; TYPE is f32, f64, c64 or c128\n"
-    "                    topk-BATCHxROWSxCOLS-TYPE-kN[-MARK]...: N triplets by the randomized method\n"
-    "                    fft-BATCHxN-TYPE, fft-BATCHxROWSxCOLS-TYPE: forward and out of place\n"
-    "                    conv-BATCHxN-TYPE[-kK]: circular, with one prepared filter of N or K taps\n"
-    "                    conv2d-BATCHxROWSxCOLS-TYPE-kK: same-size, with a K x K filter\n"
-    "  MARK              ramp or graded: the input, otherwise normal. Graded topk input has rank 16 N\n"
-    "                    rowmajor: the order of every operand\n"
-    "                    values, uonly or vhonly: svd's job, otherwise U, S and Vh; fullu: U is square\n"
-    "  FILTER            the standard cases whose names contain it; with no argument, all of them,\n"
-    "                    or on the host a set of smaller ones\n"
-    "  --tsv             print only: case ms peer peer_ms dtoh htod error_eps\n"
-    "  --method NAME     for svd, conv and conv2d, use this method, not the planner's choice\n"
-    "  --allow-vendor    set SVD_ALLOW_VENDOR\n"
-    "  --oversampling N  for topk, Resla's and gesvdr's alike; the default is twice the triplets\n"
-    "  --iterations N    the same for the power iterations; the default is 2\n"
-    "  --peer LIST       all, or some of gesvd,gesvdj,gesvdjBatched,gesvda,gesvdp,gesvdr: a line for each\n"
-    "                    that takes the case. Among several, one that loops is timed on 16 matrices and\n"
-    "                    scaled. The default is gesvdr for topk (none on the host), gesvd for fullu,\n"
-    "                    gesvdjBatched for batches up to 8 x 8, gesvda for other batches, gesvdp for a\n"
-    "                    graded square, and otherwise gesvdj. Transforms and convolutions ignore this\n"
-    "  --no-peer         do not time the peer\n"
-    "  --check-peer      show the peer's error too; not with --tsv or --sweep\n"
-    "  --sweep           in place of the standard cases, batches of squares from 2 x 2 to 512 x 512, as\n"
-    "                    TSV. Times are for one matrix. The peer is the fastest but gesvda and gesvdp,\n"
-    "                    each timed on only peer_batch matrices. Losses and the largest steps between\n"
-    "                    sizes go to stderr\n"
-    "  --memory-limit N  keep all memory in use within N MiB, as a device profile does within its own\n"
-    "  --peer-seconds N  a peer's call that would take longer is timed on fewer matrices and scaled, or\n"
-    "                    left out; the default is 10\n"
-    "  --save FILE       record the card, the versions and the rows in a new file\n"
-    "  --compare FILE    set the run beside one from --save or --tsv, and exit with 1 if a case is slower,\n"
-    "                    has new transfers or is over its error bound\n"
-    "  --load FILE       compare this run, and time nothing\n"
-    "  --tolerance N     slower means by more than N percent and 10 microseconds; the default is 15\n"
-    "  --list            name the selected cases and stop\n"
-    "  --help            print this and stop\n";
-
-static const char notes[] =
-    "\n"
-    "Times are medians, warm, to a stream synchronisation, without planning and with the input preserved.\n"
-    "A peer that takes seconds on a large matrix is warmed on a small one and timed once. speedup is the\n"
-    "peer's time over Resla's. x floor is Resla's over the least that the measured copy and GEMM rates\n"
-    "allow. The error is the worst of the residual and the loss of orthogonality; for values alone, their\n"
-    "distance from LAPACK's in double. For topk the residual is that of Uh A = S Vh, and the table adds\n"
-    "how well Resla and the peer approximate A, in the Frobenius norm. A case that does not fit in memory\n"
-    "is named on stderr and skipped. RESLA_BACKEND=host times the host.\n"
-    "\n"
-    "A transform or convolution is timed in turns with its peer. cufft-3-pass is forward, multiply and\n"
-    "inverse on data that is already padded, at the fastest of up to nine sizes with no prime above 7.\n"
-    "The error is the relative 2-norm error against long double, in the worst of 3 to 63 whole signals\n"
-    "that are evenly spaced from the first to the last. The batch repeats that many random signals.\n";
-
 typedef struct request {
-    bool tsv, no_peer, check_peer, allow_vendor, sweep, list, help;
+    bool tsv, no_peer, check_peer, allow_vendor, sweep, crossover, list, help;
+    bool tuned; /* by an option that --crossover does not take */
     const char *method, *peer, *save, *compare, *load;
     double memory_mib, peer_seconds, tolerance;
     int64_t oversampling, iterations; /* negative if not given */
@@ -100,7 +44,7 @@ static bool read_amount(const char *text, double *amount)
 
 static bool options_agree(const request *q)
 {
-    return !(q->peer && q->no_peer) && !(q->sweep && q->list) &&
+    return !(q->crossover && q->tuned) && !(q->peer && q->no_peer) && !(q->sweep && q->list) &&
            !(q->check_peer && (q->no_peer || q->tsv || q->sweep)) &&
            !((q->save || q->compare) && (q->sweep || q->list)) &&
            !(q->load && (!q->compare || q->save || q->tsv || q->word_count));
@@ -115,6 +59,7 @@ static bool read_options(request *q, int argc, char **argv)
                                             {"help", no_argument, NULL, 'h'},
                                             {"peer", required_argument, NULL, 'p'},
                                             {"sweep", no_argument, NULL, 's'},
+                                            {"crossover", no_argument, NULL, 'x'},
                                             {"check-peer", no_argument, NULL, 'c'},
                                             {"allow-vendor", no_argument, NULL, 'v'},
                                             {"oversampling", required_argument, NULL, 'o'},
@@ -138,6 +83,8 @@ static bool read_options(request *q, int argc, char **argv)
         q->check_peer |= option == 'c';
         q->allow_vendor |= option == 'v';
         q->sweep |= option == 's';
+        q->crossover |= option == 'x';
+        q->tuned |= !strchr("xth", option);
         q->list |= option == 'l';
         q->help |= option == 'h';
         if (option == 'm')
@@ -331,12 +278,15 @@ int main(int argc, char **argv)
     request q = {
         .oversampling = -1, .iterations = -1, .memory_mib = INFINITY, .peer_seconds = 10, .tolerance = 15};
     if (!read_options(&q, argc, argv)) {
-        fputs(usage, stderr);
+        usage_print(stderr);
         return EXIT_USAGE;
     }
     int result = EXIT_SUCCESS;
-    if (q.help)
-        printf("%s%s", usage, notes);
+    if (q.help) {
+        usage_print(stdout);
+        usage_print_notes(stdout);
+    } else if (q.crossover)
+        result = crossover_run(q.words, q.word_count, q.tsv);
     else if (q.sweep)
         result = run(&q, NULL);
     else if ((result = select_rows(&q)) == EXIT_SUCCESS)

@@ -15,6 +15,7 @@ static const struct {
 
 static const platform *watched;
 static double most, peak;
+static bool capped;
 
 void memory_watch(const platform *on, double limit)
 {
@@ -24,6 +25,12 @@ void memory_watch(const platform *on, double limit)
     for (size_t i = 0; i < sizeof profiles / sizeof *profiles; i++)
         if (strcmp(platform_profile(on), profiles[i].name) == 0)
             most = fmin(most, profiles[i].gib * GIB);
+    capped = most < now.used + now.free;
+}
+
+bool memory_is_capped(void)
+{
+    return capped;
 }
 
 double memory_room(void)

@@ -7,6 +7,9 @@
 /* `limit` is on all that is in use, in bytes, and may be infinite. A device profile lowers it. */
 void memory_watch(const platform *on, double limit);
 
+/* Whether the limit or the profile leaves less than was free. */
+bool memory_is_capped(void);
+
 /* The bytes that may still be taken. Every call also looks for a new peak. */
 double memory_room(void);
 

@@ -17,6 +17,7 @@ typedef struct peer_job {
     const bench *b;
     const peer_driver *driver;
     peer p;
+    const solution *home; /* the operands on the host, if they start and end there */
     void *input;
     void *scratch;  /* the driver's copy of the input, if it needs one */
     void *identity; /* k x k, if that copy is an adjoint */
@@ -124,15 +125,23 @@ static peer one_matrix(const peer *p, int64_t b)
     return one;
 }
 
-static resla_status run(const void *opened)
+/* Input that comes from the host is preserved there. */
+static resla_status load(const peer_job *j)
 {
-    const peer_job *j = opened;
     const peer *p = &j->p;
     const size_t bytes = bytes_of(p->dtype, (int64_t)p->batch * p->m * p->n);
+    if (j->home)
+        TRY(j->b->on->copy(j->identity ? j->input : p->a, j->home->a.data, bytes, MAIN_LANE));
     if (j->identity)
         TRY(j->b->on->adjoints(p->dtype, p->n, p->m, p->batch, j->input, j->identity, j->scratch));
-    else if (j->scratch)
+    else if (j->scratch && !j->home)
         TRY(from_resla(j->b->ctx, resla_copy(j->b->ctx, j->scratch, j->input, bytes)));
+    return RESLA_OK;
+}
+
+static resla_status solve(const peer_job *j)
+{
+    const peer *p = &j->p;
     if (j->driver->batched)
         return j->driver->solve(p);
     for (int64_t b = 0; b < p->batch; b++) {
@@ -140,6 +149,27 @@ static resla_status run(const void *opened)
         TRY(j->driver->solve(&one));
     }
     return RESLA_OK;
+}
+
+/* As many bytes as Resla returns for these matrices, in whatever order the driver left them. */
+static resla_status send_home(const peer_job *j, const resla_matrix *to, const void *from)
+{
+    return j->b->on->copy(to->data, from, bytes_of(to->dtype, j->p.batch * to->rows * to->cols), MAIN_LANE);
+}
+
+static resla_status run(const void *opened)
+{
+    const peer_job *j = opened;
+    const peer *p = &j->p;
+    TRY(load(j));
+    TRY(solve(j));
+    if (!j->home)
+        return RESLA_OK;
+    if (p->want_u)
+        TRY(send_home(j, p->transposed ? &j->home->vh : &j->home->u, p->u));
+    if (p->want_v)
+        TRY(send_home(j, p->transposed ? &j->home->u : &j->home->vh, p->v));
+    return send_home(j, &j->home->s, p->s);
 }
 
 static resla_status verdict(const peer_job *j)
@@ -206,9 +236,10 @@ static resla_status open_and_time(peer_job *j, const perf_case *c, const resla_m
 }
 
 resla_status peer_time(const bench *b, const peer_driver *driver, const perf_case *c,
-                       const resla_matrix *input, peer_result *found)
+                       const resla_matrix *input, const solution *home, peer_result *found)
 {
-    peer_job j = {.b = b, .driver = driver};
+    peer_job j = {.b = b, .driver = driver, .home = home};
+    found->between_copies = home != NULL;
     const resla_status status = open_and_time(&j, c, input, found);
     close_job(&j);
     return status;

@@ -55,13 +55,16 @@ typedef struct peer_result {
     double seconds;
     int64_t batch;                    /* the matrices that it was timed on */
     int64_t padded_rows, padded_cols; /* of a convolution */
+    size_t chunk_bytes;               /* of bare copies */
+    bool between_copies;              /* from the host and back */
     bool judged;
     accuracy accuracy;
 } peer_result;
 
 /* Times the driver, and judges its last result if found->judged. RESLA_ERROR_NO_CONVERGENCE: the driver
- * reported a failure for some matrix, but `found` is filled in. */
+ * reported a failure for some matrix, but `found` is filled in. Unless `home` is NULL, each call fetches its
+ * input from there and returns its outputs. */
 resla_status peer_time(const struct bench *b, const peer_driver *driver, const perf_case *c,
-                       const resla_matrix *input, peer_result *found);
+                       const resla_matrix *input, const solution *home, peer_result *found);
 
 #endif

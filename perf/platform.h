@@ -14,6 +14,9 @@ typedef struct memory_use {
     double used, free;
 } memory_use;
 
+/* Two streams. All but the copies that run against others are on the first. */
+typedef enum lane { MAIN_LANE, SIDE_LANE } lane;
+
 typedef struct platform {
     /* Sizes at which a copy and a square product reach their full rates. */
     size_t copy_bytes;
@@ -32,6 +35,12 @@ typedef struct platform {
     void (*identify)(FILE *to);
     memory_use (*memory)(void);
     resla_status (*wait)(void);
+    resla_status (*wait_for_side)(void);
+    /* Both NULL if memory cannot be pinned. */
+    resla_status (*alloc_pinned)(void **memory, size_t bytes);
+    void (*free_pinned)(void *memory);
+    /* To or from the host, with none of Resla's staging. */
+    resla_status (*copy)(void *to, const void *from, size_t bytes, lane on);
     resla_status (*fill)(void *memory, int byte, size_t bytes);
     /* C = Aᴴ B, where C is m x n and the inner dimension is k. */
     resla_status (*product)(resla_dtype dtype, int m, int n, int k, const void *a, const void *b, void *c);

@@ -7,7 +7,7 @@
 #include <cusolverDn.h>
 #include <dlfcn.h>
 
-static cudaStream_t stream;
+static cudaStream_t stream, side_stream;
 static cublasHandle_t blas;
 
 static resla_status from_cuda(cudaError_t error)
@@ -25,6 +25,7 @@ static resla_status from_cublas(cublasStatus_t status)
 static resla_status cuda_open(resla_context *ctx)
 {
     TRY(from_cuda(cudaStreamCreate(&stream)));
+    TRY(from_cuda(cudaStreamCreate(&side_stream)));
     TRY(from_resla(ctx, resla_set_stream(ctx, stream)));
     TRY(from_cublas(cublasCreate(&blas)));
     return from_cublas(cublasSetStream(blas, stream));
@@ -40,6 +41,8 @@ static void cuda_close(void)
     cuda_peers_close();
     if (blas)
         cublasDestroy(blas);
+    if (side_stream)
+        cudaStreamDestroy(side_stream);
     if (stream)
         cudaStreamDestroy(stream);
 }
@@ -99,6 +102,32 @@ static resla_status cuda_wait(void)
     return from_cuda(cudaStreamSynchronize(stream));
 }
 
+static resla_status cuda_wait_for_side(void)
+{
+    return from_cuda(cudaStreamSynchronize(side_stream));
+}
+
+static resla_status cuda_alloc_pinned(void **memory, size_t bytes)
+{
+    const cudaError_t error = cudaMallocHost(memory, bytes);
+    if (error != cudaErrorMemoryAllocation)
+        return from_cuda(error);
+    *memory = NULL;
+    cudaGetLastError(); /* or the next launch would be blamed */
+    return failure(RESLA_ERROR_MEMORY, "pinned memory", cudaGetErrorString(error));
+}
+
+static void cuda_free_pinned(void *memory)
+{
+    cudaFreeHost(memory);
+}
+
+static resla_status cuda_copy(void *to, const void *from, size_t bytes, lane on)
+{
+    return from_cuda(
+        cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, on == SIDE_LANE ? side_stream : stream));
+}
+
 static resla_status cuda_fill(void *memory, int byte, size_t bytes)
 {
     return from_cuda(cudaMemsetAsync(memory, byte, bytes, stream));
@@ -150,6 +179,10 @@ const platform *cuda_platform(void)
         .identify = cuda_identify,
         .memory = cuda_memory,
         .wait = cuda_wait,
+        .wait_for_side = cuda_wait_for_side,
+        .alloc_pinned = cuda_alloc_pinned,
+        .free_pinned = cuda_free_pinned,
+        .copy = cuda_copy,
         .fill = cuda_fill,
         .product = cuda_product,
         .adjoints = cuda_adjoints,

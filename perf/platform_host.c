@@ -53,6 +53,13 @@ static resla_status host_wait(void)
     return RESLA_OK;
 }
 
+static resla_status host_copy(void *to, const void *from, size_t bytes, lane on)
+{
+    (void)on;
+    memcpy(to, from, bytes);
+    return RESLA_OK;
+}
+
 static resla_status host_fill(void *memory, int byte, size_t bytes)
 {
     memset(memory, byte, bytes);
@@ -101,6 +108,8 @@ const platform host_platform = {
     .identify = host_identify,
     .memory = host_memory,
     .wait = host_wait,
+    .wait_for_side = host_wait,
+    .copy = host_copy,
     .fill = host_fill,
     .product = host_product,
     .peers = host_peers,

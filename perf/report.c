@@ -5,8 +5,7 @@
 
 /* The figures that a row may lack. */
 typedef struct cells {
-    const char *peer;
-    char peer_ms[24], ratio[24], peer_error[24], peer_approximation[24], dtoh[24], htod[24];
+    char peer[32], peer_ms[24], ratio[24], peer_error[24], peer_approximation[24], dtoh[24], htod[24];
 } cells;
 
 static size_t line_count(const row *r)
@@ -19,7 +18,7 @@ static cells optional_cells(const row *r, size_t line)
     cells c = {"-", "-", "-", "-", "-", "unavailable", "unavailable"};
     const peer_result *p = &r->peers[line];
     if (p->name) {
-        c.peer = p->name;
+        snprintf(c.peer, sizeof c.peer, "%s%s", p->between_copies ? "memcpy+" : "", p->name);
         snprintf(c.peer_ms, sizeof c.peer_ms, "%.4f", 1e3 * p->seconds);
         snprintf(c.ratio, sizeof c.ratio, "%.2f", p->seconds / r->seconds);
     }
@@ -51,6 +50,15 @@ void report_table_header(const bench *b)
     end_table_line(b, "peer error", "method");
 }
 
+static void describe_trip(const row *r)
+{
+    printf("    %" PRId64 " bytes up, %" PRId64 " down; at most %.1f MiB held", r->transfers.htod_bytes,
+           r->transfers.dtoh_bytes, (double)r->peak_bytes / (1 << 20));
+    if (r->peers->chunk_bytes)
+        printf("; the peer is fastest in chunks of %zu MiB", r->peers->chunk_bytes >> 20);
+    putchar('\n');
+}
+
 void report_table_row(const bench *b, const row *r)
 {
     const perf_case *problem = &r->problem;
@@ -68,6 +76,8 @@ void report_table_row(const bench *b, const row *r)
             printf("    the peer is fastest when padded to %" PRId64 " x %" PRId64 "\n",
                    r->peers[line].padded_rows, r->peers[line].padded_cols);
     }
+    if (problem->on_host)
+        describe_trip(r);
 }
 
 void report_tsv_row(FILE *to, const row *r)

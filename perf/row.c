@@ -1,9 +1,11 @@
 #include "perf/row.h"
 
 #include "perf/buffer.h"
+#include "perf/host_row.h"
 #include "perf/input.h"
 #include "perf/progress.h"
 #include "perf/signal_accuracy.h"
+#include <math.h>
 #include <stdio.h>
 
 /* The most that the references in long double hold for each point of a signal. */
@@ -13,7 +15,8 @@ enum { REFERENCE_BYTES = 400 };
  * copies of the input in double, to generate and judge it, and the operands with the solver's workspace. */
 static resla_status fits_on_host(const perf_case *c, const bench *b)
 {
-    const double input = (double)c->batch * (double)(c->rows * c->cols) * (double)resla_dtype_size(c->dtype);
+    const double input = (double)(c->on_host ? c->distinct : c->batch) * (double)(c->rows * c->cols) *
+                         (double)resla_dtype_size(c->dtype);
     const double judging =
         c->axes ? (double)c->distinct * (double)(c->rows * c->cols) * REFERENCE_BYTES : 6 * input;
     const double needed = judging + (b->on == &host_platform ? 3 : 1) * case_bytes(c);
@@ -24,10 +27,18 @@ static resla_status fits_on_host(const perf_case *c, const bench *b)
     return failure(RESLA_ERROR_MEMORY, "on the host, to make and judge it", why);
 }
 
+/* A card streams data from the host, and needs no more than the case's limit. */
+static resla_status fits_where_computed(const perf_case *c, const bench *b)
+{
+    if (c->on_host && b->on != &host_platform)
+        return memory_require(fmin((double)c->limit, case_bytes(c)), 0, "its memory limit");
+    return c->axes || c->on_host ? memory_require(case_bytes(c), 0, "operands alone") : job_fits(b, c);
+}
+
 static resla_status generate_input(row *r, const bench *b)
 {
     const perf_case *c = &r->problem;
-    TRY(c->axes ? memory_require(case_bytes(c), 0, "operands alone") : job_fits(b, c));
+    TRY(fits_where_computed(c, b));
     TRY(fits_on_host(c, b));
     r->input = input_new(&r->problem);
     return RESLA_OK;
@@ -79,6 +90,8 @@ static resla_status time_signal_job(row *r, const signal_job *j)
 resla_status row_time(row *r, const bench *b)
 {
     TRY(generate_input(r, b));
+    if (r->problem.on_host)
+        return host_row_measure(r, b);
     return r->problem.axes ? with_signal_job(r, b, time_signal_job) : with_job(r, b, time_job);
 }
 
@@ -99,7 +112,8 @@ resla_status row_time_peer(row *r, const bench *b, const peer_driver *driver, in
     perf_case sample = r->problem;
     sample.batch = batch;
     peer_result found = {.name = driver->name, .batch = batch, .judged = judged};
-    const resla_status status = peer_time(b, driver, &sample, &r->input, &found);
+    const resla_status status =
+        peer_time(b, driver, &sample, &r->input, sample.on_host ? &r->home.x : NULL, &found);
     found.seconds *= (double)r->problem.batch / (double)batch;
     if (found.seconds > 0)
         r->peers[r->peer_count++] = found;
@@ -145,6 +159,8 @@ static resla_status check_signal_job(row *r, const signal_job *j)
 
 resla_status row_check(row *r, const bench *b)
 {
+    if (r->problem.on_host)
+        return RESLA_OK;
     return r->problem.axes ? with_signal_job(r, b, check_signal_job) : with_job(r, b, check_job);
 }
 
@@ -171,5 +187,6 @@ resla_status row_excuse_peer(const row *r, const bench *b, const char *name, res
 
 void row_release(row *r)
 {
+    host_job_close(&r->home);
     matrix_free(&r->input);
 }

@@ -3,12 +3,14 @@
 #define RESLA_PERF_ROW_H
 
 #include "perf/accuracy.h"
+#include "perf/host_job.h"
 #include <resla/counts.h>
 
 typedef struct row {
     perf_case problem;
     bool optional;      /* this build may lack what it takes */
     resla_matrix input; /* on the host, from row_time until row_release */
+    host_job home;      /* likewise, for a case on the host */
 
     resla_status status; /* of the step at which it was skipped or failed */
     char method[32];
@@ -17,6 +19,7 @@ typedef struct row {
     size_t peer_count;
     bool counted;
     resla_counts transfers;
+    size_t peak_bytes; /* of the context of a case on the host */
     accuracy accuracy;
 } row;
 
@@ -33,7 +36,8 @@ resla_status row_time_peer(row *r, const bench *b, const peer_driver *driver, in
 /* NULL if none was timed. */
 const peer_result *row_fastest_peer(const row *r);
 
-/* Counts the transfers of a warm call, and measures its error. */
+/* Counts the transfers of a warm call, and measures its error. For a case on the host, row_time has done
+ * both. */
 resla_status row_check(row *r, const bench *b);
 
 /* Keeps the status, and says on stderr what became of a step that did not succeed. A row that is skipped

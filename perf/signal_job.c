@@ -8,6 +8,13 @@ resla_array signal_array(void *data, resla_dtype dtype, int64_t batch, int64_t r
     return resla_array_rowmajor(data, dtype, 3, (int64_t[]){batch, rows, cols});
 }
 
+resla_array signal_output(const perf_case *c)
+{
+    const bool halved = !c->mode && !type_is_complex(c->dtype);
+    return signal_array(NULL, halved ? type_as_complex(c->dtype) : c->dtype, c->batch, c->rows,
+                        halved ? c->cols / 2 + 1 : c->cols);
+}
+
 static resla_status take_workspace(signal_job *j, size_t bytes)
 {
     TRY(memory_require((double)bytes, case_bytes(j->c), "operands and workspace"));
@@ -46,13 +53,11 @@ static resla_status plan_convolution(signal_job *j)
 
 resla_status signal_job_open(signal_job *j, const bench *b, const perf_case *c, const resla_matrix *input)
 {
-    const bool halved = !c->mode && !type_is_complex(c->dtype);
     *j = (signal_job){.b = b,
                       .c = c,
                       .input = input,
                       .in = signal_array(NULL, c->dtype, c->batch, c->rows, c->cols),
-                      .out = signal_array(NULL, halved ? type_as_complex(c->dtype) : c->dtype, c->batch,
-                                          c->rows, halved ? c->cols / 2 + 1 : c->cols)};
+                      .out = signal_output(c)};
     const int64_t outputs = c->batch * c->rows * j->out.shape[2];
     TRY(buffer_alloc(b->ctx, &j->in.data, c->dtype, c->batch * c->rows * c->cols));
     TRY(buffer_alloc(b->ctx, &j->out.data, j->out.dtype, outputs));

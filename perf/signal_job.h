@@ -21,6 +21,9 @@ typedef struct signal_job {
 
 resla_array signal_array(void *data, resla_dtype dtype, int64_t batch, int64_t rows, int64_t cols);
 
+/* A packed view of no memory yet. */
+resla_array signal_output(const perf_case *c);
+
 /* Uploads `input`, repeated to fill the batch. Call signal_job_close whether or not this succeeds. */
 resla_status signal_job_open(signal_job *j, const bench *b, const perf_case *c, const resla_matrix *input);
 void signal_job_close(signal_job *j);

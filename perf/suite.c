@@ -1,6 +1,7 @@
 #include "perf/suite.h"
 
 #include "perf/buffer.h"
+#include "perf/copies_peer.h"
 #include "perf/progress.h"
 #include "perf/report.h"
 #include <inttypes.h>
@@ -59,16 +60,28 @@ static void time_peers(row *r, const bench *b, bool tsv, bool *failed)
         }
 }
 
+static void time_copies(row *r, const bench *b, bool *failed)
+{
+    peer_result found;
+    const resla_status status = copies_peer_time(b, &r->home, &found);
+    if (status == RESLA_OK)
+        r->peers[r->peer_count++] = found;
+    *failed |= row_excuse_peer(r, b, found.name, status) != RESLA_OK;
+}
+
 /* Everything is timed before anything is traced: once CUPTI is loaded, launches stay slower. */
 bool suite_run(const bench *b, row *rows, size_t count, bool tsv)
 {
     bool failed = false;
     for (row *r = rows; r < rows + count; r++) {
         progress_show("timing", (size_t)(r - rows), count, r->problem.name);
-        if (!row_went_well(r, row_time(r, b), &failed))
-            row_release(r);
-        else if (!b->no_peer && !b->no_drivers && !r->problem.axes)
+        const bool timed = row_went_well(r, row_time(r, b), &failed), has_peer = timed && !b->no_peer;
+        if (has_peer && r->problem.limit)
+            time_copies(r, b, &failed);
+        else if (has_peer && !b->no_drivers && !r->problem.axes)
             time_peers(r, b, tsv, &failed);
+        if (!timed || r->problem.on_host)
+            row_release(r);
     }
     for (row *r = rows; r < rows + count; r++) {
         progress_show("checking", (size_t)(r - rows), count, r->problem.name);
