@@ -17,7 +17,7 @@ foreach(name IN LISTS RESLA_CHECK_STATIC_LIBRARIES)
 endforeach()
 set_target_properties(PkgConfig::RESLA_CHECK PROPERTIES INTERFACE_LINK_LIBRARIES "${check_libraries}")
 
-add_library(resla_harness STATIC harness/array.c harness/call.c harness/families.c harness/harness.c
+add_library(resla_harness STATIC harness/array.c harness/call.c harness/families.c harness/harness.c harness/limits.c
   harness/operand.c harness/problem.c harness/program.c harness/signal_call.c harness/signal_routes.c
   harness/trace.c harness/truncated.c harness/verify.c)
 target_link_libraries(resla_harness PUBLIC resla_testing PkgConfig::RESLA_CHECK)
@@ -30,12 +30,12 @@ add_executable(resla-tests main.c
   suites/signal_silence.c
   suites/accuracy.c suites/arguments.c suites/backends.c suites/batches.c suites/concurrency.c suites/jobs.c suites/kernels.c
   suites/known_faults.c suites/large.c suites/layouts.c suites/lists.c suites/measures.c suites/options.c suites/plans.c
-  suites/policies.c suites/properties.c suites/randomized.c suites/silence.c
+  suites/policies.c suites/progress.c suites/properties.c suites/randomized.c suites/silence.c
   suites/squares.c suites/status.c suites/truncation.c suites/vendor.c)
 target_link_libraries(resla-tests PRIVATE resla_harness)
 if(RESLA_CUDA)
   target_sources(resla-tests PRIVATE harness/stream.c suites/graphs.c suites/regions_cuda.c
-    suites/signal_streams.c suites/streams.c)
+    suites/signal_streaming.c suites/signal_streams.c suites/streaming.c suites/streams.c suites/tall.c)
   target_compile_definitions(resla-tests PRIVATE RESLA_TESTS_CUDA)
   target_link_libraries(resla-tests PRIVATE CUDA::cudart_static)
 endif()

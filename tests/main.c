@@ -39,12 +39,16 @@ static const struct {
     {"truncation", add_truncation_tests, NOTHING},
     {"randomized", add_randomized_tests, NOTHING},
     {"policies", add_policy_tests, NOTHING},
+    {"progress", add_progress_tests, NOTHING},
     {"concurrency", add_concurrency_tests, NOTHING},
     {"backends", add_backend_tests, GPU},
 #ifdef RESLA_TESTS_CUDA
     {"streams", add_stream_tests, GPU},
     {"graphs", add_graph_tests, GPU},
     {"signal_streams", add_signal_stream_tests, GPU},
+    {"streaming", add_streaming_tests, TRACING},
+    {"signal_streaming", add_signal_streaming_tests, TRACING},
+    {"tall", add_tall_tests, GPU},
 #endif
     {"vendor", add_vendor_tests, GPU},
     {"silence", add_silence_tests, TRACING},

@@ -8,7 +8,8 @@ if(RESLA_FFTW)
   target_sources(test-faults PRIVATE supply_fftw.c)
 endif()
 if(RESLA_CUDA)
-  list(APPEND wrapped cudaMalloc cudaFree cudaEventCreateWithFlags cudaEventDestroy cudaStreamCreateWithFlags
+  list(APPEND wrapped cudaMalloc cudaFree cudaMallocHost cudaFreeHost
+    cudaEventCreateWithFlags cudaEventDestroy cudaStreamCreateWithFlags
     cudaStreamDestroy cublasCreate_v2 cublasDestroy_v2 cusolverDnCreate cusolverDnDestroy cusolverDnCreateGesvdjInfo
     cusolverDnDestroyGesvdjInfo cufftCreate cufftDestroy cufftMakePlanMany64)
   target_sources(test-faults PRIVATE device_test.c supply_cuda.c trap.cu)

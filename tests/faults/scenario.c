@@ -1,5 +1,6 @@
 #include "tests/faults/scenario.h"
 
+#include "tests/harness/limits.h"
 #include "tests/harness/verify.h"
 
 #include <stdlib.h>
@@ -16,6 +17,7 @@ typedef struct recipe {
     shape size;
     call_spec svd;
     signal_spec signal;
+    size_t limit; /* if not zero, on a card that is listed twice */
 } recipe;
 
 #define PACKED_ON_HOST .on_host = HOST_ALL, .input = SCATTERED, .output = PADDED_ROWS
@@ -51,6 +53,9 @@ static const recipe recipes[] = {
      .signal = {.shape = SHAPE(2, 512), .mode = CONV_CIRCULAR, .filter = SHAPE(1, 512)}},
     {PLANNED, GPU_ONLY, RESLA_F32,
      .signal = {.shape = SHAPE(2, 90), .mode = CONV_VALID, .filter = SHAPE(1, 9), .method = "cufft"}},
+    {AT_ONCE, GPU_ONLY, RESLA_F32, .size = {40, 30}, .svd = {PACKED_ON_HOST}, .limit = 70000},
+    {PLANNED, GPU_ONLY, RESLA_F64, .size = {3000, 4}, .svd = {.on_host = HOST_ALL}, .limit = 200000},
+    {AT_ONCE, GPU_ONLY, RESLA_C64, .signal = {.shape = SHAPE(41, 60), SIGNAL_PACKED_ON_HOST}, .limit = 30000},
 };
 
 /* Of those that this back end can run; NULL after the last. */
@@ -101,7 +106,7 @@ scenario *scenario_new(int number)
 
 resla_options scenario_options(const scenario *s)
 {
-    resla_options options = tested_options();
+    resla_options options = s->recipe->limit ? limited_options(s->recipe->limit, 2) : tested_options();
     if (s->recipe->downloads)
         options.flags |= RESLA_ALLOW_DOWNLOAD;
     return options;

@@ -50,6 +50,11 @@ int WRAPPER(cudaStreamCreateWithFlags)(cudaStream_t *stream, unsigned flags)
     CREATE(cudaStreamCreateWithFlags(stream, flags), *stream, cudaErrorMemoryAllocation);
 }
 
+int WRAPPER(cudaMallocHost)(void **memory, size_t bytes)
+{
+    CREATE(cudaMallocHost(memory, bytes), *memory, cudaErrorMemoryAllocation);
+}
+
 int WRAPPER(cublasCreate_v2)(cublasHandle_t *handle)
 {
     CREATE(cublasCreate_v2(handle), *handle, CUBLAS_STATUS_ALLOC_FAILED);
@@ -65,6 +70,7 @@ int WRAPPER(cusolverDnCreateGesvdjInfo)(gesvdjInfo_t *info)
     CREATE(cusolverDnCreateGesvdjInfo(info), *info, CUSOLVER_STATUS_ALLOC_FAILED);
 }
 
+DESTROYER(cudaFreeHost, void *)
 DESTROYER(cudaEventDestroy, cudaEvent_t)
 DESTROYER(cudaStreamDestroy, cudaStream_t)
 DESTROYER(cublasDestroy_v2, cublasHandle_t)

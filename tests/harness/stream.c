@@ -75,3 +75,9 @@ cudaGraphExec_t finish_capture(cudaStream_t stream, const char *label)
     REQUIRE_CUDA(cudaGraphDestroy(graph));
     return ready;
 }
+
+void pin_memory(void *memory, size_t bytes)
+{
+    REQUIRE_CUDA(bytes ? cudaHostRegister(memory, bytes, cudaHostRegisterDefault)
+                       : cudaHostUnregister(memory));
+}

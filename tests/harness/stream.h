@@ -20,6 +20,9 @@ void stall_stream(cudaStream_t stream, bool until_released);
 void release_stream(void);
 bool stall_gave_up(void);
 
+/* Pins memory where it lies, or with no bytes unpins it. */
+void pin_memory(void *memory, size_t bytes);
+
 /* In the strictest mode, in which any unsafe call in the process breaks the capture. */
 void start_capture(cudaStream_t stream);
 cudaGraphExec_t finish_capture(cudaStream_t stream, const char *label);

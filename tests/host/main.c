@@ -12,6 +12,7 @@ int main(void)
     openblas_set_num_threads(1);
     Suite *suite = suite_create("host");
     add_driver_tests(suite);
+    add_ring_tests(suite);
     if (openblas_get_parallel() == OPENBLAS_SEQUENTIAL)
         puts("The thread tests are left out, since this OpenBLAS is sequential.");
     else

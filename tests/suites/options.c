@@ -72,6 +72,14 @@ START_TEST(bad_context_options)
     expect_no_context(&(resla_options){.size = 0}, "options.size");
     expect_no_context(&(resla_options){.size = size, .backend = (resla_backend)9}, "options.backend");
     expect_no_context(&(resla_options){.size = size, .device = -2}, "options.device");
+    const int32_t cards[] = {0, -1};
+    expect_no_context(&(resla_options){.size = size, .device = -1, .devices = cards, .device_count = 2},
+                      "options.devices[1]");
+    expect_no_context(&(resla_options){.size = size, .device = -1, .devices = cards, .device_count = 17},
+                      "options.device_count");
+    expect_no_context(&(resla_options){.size = size, .device = -1, .device_count = 1},
+                      "options.device_count");
+    expect_no_context(&(resla_options){.size = size, .devices = cards, .device_count = 1}, "both set");
     expect_no_context(&(resla_options){.size = size, .plan_cache_size = -1}, "options.plan_cache_size");
     expect_no_context(&(resla_options){.size = size, .flags = 1U << 30}, "options.flags");
     if (on_gpu())

@@ -1,0 +1,48 @@
+#include "tests/harness/limits.h"
+
+#include <stdlib.h>
+
+resla_options limited_options(size_t limit, int lanes)
+{
+    static const int32_t first_card[RESLA_MOST_DEVICES] = {0};
+    resla_options options = tested_options();
+    options.memory_limit = limit;
+    options.devices = first_card;
+    options.device_count = (size_t)lanes;
+    return options;
+}
+
+void limit_context(size_t limit, int lanes)
+{
+    const resla_options options = limited_options(limit, lanes);
+    renew_context(&options);
+}
+
+void expect_peak_within(size_t limit, const char *label)
+{
+    size_t held = 0, peak = 0;
+    REQUIRE_OK(resla_get_memory(context, &held, &peak));
+    EXPECT(held <= peak && peak <= limit, "%s: held %zu, peak %zu, limit %zu", label, held, peak, limit);
+}
+
+int64_t number_after(const char *text, const char *words)
+{
+    const char *found = strstr(text, words);
+    return found ? strtoll(found + strlen(words), NULL, 10) : 0;
+}
+
+size_t bytes_needed(void)
+{
+    const int64_t bytes = number_after(resla_last_error(context), "needs ");
+    ck_assert_msg(bytes > 0, "no need is named in \"%s\"", resla_last_error(context));
+    return (size_t)bytes;
+}
+
+void expect_traffic(resla_counts before, size_t up, size_t down, const char *label)
+{
+    const resla_counts now = context_counts();
+    const size_t went = (size_t)(now.htod_bytes - before.htod_bytes),
+                 came = (size_t)(now.dtoh_bytes - before.dtoh_bytes);
+    EXPECT(went == up && came == down, "%s: %zu bytes up and %zu down, not %zu and %zu", label, went, came,
+           up, down);
+}

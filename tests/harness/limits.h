@@ -1,0 +1,23 @@
+/* Contexts with a memory limit, and with their card listed more than once. */
+#ifndef RESLA_TESTS_HARNESS_LIMITS_H
+#define RESLA_TESTS_HARNESS_LIMITS_H
+
+#include "tests/harness/harness.h"
+
+resla_options limited_options(size_t limit, int lanes);
+
+/* Replaces `context`. Operands outlive that. */
+void limit_context(size_t limit, int lanes);
+
+void expect_peak_within(size_t limit, const char *label);
+
+/* What the last refusal said that the call needs. */
+size_t bytes_needed(void);
+
+/* The number that follows `words` in `text`; zero if they are not there. */
+int64_t number_after(const char *text, const char *words);
+
+/* Expects that the context has moved exactly these bytes since `before`. */
+void expect_traffic(resla_counts before, size_t up, size_t down, const char *label);
+
+#endif
