@@ -17,9 +17,9 @@ struct conv_plan {
     bool has_filter;
 };
 
-/* Host data that takes fewer cycles than this stays on the host, for about as long as the copies would take.
- */
-static const double host_cycles = 3e5;
+/* Host data that takes fewer cycles than this stays on the host. Fitted to `resla-perf --crossover` on an
+ * H100. */
+static const double host_cycles = 1.1e5;
 
 static const conv_method *const *methods_for(const array_job *job)
 {

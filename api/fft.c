@@ -12,16 +12,29 @@ struct fft_plan {
     fft_route route;
 };
 
-/* Host data with fewer elements stays on the host, where it takes about as long as the copies would. */
-enum { HOST_ELEMENTS = 32768 };
+/* Host data stays on the host while its elements, times the square of the logarithm of a transform's points,
+ * are below this. Short transforms stay in the host's cache. Fitted to `resla-perf --crossover` on an H100.
+ */
+static const double host_effort = 7e6;
+
+static double points_of(const array_job *job, const resla_array *signal)
+{
+    double points = 1;
+    for (int i = 0; i < job->count; ++i)
+        points *= (double)signal->shape[job->axes[i]];
+    return points;
+}
+
+static bool is_small(const array_job *job, const resla_array *signal)
+{
+    const double levels = log2(points_of(job, signal));
+    return host_has_fftw && (double)array_count(signal) * levels * levels < host_effort;
+}
 
 static double scale_of(const array_plan *plan)
 {
     const array_job *job = &plan->job;
-    const resla_array *signal = &plan->local[job->variety == FFT_FORWARD ? ARRAY_IN : ARRAY_OUT];
-    double points = 1;
-    for (int i = 0; i < job->count; ++i)
-        points *= (double)signal->shape[job->axes[i]];
+    const double points = points_of(job, &plan->local[job->variety == FFT_FORWARD ? ARRAY_IN : ARRAY_OUT]);
     if (job->norm == FFT_NORM_ORTHO)
         return 1 / sqrt(points);
     return (job->norm == FFT_NORM_FORWARD) == (job->variety == FFT_FORWARD) ? 1 / points : 1;
@@ -137,8 +150,8 @@ static resla_status read_request(resla_context *ctx, request *r, const resla_arr
     TRY(array_call_axes(&r->call, count, MOST_RANK, axes, r->job.axes, error));
     TRY(check_shapes(&r->call, &r->job, error));
     TRY(array_call_locate(ctx, &r->call, executed));
-    const bool small = host_has_fftw && max64(array_count(in), array_count(out)) < HOST_ELEMENTS;
-    r->job.host_reason = why_on_host(ctx, r->call.where, small);
+    r->job.host_reason =
+        why_on_host(ctx, r->call.where, is_small(&r->job, direction == FFT_FORWARD ? in : out));
     return r->job.host_reason && !host_has_fftw ? FAIL(error, RESLA_ERROR_UNSUPPORTED, WITHOUT_FFTW)
                                                 : RESLA_OK;
 }

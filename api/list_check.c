@@ -51,7 +51,7 @@ static resla_status read_entry(list_views *list, int64_t i, const resla_matrix *
     list->call.shape.batch += call.shape.batch;
     if (list->call.shape.batch > MOST_LISTED)
         return REFUSE("a.batch is %" PRId64 ", at which the number of matrices overflows", call.shape.batch);
-    list->work += shape_work(&call.shape);
+    list->gain += shape_gain(&call.shape);
     for (int operand = 0; operand < ENTRY_OPERANDS; ++operand) {
         resla_matrix *v = &list->views[i * ENTRY_OPERANDS + operand];
         *v = call.views[operand];

@@ -15,7 +15,7 @@ typedef struct list_views {
     bool *on_device;     /* for each view */
     view_span *spans;    /* of the views that are not empty, by address */
     int64_t span_count;
-    double work;   /* the sum of the entries' shape_work */
+    double gain;   /* the sum of the entries' shape_gain */
     svd_call call; /* the list as one call with no views: where they are, and a batch of all its matrices */
 } list_views;
 

@@ -121,8 +121,8 @@ static resla_status choose_and_plan(svd_plan *plan, svd_info *info)
     call.views[OPERAND_INFO] = info_view(info, call.shape.batch);
     TRY(svd_locate(ctx, &call));
     /* Each entry in host memory makes a trip of its own. */
-    const double work = given->work / (double)max64(given->count, 1);
-    const char *reason = reason_for_host(ctx, &call, work, &plan->options);
+    const double gain = given->gain / (double)max64(given->count, 1);
+    const char *reason = reason_for_host(ctx, &call, gain, &plan->options);
     if (reason)
         return plan_on_host(plan, reason);
     TRY(context_enter(ctx));

@@ -106,7 +106,7 @@ static resla_status solve_located(const row_job *job, whereabouts where)
     const svd_shape shape = block_shape(job, job->a.rows);
     if (view_is_empty(&job->a))
         return solve_without_blocks(job);
-    if (!why_on_host(ctx, where, shape_work(&shape) < HOST_WORK_LIMIT)) {
+    if (!why_on_host(ctx, where, shape_gain(&shape) < 1)) {
         TRY(context_enter(ctx));
         return device_leave(&ctx->gpu, solve_on_gpu(job));
     }

@@ -15,14 +15,14 @@
 
 const char host_method[] = "lapack";
 
-const char *reason_for_host(const resla_context *ctx, const svd_call *call, double work,
+const char *reason_for_host(const resla_context *ctx, const svd_call *call, double gain,
                             const svd_options *options)
 {
     const char *method = options->method;
     if (method && strcmp(method, host_method) == 0)
         return "the caller named it";
     const bool on_either = !method || options_are_randomized(options);
-    return why_on_host(ctx, call->where, on_either && work < HOST_WORK_LIMIT);
+    return why_on_host(ctx, call->where, on_either && gain < 1);
 }
 
 resla_status plan_choose_host(svd_plan *plan)
@@ -113,7 +113,7 @@ static resla_status add_plan(resla_context *ctx, svd_plan **list, const svd_call
 {
     if (options_are_randomized(options))
         TRY(refuse_full_factor(&call->shape, &ctx->error));
-    const char *reason = reason_for_host(ctx, call, shape_work(&call->shape), options);
+    const char *reason = reason_for_host(ctx, call, shape_gain(&call->shape), options);
     svd_plan plan = {.ctx = ctx,
                      .next = *list,
                      .shape = call->shape,
@@ -159,7 +159,7 @@ static bool is_crowded_out(const svd_plan *plan)
 resla_status plans_find(resla_context *ctx, const svd_call *call, const svd_options *options, svd_plan **plan)
 {
     const svd_options key = options_for_planner(options);
-    const bool on_host = reason_for_host(ctx, call, shape_work(&call->shape), options) != NULL;
+    const bool on_host = reason_for_host(ctx, call, shape_gain(&call->shape), options) != NULL;
     for (svd_plan **link = &ctx->cached_plans; *link; link = &(*link)->next) {
         svd_plan *old = *link;
         if (shape_difference(&old->shape, &call->shape) || old->on_host != on_host ||

@@ -36,9 +36,9 @@ static inline bool plan_retries(const svd_plan *plan)
     return !plan->on_host && plan->options.flags & SVD_RETRY_ON_HOST;
 }
 
-/* Why a located call belongs on the host, or NULL if it belongs on the GPU. `work` is what one trip there
- * would carry. */
-const char *reason_for_host(const resla_context *ctx, const svd_call *call, double work,
+/* Why a located call belongs on the host, or NULL if it belongs on the GPU. `gain` is shape_gain for one trip
+ * there. */
+const char *reason_for_host(const resla_context *ctx, const svd_call *call, double gain,
                             const svd_options *options);
 
 /* Marks a plan as the host's, unless its options name a method that the host lacks. */

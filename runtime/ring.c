@@ -109,13 +109,34 @@ void ring_abandon(device *gpu)
         gpu->ring->retired = gpu->ring->issued;
 }
 
+resla_status copy_in_runs(device *gpu, void *stream, const resla_array *to, const resla_array *from,
+                          copy_way way)
+{
+    for (array_walk walk = walk_begin(to, from); walk_next(&walk);) {
+        const resla_matrix *out = &walk.out, *in = &walk.in;
+        const int64_t run = out->row_stride == 1 && in->row_stride == 1 ? out->rows : 1;
+        for (int64_t b = 0; b < out->batch; ++b)
+            for (int64_t j = 0; j < out->cols; ++j)
+                for (int64_t i = 0; i < out->rows; i += run)
+                    TRY(device_copy_on(gpu, stream, view_at(out, i, j, b), view_at(in, i, j, b),
+                                       (size_t)run * resla_dtype_size(out->dtype), way));
+    }
+    return RESLA_OK;
+}
+
+static bool has_long_runs(const resla_array *host, const resla_array *dense)
+{
+    const paired_axis run = arrays_pair(dense, host, 0).axes[0];
+    return arrays_lie_alike(host, dense) ||
+           (run.in_stride == 1 && (size_t)run.length * resla_dtype_size(host->dtype) >= RING_LONG_RUN_BYTES);
+}
+
 static resla_status cross(device *gpu, void *stream, const resla_array *host, const resla_array *dense,
                           bool down)
 {
     const copy_way way = down ? DEVICE_TO_HOST : HOST_TO_DEVICE;
-    if (arrays_lie_alike(host, dense) && memory_location(host->data) == MEMORY_PINNED)
-        return device_copy_on(gpu, stream, (down ? host : dense)->data, (down ? dense : host)->data,
-                              array_bytes(dense), way);
+    if (has_long_runs(host, dense) && memory_location(host->data) == MEMORY_PINNED)
+        return copy_in_runs(gpu, stream, down ? host : dense, down ? dense : host, way);
     TRY(open_ring(gpu));
     struct ring *r = gpu->ring;
     for (int64_t first = 0, total = array_count(dense); first < total; ++r->issued) {

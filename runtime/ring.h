@@ -1,11 +1,15 @@
 /* Copies between a dense array on the device and one of any strides on the host, in the order of `stream`.
- * Unless the host's is pinned and lies alike, it goes in pieces through a ring of pinned memory, which
+ * Unless the host's is pinned and has long runs, it goes in pieces through a ring of pinned memory, which
  * threads fill and empty while other pieces cross. Each byte crosses once. */
 #ifndef RESLA_RUNTIME_RING_H
 #define RESLA_RUNTIME_RING_H
 
 #include "runtime/array.h"
 #include "runtime/device.h"
+
+/* Without the ring: one copy for each run of elements that is contiguous in both arrays. */
+resla_status copy_in_runs(device *gpu, void *stream, const resla_array *to, const resla_array *from,
+                          copy_way way);
 
 /* Reads `from` at once, unless it is pinned. */
 resla_status ring_upload(device *gpu, void *stream, const resla_array *to, const resla_array *from);

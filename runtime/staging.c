@@ -53,18 +53,6 @@ static resla_status cross_packed(device *gpu, const resla_array *to, const resla
     return status;
 }
 
-/* The strided view is on the device, where the host back end runs no kernels: one copy a contiguous run. */
-static resla_status cross_in_runs(device *gpu, const resla_matrix *to, const resla_matrix *from, copy_way way)
-{
-    const int64_t run = to->row_stride == 1 && from->row_stride == 1 ? to->rows : 1;
-    for (int64_t b = 0; b < to->batch; ++b)
-        for (int64_t j = 0; j < to->cols; ++j)
-            for (int64_t i = 0; i < to->rows; i += run)
-                TRY(device_copy(gpu, view_at(to, i, j, b), view_at(from, i, j, b),
-                                (size_t)run * resla_dtype_size(to->dtype), way));
-    return RESLA_OK;
-}
-
 static resla_status cross_through_ring(device *gpu, const resla_array *to, const resla_array *from,
                                        copy_way way)
 {
@@ -87,9 +75,8 @@ static resla_status cross(device *gpu, resla_array to, resla_array from, copy_wa
         return device_copy(gpu, to.data, from.data, array_bytes(&to), way);
     if (strided_on_host)
         return cross_packed(gpu, &to, &from, way);
-    for (array_walk walk = walk_begin(&to, &from); walk_next(&walk);)
-        TRY(cross_in_runs(gpu, &walk.out, &walk.in, way));
-    return RESLA_OK;
+    /* The strided view is on the device, where the host back end runs no kernels. */
+    return copy_in_runs(gpu, gpu->stream, &to, &from, way);
 }
 
 resla_status staging_load(device *gpu, resla_array stand_in, resla_array a, copy_way way)

@@ -9,6 +9,8 @@ enum {
     RING_PIECE_BYTES = 4 << 20,
     RING_SHARE_BYTES = 128 << 10,
     RING_MOST_THREADS = 8,
+    /* Pinned memory crosses directly in runs of this length. */
+    RING_LONG_RUN_BYTES = 256 << 10,
     /* A lone array that is smaller is left to the driver's own staging. */
     RING_LEAST_BYTES = 2 << 20,
 

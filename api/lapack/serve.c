@@ -126,9 +126,11 @@ static void report_workspace(lapack_routine system, const lapack_call *call)
 /* `system` is NULL if it may not have the call. */
 static int32_t solve(lapack_routine system, const lapack_call *call)
 {
-    /* Decided here, so that a program with only small problems never loads CUDA. */
-    const svd_shape shape = {.dtype = call->dtype, .m = call->m, .n = call->n, .batch = 1};
-    if (system && shape_work(&shape) < HOST_WORK_LIMIT)
+    /* Decided here, so that a program with only small problems never loads CUDA. The margin is for that cost.
+     */
+    const svd_operands x = call_operands(call);
+    const svd_shape shape = {call->dtype, call->m, call->n, 1, x.s.rows, x.u.cols, x.vh.rows};
+    if (system && shape_gain(&shape) < 1.5)
         return leave_to_system(system, call, "too small to repay the trip");
     const char *place = NULL;
     message error;

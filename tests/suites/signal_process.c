@@ -79,20 +79,20 @@ static void expect_auto_to_choose(signal_spec spec, bool small)
     signal_free(&c);
 }
 
-/* The threshold is 32768 elements. */
+/* For this length, the threshold lies between the first two. */
 START_TEST(auto_keeps_small_host_transforms_on_the_host)
 {
-    const signal_spec specs[] = {{.shape = SHAPE(2047, 16), .on_host = ON_HOST_ALL},
-                                 {.shape = SHAPE(2048, 16), .on_host = ON_HOST_ALL},
+    const signal_spec specs[] = {{.shape = SHAPE(427, 256), .on_host = ON_HOST_ALL},
+                                 {.shape = SHAPE(428, 256), .on_host = ON_HOST_ALL},
                                  {.shape = SHAPE(3, 16), .on_host = ON_HOST_IN}};
     expect_auto_to_choose(specs[_i], _i == 0 && RESLA_TESTS_FFTW);
 }
 END_TEST
 
-/* The sums for the first two are modelled at 2.8e5 and 3.2e5 cycles, and the threshold is 3e5. */
+/* The sums for the first two are modelled at 1.0e5 and 1.2e5 cycles, and the threshold is 1.1e5. */
 START_TEST(auto_keeps_small_host_convolutions_on_the_host)
 {
-    const int64_t lengths[] = {16000, 18000, 50};
+    const int64_t lengths[] = {5800, 6700, 50};
     expect_auto_to_choose((signal_spec){.shape = SHAPE(lengths[_i]),
                                         .filter = SHAPE(3),
                                         .mode = CONV_SAME,

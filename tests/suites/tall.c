@@ -1,5 +1,6 @@
 /* One matrix that is larger than the memory limit. */
 #include "tests/harness/limits.h"
+#include "tests/harness/stream.h"
 #include "tests/harness/truncated.h"
 #include "tests/harness/verify.h"
 #include "tests/suites/suites.h"
@@ -83,6 +84,24 @@ START_TEST(blocks_of_many_columns_on_several_cards)
 }
 END_TEST
 
+/* A block's columns are long enough to cross one by one, without the ring. */
+START_TEST(pinned_columns_cross_directly)
+{
+    problem p = problem_of(RESLA_F64, (shape){1500007, 3}, only(&graded_family));
+    call c =
+        call_new(&p, (call_spec){.on_host = HOST_ALL, .input = PADDED_COLUMNS, .output = PADDED_COLUMNS});
+    pin_memory(c.a.host, c.a.bytes);
+    pin_memory(c.u.host, c.u.bytes);
+    const int64_t blocks = solve_within(&c, one_matrix(&c) / 2, 1);
+    expect_documented_traffic(&c, (size_t)blocks, 2);
+    EXPECT(context_counts().htod >= blocks * 2 * 3, "only %lld uploads", (long long)context_counts().htod);
+    pin_memory(c.a.host, 0);
+    pin_memory(c.u.host, 0);
+    call_free(&c);
+    problem_free(&p);
+}
+END_TEST
+
 /* The stack is then too long in its turn, many times over. */
 START_TEST(the_shortest_blocks)
 {
@@ -140,6 +159,7 @@ void add_tall_tests(Suite *suite)
     add_test(suite, hard_input_in_blocks, 4 * DTYPES);
     add_test(suite, ten_times_the_limit, 2 * COUNT(thin_jobs));
     add_test(suite, blocks_of_many_columns_on_several_cards, DTYPES + 2);
+    add_test(suite, pinned_columns_cross_directly, 1);
     add_test(suite, the_shortest_blocks, DTYPES + 1);
     add_test(suite, failures_in_one_block, 2 * DTYPES);
     add_test(suite, blocks_are_truncated_and_retried, DTYPES);
