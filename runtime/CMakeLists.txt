@@ -1,7 +1,7 @@
 target_sources(resla PRIVATE array.c conv_arrays.c conv_method.c dtype.c engine.c error.c fft_route.c overlap.c
   overlap_set.c planning.c progress.c spectral.c view.c)
 target_sources(resla PRIVATE call.c cause.c history.c hooks.c ledger.c)
-target_sources(resla PRIVATE arena.c crew.c flow.c flow_plan.c lanes.c ring.c staging.c threads.c)
+target_sources(resla PRIVATE arena.c crew.c flow.c flow_plan.c lanes.c packing.c ring.c staging.c threads.c)
 if(RESLA_CUDA)
   target_sources(resla PRIVATE device.c facts.c gateway.c ranges.c session.c streams.c trace.c)
   target_link_libraries(resla PRIVATE CUDA::cudart_static CUDA::cublas CUDA::cusolver ${CMAKE_DL_LIBS})

@@ -169,37 +169,3 @@ void array_copy(const resla_array *to, const resla_array *from)
     for (array_walk walk = walk_begin(to, from); walk_next(&walk);)
         view_copy(&walk.out, &walk.in);
 }
-
-/* In turn: the rest of a run, the whole runs up to the end of their plane, and the start of a run. */
-static void copy_stretch(array_stretch s, char *buffer, bool packs)
-{
-    const pairing pair = arrays_pair(s.dense, s.host, 0);
-    const paired_axis *axes = pair.axes;
-    for (int64_t done = 0; done < s.count;) {
-        int64_t place[RESLA_MOST_AXES], offset = 0;
-        for (int64_t i = 0, rest = s.first + done; i < RESLA_MOST_AXES; rest /= axes[i++].length) {
-            place[i] = rest % axes[i].length;
-            offset += place[i] * axes[i].in_stride;
-        }
-        const int64_t rows = min64(axes[0].length - place[0], s.count - done),
-                      cols = rows < axes[0].length
-                                 ? 1
-                                 : min64(axes[1].length - place[1], (s.count - done) / rows);
-        const resla_matrix packed = resla_colmajor(buffer + done * (int64_t)resla_dtype_size(s.host->dtype),
-                                                   s.host->dtype, rows, cols, 1),
-                           strided = {moved(s.host, offset), packed.dtype,      0, rows, cols, 1,
-                                      axes[0].in_stride,     axes[1].in_stride, 0};
-        view_copy(packs ? &packed : &strided, packs ? &strided : &packed);
-        done += rows * cols;
-    }
-}
-
-void array_pack(array_stretch from, void *to)
-{
-    copy_stretch(from, to, true);
-}
-
-void array_unpack(array_stretch to, void *from)
-{
-    copy_stretch(to, from, false);
-}

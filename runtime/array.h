@@ -83,16 +83,6 @@ array_walk walk_begin(const resla_array *out, const resla_array *in);
 /* Sets `out` and `in` to the next batch, if there is one. */
 bool walk_next(array_walk *walk);
 
-/* Elements of a host array, numbered as they lie in a dense array of its shape. */
-typedef struct array_stretch {
-    const resla_array *host, *dense;
-    int64_t first, count;
-} array_stretch;
-
-/* Copy them to a buffer that holds just those, and back. */
-void array_pack(array_stretch from, void *to);
-void array_unpack(array_stretch to, void *from);
-
 /* Copies between host arrays of one type and shape. */
 void array_copy(const resla_array *to, const resla_array *from);
 

@@ -1,6 +1,7 @@
 #include "runtime/ring.h"
 
 #include "runtime/crew.h"
+#include "runtime/packing.h"
 #include "runtime/streams.h"
 #include "runtime/threads.h"
 #include "runtime/tuning.h"
@@ -26,7 +27,8 @@ struct ring {
 
 static resla_status fill_ring(device *gpu, struct ring *r)
 {
-    const int cores = (int)ceil_div(threads_cores(), gpu->lanes);
+    /* A thread that loses its core holds up the whole piece, so some cores are left over. */
+    const int64_t cores = ceil_div(max64(1, threads_cores() * 3 / 4), gpu->lanes);
     r->helpers = crew_create((int)min64(RING_MOST_THREADS, cores) - 1);
     if (!r->helpers)
         return FAIL(gpu->error, RESLA_ERROR_MEMORY, "out of host memory");

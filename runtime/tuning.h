@@ -7,8 +7,8 @@ enum {
     /* The ring of pinned memory, whose pieces cross in one copy each. A thread fills a share at a time. */
     RING_PIECES = 8,
     RING_PIECE_BYTES = 4 << 20,
-    RING_SHARE_BYTES = 128 << 10,
-    RING_MOST_THREADS = 8,
+    RING_SHARE_BYTES = 64 << 10,
+    RING_MOST_THREADS = 12,
     /* Pinned memory crosses directly in runs of this length. */
     RING_LONG_RUN_BYTES = 256 << 10,
     /* A lone array that is smaller is left to the driver's own staging. */

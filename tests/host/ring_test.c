@@ -1,6 +1,6 @@
 /* The host's half of the ring, which needs no GPU. */
-#include "runtime/array.h"
 #include "runtime/crew.h"
+#include "runtime/packing.h"
 #include "tests/harness/array.h"
 #include "tests/harness/harness.h"
 #include "tests/host/host_tests.h"
@@ -42,14 +42,14 @@ static void expect_values(const resla_array *x, const tensor *wanted, int64_t sh
 /* Shares end inside runs, at their ends and across planes. The helpers sleep between some tasks. */
 START_TEST(threads_pack_and_unpack_any_layout)
 {
-    const extents shape = {4, {3, 2, 5, 17}};
+    const extents shape = {4, {3, 2, 5, _i % 2 ? 17 : 301}};
     const resla_dtype dtype = dtype_of(_i);
     array from = array_new(dtype, shape, (array_layout)_i, false, INPUT_FILL),
           to = array_new(dtype, shape, (array_layout)(_i % ARRAY_REVERSED), false, OUTPUT_FILL);
     resla_array dense = array_packed(from.mirror, array_order(&from.mirror));
     dense.data = malloc(array_bytes(&dense));
     crew *helpers = crew_create(_i % 4);
-    for (int64_t share = 1; share < 600; share += 1 + share / 8) {
+    for (int64_t share = 1; share < 9100; share += 1 + share / 3) {
         tensor values = tensor_random(dtype, shape, (uint64_t)share);
         array_load(&from, &from.mirror, &values);
         tensor_free(&values);
