@@ -7,6 +7,7 @@
 #include <resla/counts.h>
 #include <resla/fft.h>
 #include <resla/hooks.h>
+#include <resla/linalg.h>
 #include <resla/svd.h>
 #include <resla/types.h>
 

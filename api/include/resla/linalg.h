@@ -1,0 +1,76 @@
+/* What usually follows an SVD, done where the data is: least squares, polar factors, filtering and PCA.
+ *
+ * A is a batch of m x n matrices, with k = min(m, n). Every operand has its batch, and its type or, where
+ * that is said, the real type. Memory, ordering, `info` and failures are as in svd_compute, so a call on
+ * device data is silent once the context's arena is large enough, and can be captured. `info` and `options`
+ * may be NULL, as may each output that is called optional. The options choose the SVD's method, and their
+ * truncation rules decide which triplets count. SVD_RETRY_ON_HOST is refused. No input is ever changed. */
+#ifndef RESLA_LINALG_H
+#define RESLA_LINALG_H
+
+#include <resla/svd.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The pseudo-inverse x, n x m, from the triplets that are kept and whose values are not zero; info.rank
+ * counts those. If the options set no rule, relative_cutoff is max(m, n) times the type's epsilon.
+ *
+ *     condition   optional, 1 x 1, real   the largest value over the smallest of all k; infinite if that is
+ * zero, and zero if k is */
+RESLA_API resla_status svd_pinv(resla_context *ctx, const resla_matrix *a, const resla_matrix *x,
+                                const resla_matrix *condition, svd_info *info, const svd_options *options);
+
+/* That pseudo-inverse times b, m x r: the shortest x, n x r, that minimises each column of b - A x.
+ *
+ *     residuals   optional, 1 x r, real   the squared lengths of those columns
+ *     s           optional, k x 1, real   all the values, whatever is kept */
+RESLA_API resla_status svd_lstsq(resla_context *ctx, const resla_matrix *a, const resla_matrix *b,
+                                 const resla_matrix *x, const resla_matrix *residuals, const resla_matrix *s,
+                                 const resla_matrix *condition, svd_info *info, const svd_options *options);
+
+/* A = q h. At any rank q, m x n, has orthonormal columns or rows, and is the nearest such matrix to A. The
+ * optional h, n x n, is Hermitian and positive semi-definite. Transposed views give A = h q. Truncation rules
+ * are refused. */
+RESLA_API resla_status svd_polar(resla_context *ctx, const resla_matrix *a, const resla_matrix *q,
+                                 const resla_matrix *h, svd_info *info, const svd_options *options);
+
+/* The nearest orthogonal or unitary matrix of determinant +1 to a square A, at any rank. For A = Y X^H, with
+ * centred points as the columns of X and Y, it is the rotation that takes X nearest to Y. Truncation rules
+ * are refused. */
+RESLA_API resla_status svd_rotation(resla_context *ctx, const resla_matrix *a, const resla_matrix *r,
+                                    svd_info *info, const svd_options *options);
+
+/* As a count: to the last triplet. */
+enum { SVD_REST = -1 };
+
+/* out, m x n, is the sum of max(s[i] - shrink, 0) u[:, i] vh[i, :] over `count` triplets from number `first`.
+ * The factors are shaped as svd_compute gives them, and `shrink` is zero or more. */
+RESLA_API resla_status svd_rebuild(resla_context *ctx, const resla_matrix *u, const resla_matrix *s,
+                                   const resla_matrix *vh, const resla_matrix *out, int64_t first,
+                                   int64_t count, double shrink);
+
+/* The same from A itself, of which the leading first + count triplets are computed and then truncated. */
+RESLA_API resla_status svd_filter(resla_context *ctx, const resla_matrix *a, const resla_matrix *out,
+                                  int64_t first, int64_t count, double shrink, svd_info *info,
+                                  const svd_options *options);
+
+/* The p leading principal components of m samples, which are A's rows, with p at most k.
+ *
+ *     mean         optional, 1 x n
+ *     components   optional, p x n         Vh of the centred matrix, with svd_compute's signs
+ *     scores       optional, m x p         the centred matrix times V
+ *     variance     p x 1, real             of the scores, over max(m - 1, 1)
+ *     share        optional, p x 1, real   of the variance of all k components; zero if there is none
+ *
+ * A component that the truncation rules drop has zeros for its scores, variance and share. */
+RESLA_API resla_status svd_pca(resla_context *ctx, const resla_matrix *a, const resla_matrix *mean,
+                               const resla_matrix *components, const resla_matrix *scores,
+                               const resla_matrix *variance, const resla_matrix *share, svd_info *info,
+                               const svd_options *options);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
