@@ -3,7 +3,17 @@ add_library(resla-cli-readers STATIC failure.c input.c matrix_market.c npy.c tex
 target_include_directories(resla-cli-readers PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(resla-cli-readers PUBLIC resla m)
 
-add_executable(resla-cli main.c memory.c output.c report.c svd_command.c)
-target_link_libraries(resla-cli PRIVATE resla-cli-readers)
+add_library(resla-cli-shared STATIC arguments.c interrupt.c job.c mapping.c measure.c memory.c output.c program.c
+  report.c)
+target_link_libraries(resla-cli-shared PUBLIC resla-cli-readers Threads::Threads)
+
+add_executable(resla-cli bar.c main.c svd_command.c)
+target_link_libraries(resla-cli PRIVATE resla-cli-shared)
 set_target_properties(resla-cli PROPERTIES OUTPUT_NAME resla)
 install(TARGETS resla-cli RUNTIME DESTINATION bin)
+
+if(RESLA_MPI)
+  add_executable(resla-mpi mpi_command.c mpi_machine.c mpi_main.c)
+  target_link_libraries(resla-mpi PRIVATE resla-cli-shared resla_mpi resla_mpi_team)
+  install(TARGETS resla-mpi RUNTIME DESTINATION bin)
+endif()

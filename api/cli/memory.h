@@ -5,7 +5,8 @@
 
 #include "api/cli/failure.h"
 
-/* The limit is the least of physical memory, the container's limit and ulimit -v. */
-bool memory_holds(double bytes, failure *why);
+/* Whether so many processes can have `bytes` each, within physical memory, the container's limit and
+ * ulimit -v. */
+bool memory_holds(double bytes, int processes, failure *why);
 
 #endif

@@ -11,7 +11,6 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "data is read and writ
 
 enum {
     MAGIC_BYTES = sizeof NPY_MAGIC - 1,
-    DATA_ALIGNMENT = 64,
     /* A matrix's header is under 200 bytes before padding. */
     HEADER_LIMIT = 1 << 20
 };
@@ -227,18 +226,16 @@ bool npy_read_entries(input *in, failure *why)
 
 bool npy_write_header(FILE *stream, const npy_array *array)
 {
-    char dictionary[4 * DATA_ALIGNMENT];
+    char dictionary[NPY_HEADER_BYTES];
     int used = snprintf(dictionary, sizeof dictionary, "{'descr': '<%s', 'fortran_order': False, 'shape': (",
                         types[array->dtype].code);
     for (int i = 0; i < array->axes; i++)
         used += snprintf(dictionary + used, sizeof dictionary - (size_t)used, "%s%" PRId64, i ? ", " : "",
                          array->shape[i]);
-    used +=
-        snprintf(dictionary + used, sizeof dictionary - (size_t)used, "%s), }", array->axes == 1 ? "," : "");
+    snprintf(dictionary + used, sizeof dictionary - (size_t)used, "%s), }", array->axes == 1 ? "," : "");
 
-    /* Spaces and a newline pad the header so that the data is aligned. */
-    const int before = MAGIC_BYTES + 4;
-    const int length = ((before + used) / DATA_ALIGNMENT + 1) * DATA_ALIGNMENT - before;
+    /* Spaces and a newline pad the header. */
+    const int length = NPY_HEADER_BYTES - (MAGIC_BYTES + 4);
     return fprintf(stream, "%s%c%c%c%c%-*s\n", NPY_MAGIC, 1, 0, length, 0, length - 1, dictionary) ==
-           before + length;
+           NPY_HEADER_BYTES;
 }

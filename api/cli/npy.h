@@ -11,11 +11,13 @@ bool npy_read_entries(input *in, failure *why);
 
 /* A packed array in C order. */
 typedef struct npy_array {
-    const void *data;
     resla_dtype dtype;
     int axes;
     int64_t shape[3];
 } npy_array;
+
+/* Holds any shape, and aligns the data. */
+enum { NPY_HEADER_BYTES = 128 };
 
 /* Writes all that precedes the data. */
 bool npy_write_header(FILE *stream, const npy_array *array);

@@ -6,20 +6,16 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
-#include <limits.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 static const char *const names[OUTPUT_COUNT] = {"u.npy", "s.npy", "vh.npy"};
 static const char *const old_names[OUTPUT_COUNT] = {"old-u.npy", "old-s.npy", "old-vh.npy"};
 static const char staging_template[] = ".resla-XXXXXX";
-
-/* Small enough that an interrupt is noticed promptly. */
-enum { CHUNK_BYTES = 8 << 20 };
 
 static bool refuse_folder(const char *folder, failure *why)
 {
@@ -69,68 +65,133 @@ bool output_check(const char *folder, bool values_only, FILE *source, failure *w
     return true;
 }
 
-/* Blocking the signals would not do: they would go to one of the threads of BLAS or CUDA. */
-static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
-enum { ENDING_SIGNALS = sizeof ending_signals / sizeof *ending_signals };
-static _Atomic int caught_signal;
-
-static void note_signal(int number)
+/* Safe in a signal handler. A folder that holds anything else stays. */
+static void discard(const void *data)
 {
-    caught_signal = number;
+    const output *out = data;
+    for (int i = 0; i < OUTPUT_COUNT; i++)
+        unlinkat(out->hidden, names[i], 0);
+    rmdir(out->place.hidden);
+    char path[PATH_MAX];
+    memcpy(path, out->place.folder, sizeof path);
+    for (size_t length = strlen(path); length > 0; path[--length] = '\0')
+        if (out->made[length])
+            rmdir(path);
 }
 
-static void defer_signals(struct sigaction saved[ENDING_SIGNALS])
-{
-    const struct sigaction note = {.sa_handler = note_signal};
-    for (int i = 0; i < ENDING_SIGNALS; i++) {
-        sigaction(ending_signals[i], NULL, &saved[i]);
-        if (saved[i].sa_handler != SIG_IGN)
-            sigaction(ending_signals[i], &note, NULL);
-    }
-}
-
-static void resume_signals(const struct sigaction saved[ENDING_SIGNALS])
-{
-    for (int i = 0; i < ENDING_SIGNALS; i++)
-        sigaction(ending_signals[i], &saved[i], NULL);
-    if (caught_signal)
-        raise(caught_signal);
-}
-
-static bool write_contents(FILE *stream, const npy_array *array)
-{
-    size_t left = resla_dtype_size(array->dtype);
-    for (int i = 0; i < array->axes; i++)
-        left *= (size_t)array->shape[i];
-    if (!npy_write_header(stream, array))
-        return false;
-    for (const char *next = array->data; left > 0 && !caught_signal;) {
-        const size_t bytes = left < CHUNK_BYTES ? left : CHUNK_BYTES;
-        if (fwrite(next, 1, bytes, stream) != bytes)
-            return false;
-        next += bytes;
-        left -= bytes;
-    }
-    /* Some file systems report a full disk only at fsync. */
-    return !caught_signal && fflush(stream) == 0 && fsync(fileno(stream)) == 0;
-}
-
-typedef struct destination {
-    const char *path;
-    char staging_path[PATH_MAX];
-    int folder, staging;
-} destination;
-
-static bool stage(const destination *to, const char *name, const npy_array *array, failure *why)
+static bool make_folders(output *out, const char *folder)
 {
     char path[PATH_MAX];
-    FILE *stream = join(path, to->staging_path, name) ? fopen(path, "wbx") : NULL;
-    int error = stream && write_contents(stream, array) ? 0 : errno;
-    if (stream && fclose(stream) != 0 && !error)
-        error = errno;
-    if (caught_signal)
-        error = EINTR;
-    return !error || REFUSE(why, "cannot write %s/%s: %s", to->path, name, strerror(error));
+    if (!join(path, folder, ""))
+        return false;
+    snprintf(out->place.folder, sizeof out->place.folder, "%s", folder);
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        out->made[slash - path] = mkdir(path, 0777) == 0;
+        if (!out->made[slash - path] && errno != EEXIST)
+            return false;
+        *slash = '/';
+    }
+    out->folder = open(folder, O_RDONLY | O_DIRECTORY);
+    return out->folder >= 0;
+}
+
+static bool make_hidden(output *out)
+{
+    char path[PATH_MAX];
+    if (!join(path, out->place.folder, staging_template) || !mkdtemp(path))
+        return false;
+    memcpy(out->place.hidden, path, strlen(path));
+    out->hidden = open(path, O_RDONLY | O_DIRECTORY);
+    return out->hidden >= 0;
+}
+
+bool output_begin(output *out, const char *folder, failure *why)
+{
+    *out = (output){.begun = true, .folder = -1, .hidden = -1, .discarding = {.run = discard, .data = out}};
+    interrupt_hold();
+    interrupt_add(&out->discarding);
+    const bool made = (make_folders(out, folder) && make_hidden(out)) || refuse_folder(folder, why);
+    interrupt_release();
+    return made;
+}
+
+void output_end(output *out)
+{
+    if (!out->begun)
+        return;
+    for (int i = 0; i < OUTPUT_COUNT; i++)
+        if (out->files[i])
+            fclose(out->files[i]);
+    discard(out);
+    interrupt_remove(&out->discarding);
+    close(out->hidden);
+    close(out->folder);
+}
+
+static bool refuse_file(const staging *place, int which, failure *why)
+{
+    return REFUSE(why, "cannot write %s/%s: %s", place->folder, names[which], strerror(errno));
+}
+
+/* Asking for more than there is would fill the disk for everyone before it failed. */
+static bool reserve(int file, double bytes)
+{
+    struct statvfs disk;
+    if (fstatvfs(file, &disk) != 0)
+        return false;
+    const double room = disk.f_blocks ? (double)disk.f_bfree * (double)disk.f_frsize : 0x1p53;
+    errno = bytes > room ? ENOSPC : posix_fallocate(file, 0, (off_t)bytes);
+    return errno == 0;
+}
+
+bool output_reserve(output *out, int which, const resla_matrix *view, failure *why)
+{
+    char path[PATH_MAX];
+    out->files[which] = join(path, out->place.hidden, names[which]) ? fopen(path, "w+bx") : NULL;
+    return (out->files[which] && reserve(fileno(out->files[which]), NPY_HEADER_BYTES + packed_bytes(view))) ||
+           refuse_file(&out->place, which, why);
+}
+
+bool output_map(const output *out, int which, resla_matrix *view, mapping *map, failure *why)
+{
+    view->data =
+        mapping_open(map, fileno(out->files[which]), NPY_HEADER_BYTES, (size_t)packed_bytes(view), true);
+    return view->data || refuse_file(&out->place, which, why);
+}
+
+/* Some file systems report a full disk only at fsync. */
+static bool write_through(int file, size_t offset, const char *data, size_t bytes)
+{
+    for (size_t done = 0; done < bytes;) {
+        const ssize_t written = pwrite(file, data + done, bytes - done, (off_t)(offset + done));
+        if (written < 0)
+            return false;
+        done += (size_t)written;
+    }
+    return bytes == 0 || fsync(file) == 0;
+}
+
+bool output_put(const staging *place, int which, size_t offset, const void *data, size_t bytes, failure *why)
+{
+    char path[PATH_MAX];
+    const int file = join(path, place->hidden, names[which]) ? open(path, O_WRONLY) : -1;
+    if (file < 0)
+        return refuse_file(place, which, why);
+    const bool written =
+        write_through(file, NPY_HEADER_BYTES + offset, data, bytes) || refuse_file(place, which, why);
+    close(file);
+    return written;
+}
+
+/* On Linux, fsync covers what was written through a mapping. */
+static bool complete(FILE *file, const npy_array *array)
+{
+    off_t bytes = (off_t)resla_dtype_size(array->dtype);
+    for (int i = 0; i < array->axes; i++)
+        bytes *= array->shape[i];
+    return npy_write_header(file, array) && fflush(file) == 0 &&
+           ftruncate(fileno(file), NPY_HEADER_BYTES + bytes) == 0 && fsync(fileno(file)) == 0;
 }
 
 typedef struct move {
@@ -139,7 +200,7 @@ typedef struct move {
 } move;
 
 /* Makes all the moves, or undoes those made. */
-static bool move_all(const destination *to, const move *moves, int count, failure *why)
+static bool move_all(const staging *place, const move *moves, int count, failure *why)
 {
     int made = 0;
     while (made < count &&
@@ -147,78 +208,41 @@ static bool move_all(const destination *to, const move *moves, int count, failur
         made++;
     if (made == count)
         return true;
-    failure_set(why, "cannot replace %s/%s: %s", to->path, moves[made].from, strerror(errno));
+    failure_set(why, "cannot replace %s/%s: %s", place->folder, moves[made].from, strerror(errno));
     while (made-- > 0)
         if (renameat(moves[made].to_folder, moves[made].to, moves[made].from_folder, moves[made].from) != 0)
-            return REFUSE(why, "%s; the old files are in %s", why->text, to->staging_path);
+            return REFUSE(why, "%s; the old files are in %s", why->text, place->hidden);
     return false;
 }
 
-static bool publish(const destination *to, const npy_array arrays[OUTPUT_COUNT], failure *why)
+static bool replace_set(output *out, failure *why)
 {
-    /* Two runs into one folder take turns, on file systems that have locks. Closing the folder unlocks it. */
-    (void)flock(to->folder, LOCK_EX);
-    if (caught_signal)
-        return REFUSE(why, "interrupted");
-
     move moves[2 * OUTPUT_COUNT];
     int count = 0;
     struct stat status;
     for (int i = 0; i < OUTPUT_COUNT; i++)
-        if (arrays[i].data && fstatat(to->folder, names[i], &status, AT_SYMLINK_NOFOLLOW) == 0)
-            moves[count++] = (move){to->folder, to->staging, names[i], old_names[i]};
+        if (out->files[i] && fstatat(out->folder, names[i], &status, AT_SYMLINK_NOFOLLOW) == 0)
+            moves[count++] = (move){out->folder, out->hidden, names[i], old_names[i]};
     for (int i = 0; i < OUTPUT_COUNT; i++)
-        if (arrays[i].data)
-            moves[count++] = (move){to->staging, to->folder, names[i], names[i]};
-    return move_all(to, moves, count, why);
-}
-
-static bool write_through_staging(destination *to, const npy_array arrays[OUTPUT_COUNT], failure *why)
-{
-    if (!join(to->staging_path, to->path, staging_template) || !mkdtemp(to->staging_path))
-        return refuse_folder(to->path, why);
-    to->staging = open(to->staging_path, O_RDONLY | O_DIRECTORY);
-    bool written = to->staging >= 0 || refuse_folder(to->path, why);
-    for (int i = 0; written && i < OUTPUT_COUNT; i++)
-        written = !arrays[i].data || stage(to, names[i], &arrays[i], why);
-    written = written && publish(to, arrays, why);
-
-    for (int i = 0; i < OUTPUT_COUNT; i++) {
-        unlinkat(to->staging, names[i], 0);
-        if (written)
-            unlinkat(to->staging, old_names[i], 0);
-    }
-    close(to->staging);
-    rmdir(to->staging_path);
-    return written;
-}
-
-static bool make_folders(const char *folder)
-{
-    char path[PATH_MAX];
-    if (!join(path, folder, ""))
+        if (out->files[i])
+            moves[count++] = (move){out->hidden, out->folder, names[i], names[i]};
+    if (!move_all(&out->place, moves, count, why))
         return false;
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        if (mkdir(path, 0777) != 0 && errno != EEXIST)
-            return false;
-        *slash = '/';
-    }
+    for (int i = 0; i < OUTPUT_COUNT; i++)
+        unlinkat(out->hidden, old_names[i], 0);
+    memset(out->made, 0, sizeof out->made);
     return true;
 }
 
-bool output_write(const char *folder, const npy_array arrays[OUTPUT_COUNT], failure *why)
+bool output_publish(output *out, const npy_array arrays[OUTPUT_COUNT], failure *why)
 {
-    destination to = {.path = folder};
-    to.folder = make_folders(folder) ? open(folder, O_RDONLY | O_DIRECTORY) : -1;
-    if (to.folder < 0)
-        return refuse_folder(folder, why);
-    /* A write beyond ulimit -f then fails like one to a full disk. */
-    signal(SIGXFSZ, SIG_IGN);
-    struct sigaction saved[ENDING_SIGNALS];
-    defer_signals(saved);
-    const bool written = write_through_staging(&to, arrays, why);
-    close(to.folder);
-    resume_signals(saved);
-    return written;
+    for (int i = 0; i < OUTPUT_COUNT; i++)
+        if (out->files[i] && !complete(out->files[i], &arrays[i]))
+            return refuse_file(&out->place, i, why);
+    /* Two runs into one folder take turns, on file systems that have locks. Closing the folder unlocks it. */
+    (void)flock(out->folder, LOCK_EX);
+    interrupt_hold();
+    const bool replaced = replace_set(out, why);
+    interrupt_release();
+    return replaced;
 }

@@ -49,18 +49,38 @@ void report_values(const input *in, const resla_matrix *s, const svd_info *info,
         printf("           ... (%" PRId64 " more)\n", a->batch - MATRICES_SHOWN);
 }
 
-void report_run(const resla_context *ctx, const svd_plan *plan, const measurements *measured)
+static void report_transfers(const measurements *measured)
 {
-    const resla_backend backend = svd_plan_backend(plan);
     const resla_counts *counts = &measured->counts;
-    printf("method:    %s\n", svd_plan_method(plan));
-    printf("plan:      %s\n", svd_plan_describe(plan));
-    printf("back end:  %s\n", backend == RESLA_BACKEND_CUDA ? "cuda" : "host");
-    printf("context:   %s\n", resla_describe(ctx));
-    printf("time:      %.3f ms, after %.3f ms of planning\n", measured->solve_ms, measured->plan_ms);
     printf("transfers: %" PRId64 " HtoD (%" PRId64 " bytes), %" PRId64 " DtoH (%" PRId64 " bytes), %s\n",
            counts->htod, counts->htod_bytes, counts->dtoh, counts->dtoh_bytes,
            measured->traced ? "counted by CUPTI" : "counted by Resla itself, without CUPTI");
+}
+
+void report_run(const resla_context *ctx, const svd_plan *plan, double plan_ms, const measurements *measured)
+{
+    const bool on_gpu = svd_plan_backend(plan) == RESLA_BACKEND_CUDA;
+    printf("method:    %s\n", svd_plan_method(plan));
+    printf("plan:      %s\n", svd_plan_describe(plan));
+    printf("back end:  %s\n", on_gpu ? "cuda" : "host");
+    printf("context:   %s\n", resla_describe(ctx));
+    printf("time:      %.3f ms, after %.3f ms of planning\n", measured->solve_ms, plan_ms);
+    report_transfers(measured);
+    if (on_gpu)
+        printf("memory:    %zu bytes of device memory at the peak\n", measured->peak_bytes);
+}
+
+void report_ranks(const resla_context *ctx, int ranks, int on_gpus, const measurements *measured)
+{
+    printf("method:    tsqr\n");
+    printf("ranks:     %d, of which %d on a GPU\n", ranks, on_gpus);
+    printf("back end:  %s\n", on_gpus == 0 ? "host" : on_gpus == ranks ? "cuda" : "cuda and host");
+    printf("context:   %s\n", resla_describe(ctx));
+    printf("time:      %.3f ms\n", measured->solve_ms);
+    report_transfers(measured);
+    if (on_gpus > 0)
+        printf("memory:    %zu bytes of device memory at the peak, on the rank that held most\n",
+               measured->peak_bytes);
 }
 
 void report_policies(uint32_t flags, const resla_counts *counts)

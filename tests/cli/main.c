@@ -8,6 +8,7 @@ int main(void)
     suite_add_tcase(suite, market_tests());
     suite_add_tcase(suite, npy_tests());
     suite_add_tcase(suite, program_tests());
+    suite_add_tcase(suite, large_tests());
     SRunner *runner = srunner_create(suite);
     srunner_run_all(runner, CK_ENV);
     const int failed = srunner_ntests_failed(runner);

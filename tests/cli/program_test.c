@@ -1,60 +1,11 @@
-#include "tests/cli/support.h"
+#include "tests/cli/files.h"
 
-#include "api/cli/npy.h"
-#include "tests/support/measure.h"
 #include <complex.h>
-#include <fcntl.h>
-#include <glob.h>
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-/* Its singular values are 4 and 3. */
-static const char small[] = "%%MatrixMarket matrix coordinate real general\n3 2 2\n1 2 3\n3 1 -4\n";
-
-static resla_matrix sample(resla_dtype dtype, int64_t rows, int64_t cols, int64_t batch)
-{
-    const resla_matrix flat = matrix_new(dtype, batch * rows * cols, 1, 1);
-    for (int64_t at = 0; at < flat.rows; at++)
-        matrix_set(&flat, at, 0, cexp(I * (double)(at * at)));
-    return resla_rowmajor(flat.data, dtype, rows, cols, batch);
-}
-
-static void save(const char *path, const resla_matrix *a)
-{
-    const npy_array single = {a->data, a->dtype, 2, {a->rows, a->cols}};
-    const npy_array batched = {a->data, a->dtype, 3, {a->batch, a->rows, a->cols}};
-    FILE *file = fopen(path, "wb");
-    ck_assert(file && npy_write_header(file, a->batch == 1 ? &single : &batched));
-    ck_assert_uint_eq(fwrite(a->data, 1, matrix_bytes(a), file), matrix_bytes(a));
-    ck_assert_int_eq(fclose(file), 0);
-}
-
-/* Reads an output without the program's reader, and asserts its header. `cols` is negative for S. */
-static resla_matrix load(const char *path, resla_dtype dtype, int rows, int cols, int batch)
-{
-    static const char *const codes[] = {"f4", "f8", "c8", "c16"};
-    char shape[64], expected[128], header[129] = "";
-    const int used = batch == 1 ? 0 : sprintf(shape, "%d, ", batch);
-    if (cols < 0)
-        sprintf(shape + used, "%d%s", rows, batch == 1 ? "," : "");
-    else
-        sprintf(shape + used, "%d, %d", rows, cols);
-    sprintf(expected, "{'descr': '<%s', 'fortran_order': False, 'shape': (%s), }", codes[dtype - RESLA_F32],
-            shape);
-
-    const resla_matrix m = matrix_new(dtype, rows, abs(cols), batch);
-    FILE *file = fopen(path, "rb");
-    ck_assert(file && fread(header, 1, 128, file) == 128);
-    ASSERT_CONTAINS(header + 10, expected);
-    ck_assert_uint_eq(fread(m.data, 1, matrix_bytes(&m), file), matrix_bytes(&m));
-    ck_assert_int_eq(getc(file), EOF);
-    fclose(file);
-    return resla_rowmajor(m.data, dtype, rows, abs(cols), batch);
-}
 
 static const struct {
     const char *options;
@@ -75,6 +26,8 @@ static const struct {
     {"--absolute-cutoff 1e9", RESLA_F64, 9, 4, 2, 0, 0, 0},
     {"--method randomized --max-rank 2 --seed 5", RESLA_C128, 7, 9, 2, 2, 2, 2},
     {"--allow-vendor --retry-on-host", RESLA_F64, 9, 4, 1, 4, 4, 4},
+    {"--memory-limit 4M --devices 0,0", RESLA_F32, 16, 8, 20000, 8, 8, 8},
+    {"--memory-limit 4M", RESLA_F64, 60000, 16, 1, 16, 16, 16},
     {"", RESLA_F64, 0, 3, 1, 0, 0, 0},
     {"", RESLA_F32, 3, 2, 0, 2, 2, 2},
 };
@@ -87,18 +40,11 @@ static void check_job(int i, const char *backend)
     char arguments[128], line[32];
     sprintf(arguments, "svd a.mtx --out new/folder --backend %s %s", backend, jobs[i].options);
     sprintf(line, "back end:  %s\n", backend);
-    program_expect(arguments, 0, line);
-    ck_assert_str_eq(listing("new/folder"), "s.npy u.npy vh.npy ");
-
-    resla_matrix u = load("new/folder/u.npy", a.dtype, jobs[i].m, jobs[i].u_cols, jobs[i].batch);
-    resla_matrix s = load("new/folder/s.npy", resla_real_dtype(a.dtype), jobs[i].values, -1, jobs[i].batch);
-    resla_matrix vh = load("new/folder/vh.npy", a.dtype, jobs[i].vh_rows, jobs[i].n, jobs[i].batch);
-    if (matrix_bytes(&s) > 0)
-        ck_assert_double_le(measure_svd(&a, &u, &s, &vh), contract_bound(smaller(a.rows, a.cols)));
+    const outcome result = program_expect(arguments, 0, line);
+    ck_assert_int_eq(strstr(result.out, "bytes of device memory at the peak") != NULL,
+                     strcmp(backend, "cuda") == 0);
+    expect_svd_in("new/folder", &a, jobs[i].u_cols, jobs[i].values, jobs[i].vh_rows);
     matrix_free(&a);
-    matrix_free(&u);
-    matrix_free(&s);
-    matrix_free(&vh);
 }
 
 START_TEST(the_files_are_an_svd_of_the_input)
@@ -189,6 +135,17 @@ static const struct {
     {"svd a --method randomized --seed -1", 2, "--seed takes a whole number"},
     {"svd a --method randomized --power-iterations 1001", 2, "from 0 to 1000"},
     {"svd a --oversampling 3", 2, "need --method randomized"},
+    {"svd a --backend host --memory-limit 3g --devices 0,1", 0, "4 3"},
+    {"svd a --backend host --memory-limit 17179869183G", 0, "4 3"},
+    {"svd a --memory-limit 17179869184G", 2, "--memory-limit takes"},
+    {"svd a --memory-limit 0", 2, "--memory-limit takes"},
+    {"svd a --memory-limit -1", 2, "--memory-limit takes"},
+    {"svd a --memory-limit 1.5G", 2, "--memory-limit takes"},
+    {"svd a --memory-limit 1GB", 2, "--memory-limit takes"},
+    {"svd a --devices 0,", 2, "--devices takes"},
+    {"svd a --devices 0,-1", 2, "--devices takes"},
+    {"svd a --devices 4294967296", 2, "--devices takes"},
+    {"svd a --devices 0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0", 2, "--devices takes up to 16"},
     {"svd a --backend gpu", 2, "auto, cuda or host"},
     {"svd a --top 3", 1, "more than the 2 singular values"},
     {"svd a --backend host --method guess", 1, "guess"},
@@ -227,21 +184,6 @@ START_TEST(outputs_and_workspace_count_against_memory)
     program_expect("svd a --values-only --backend host", 1, before_limit);
 }
 END_TEST
-
-static void make_old_set(void)
-{
-    ck_assert_int_eq(mkdir("out", 0777), 0);
-    write_text("out/notes", "mine");
-    write_text("out/u.npy", "old");
-    write_text("out/s.npy", "old");
-}
-
-static void assert_old_set(void)
-{
-    ck_assert_str_eq(listing("out"), "notes s.npy u.npy ");
-    ck_assert_str_eq(read_text("out/u.npy"), "old");
-    ck_assert_str_eq(read_text("out/s.npy"), "old");
-}
 
 START_TEST(only_the_three_files_are_replaced)
 {
@@ -286,6 +228,8 @@ START_TEST(a_failed_matrix_writes_nothing)
     const outcome result = program_expect("svd b --backend host --out out", 1, "1 of 3 matrices failed");
     ASSERT_CONTAINS(result.out, "[1] failed\n           [2] 3\n");
     assert_old_set();
+    program_expect("svd b --backend host --out out/new/folder", 1, "1 of 3 matrices failed");
+    assert_old_set();
 }
 END_TEST
 
@@ -298,6 +242,10 @@ START_TEST(a_full_disk_leaves_the_old_set)
     ck_assert_int_eq(result.status, 1);
     ASSERT_CONTAINS(result.err, "cannot write out/vh.npy");
     assert_old_set();
+    /* No disk holds this U. */
+    write_zero_matrix(50000000, 0, "");
+    program_expect("svd a --backend host --full --out out", 1, "cannot write out/u.npy: No space left");
+    assert_old_set();
 }
 END_TEST
 
@@ -307,14 +255,10 @@ START_TEST(a_signal_or_failed_rename_leaves_the_old_set)
     static const int signals[] = {SIGINT, SIGTERM, 0};
     make_old_set();
     write_text("a", small);
-    const int lock = open("out", O_RDONLY | O_CLOEXEC);
-    ck_assert_int_eq(flock(lock, LOCK_EX), 0);
+    const int lock = lock_folder("out");
     const pid_t pid = program_start("", "svd a --backend host --out out");
-    glob_t staged;
-    while (glob("out/.resla-*/vh.npy", 0, NULL, &staged) != 0)
-        usleep(1000);
-    ck_assert_int_eq(signals[_i] ? kill(pid, signals[_i]) : unlink(staged.gl_pathv[0]), 0);
-    globfree(&staged);
+    const char *staged = await_file("out/.resla-*/vh.npy");
+    ck_assert_int_eq(signals[_i] ? kill(pid, signals[_i]) : unlink(staged), 0);
     close(lock);
     ck_assert_int_eq(program_wait(pid).status, signals[_i] ? -signals[_i] : 1);
     assert_old_set();

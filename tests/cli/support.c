@@ -84,11 +84,13 @@ const char *listing(const char *folder)
     return names;
 }
 
+const char *program_command = "\"$0\"/resla";
+
 pid_t program_start(const char *setup, const char *arguments)
 {
     char self[PATH_MAX], script[1024];
     ck_assert_ptr_nonnull(realpath("/proc/self/exe", self));
-    snprintf(script, sizeof script, "%s\nexec \"$0\"/resla >stdout 2>stderr %s", setup, arguments);
+    snprintf(script, sizeof script, "%s\nexec >stdout 2>stderr %s %s", setup, program_command, arguments);
     const char *folder = dirname(self);
     const pid_t pid = fork();
     if (pid == 0) {

@@ -14,6 +14,7 @@
 TCase *market_tests(void);
 TCase *npy_tests(void);
 TCase *program_tests(void);
+TCase *large_tests(void);
 
 /* Both steps of reading, from a seekable stream or, for a few kilobytes, from a pipe. */
 bool read_bytes(const void *bytes, size_t size, bool piped, input *in, failure *why);
@@ -35,7 +36,10 @@ typedef struct outcome {
     char out[4096], err[4096];
 } outcome;
 
-/* Starts resla with `arguments`, which the shell splits and may redirect, after the shell runs `setup`. */
+/* How the shell starts the program, where $0 is this one's folder. It is resla unless a test changes it. */
+extern const char *program_command;
+
+/* Starts it with `arguments`, which the shell splits and may redirect, after the shell runs `setup`. */
 pid_t program_start(const char *setup, const char *arguments);
 outcome program_wait(pid_t pid);
 

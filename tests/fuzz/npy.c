@@ -24,8 +24,8 @@ static void check_length(bytes file, const resla_matrix *m)
 static void check_round_trip(const input *in)
 {
     const resla_matrix *m = &in->matrix;
-    const npy_array array = in->batched ? (npy_array){NULL, m->dtype, 3, {m->batch, m->rows, m->cols}}
-                                        : (npy_array){NULL, m->dtype, 2, {m->rows, m->cols}};
+    const npy_array array = in->batched ? (npy_array){m->dtype, 3, {m->batch, m->rows, m->cols}}
+                                        : (npy_array){m->dtype, 2, {m->rows, m->cols}};
     bytes written;
     FILE *stream = bytes_create(&written);
     REQUIRE(npy_write_header(stream, &array));
