@@ -15,3 +15,8 @@ target_link_libraries(consumer PRIVATE resla::resla)
 
 add_executable(lapacke-user lapacke_user.c)
 target_link_libraries(lapacke-user PRIVATE resla::lapack lapacke)
+
+if(TARGET resla::mpi)
+  add_executable(mpi-user mpi_user.c)
+  target_link_libraries(mpi-user PRIVATE resla::mpi)
+endif()

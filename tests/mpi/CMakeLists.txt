@@ -1,0 +1,14 @@
+if(NOT RESLA_MPI)
+  return()
+endif()
+
+add_executable(test-mpi failure_test.c main.c result_test.c split.c spy.c)
+target_link_libraries(test-mpi PRIVATE resla_harness resla_mpi ${CMAKE_DL_LIBS})
+
+add_executable(test-mpi-command command_test.c)
+target_link_libraries(test-mpi-command PRIVATE resla_cli_testing resla_harness)
+add_dependencies(test-mpi-command resla-mpi)
+
+foreach(backend host cuda)
+  add_backend_test(mpi-${backend} ${backend} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check ${PROJECT_BINARY_DIR})
+endforeach()
