@@ -47,6 +47,8 @@ static void collect_u(const resla_matrix *u, split how)
 {
     for (int from = 0; from < ranks; from++) {
         const resla_matrix theirs = rows_of(u, how, from);
+        if (!theirs.data)
+            continue;
         resla_matrix packed = matrix_new(u->dtype, theirs.rows, theirs.cols, 1);
         matrix_assign(&packed, &theirs, 1);
         MPI_Bcast(packed.data, (int)matrix_bytes(&packed), MPI_BYTE, from, MPI_COMM_WORLD);
