@@ -17,7 +17,7 @@ foreach(name IN LISTS RESLA_CHECK_STATIC_LIBRARIES)
 endforeach()
 set_target_properties(PkgConfig::RESLA_CHECK PROPERTIES INTERFACE_LINK_LIBRARIES "${check_libraries}")
 
-add_library(resla_harness STATIC harness/array.c harness/call.c harness/families.c harness/harness.c
+add_library(resla_harness STATIC harness/array.c harness/call.c harness/families.c harness/harness.c harness/limits.c
   harness/operand.c harness/problem.c harness/program.c harness/signal_call.c harness/signal_routes.c
   harness/trace.c harness/truncated.c harness/verify.c)
 target_link_libraries(resla_harness PUBLIC resla_testing PkgConfig::RESLA_CHECK)
@@ -26,15 +26,16 @@ target_compile_definitions(resla_harness PUBLIC RESLA_TESTS_FFTW=$<BOOL:${RESLA_
 add_executable(resla-tests main.c
   suites/conv.c suites/conv_sizes.c suites/fft.c suites/fft_cache.c suites/fft_large.c suites/fft_properties.c
   suites/regions.c suites/regions_counted.c
-  suites/signal_arguments.c suites/signal_kernels.c suites/signal_plans.c suites/signal_silence.c
+  suites/signal_arguments.c suites/signal_kernels.c suites/signal_plans.c suites/signal_process.c
+  suites/signal_silence.c
   suites/accuracy.c suites/arguments.c suites/backends.c suites/batches.c suites/concurrency.c suites/jobs.c suites/kernels.c
   suites/known_faults.c suites/large.c suites/layouts.c suites/lists.c suites/measures.c suites/options.c suites/plans.c
-  suites/policies.c suites/properties.c suites/randomized.c suites/silence.c
+  suites/policies.c suites/progress.c suites/properties.c suites/randomized.c suites/silence.c
   suites/squares.c suites/status.c suites/truncation.c suites/vendor.c)
 target_link_libraries(resla-tests PRIVATE resla_harness)
 if(RESLA_CUDA)
   target_sources(resla-tests PRIVATE harness/stream.c suites/graphs.c suites/regions_cuda.c
-    suites/signal_streams.c suites/streams.c)
+    suites/signal_streaming.c suites/signal_streams.c suites/streaming.c suites/streams.c suites/tall.c)
   target_compile_definitions(resla-tests PRIVATE RESLA_TESTS_CUDA)
   target_link_libraries(resla-tests PRIVATE CUDA::cudart_static)
 endif()
@@ -57,6 +58,7 @@ endfunction()
 add_suite_run(host host)
 add_suite_run(host-large host CK_RUN_SUITE=large)
 add_suite_run(host-fft-large host CK_RUN_SUITE=fft_large)
+add_suite_run(host-fft-memory host CK_RUN_SUITE=fft_memory)
 add_suite_run(cuda cuda)
 add_suite_run(cuda-kepler cuda RESLA_DEVICE_PROFILE=kepler)
 add_suite_run(cuda-geforce cuda RESLA_DEVICE_PROFILE=geforce)
@@ -65,6 +67,11 @@ add_suite_run(cuda-small-squares cuda RESLA_DEVICE_PROFILE=small CK_RUN_SUITE=sq
 add_suite_run(cuda-small-policies cuda RESLA_DEVICE_PROFILE=small CK_RUN_SUITE=policies)
 add_suite_run(cuda-large cuda CK_RUN_SUITE=large)
 add_suite_run(cuda-fft-large cuda CK_RUN_SUITE=fft_large)
+add_suite_run(cuda-kepler-fft-large cuda RESLA_DEVICE_PROFILE=kepler CK_RUN_SUITE=fft_large)
+add_suite_run(cuda-geforce-fft-large cuda RESLA_DEVICE_PROFILE=geforce CK_RUN_SUITE=fft_large)
+# No profile changes cuFFT's planning.
+add_suite_run(cuda-fft-memory cuda CK_RUN_SUITE=fft_memory)
+set_tests_properties(cuda-fft-memory PROPERTIES RUN_SERIAL ON) # it measures the whole card
 
 add_subdirectory(cli)
 add_subdirectory(faults)

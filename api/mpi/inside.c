@@ -1,8 +1,8 @@
 #include "api/mpi/inside.h"
 
 #include "api/options.h"
-#include "api/staging.h"
 #include "api/svd_check.h"
+#include "runtime/staging.h"
 #include "runtime/view.h"
 
 #include <inttypes.h>
@@ -70,7 +70,7 @@ resla_status resla_private_check_outputs(const share *mine, int64_t k)
     }
     TRY(svd_check_memory(&call, &ctx->error));
     TRY(svd_locate(ctx, &call));
-    for (int i = 0; i < OPERAND_COUNT; ++i)
+    for (int i = OPERAND_S; i < OPERAND_COUNT; ++i)
         if (call.on_device[i] && !context_has_gpu(ctx))
             TRY(check_download(ctx, operand_names[i]));
     return RESLA_OK;

@@ -1,14 +1,15 @@
 # test-faults holds its own copy of the libraries' objects. They are linked apart first, so that only their own
 # requests go to supply.c, and not those of Check, the tests or CUDA's static runtime.
 set(wrapped malloc calloc realloc aligned_alloc free open_memstream pthread_create)
-add_executable(test-faults main.c allocation_test.c recovery.c scenario.c soak_test.c supply.c
+add_executable(test-faults main.c allocation_test.c queue_test.c recovery.c scenario.c soak_test.c supply.c
   ../lapack/trial.c library.o)
 if(RESLA_FFTW)
   list(APPEND wrapped fftw_malloc fftw_free)
   target_sources(test-faults PRIVATE supply_fftw.c)
 endif()
 if(RESLA_CUDA)
-  list(APPEND wrapped cudaMalloc cudaFree cudaEventCreateWithFlags cudaEventDestroy cudaStreamCreateWithFlags
+  list(APPEND wrapped cudaMalloc cudaFree cudaMallocHost cudaFreeHost
+    cudaEventCreateWithFlags cudaEventDestroy cudaStreamCreateWithFlags
     cudaStreamDestroy cublasCreate_v2 cublasDestroy_v2 cusolverDnCreate cusolverDnDestroy cusolverDnCreateGesvdjInfo
     cusolverDnDestroyGesvdjInfo cufftCreate cufftDestroy cufftMakePlanMany64)
   target_sources(test-faults PRIVATE device_test.c supply_cuda.c trap.cu)

@@ -1,5 +1,4 @@
 /* What the tests of faults share: a clean start, and the checks after a failure. */
-#include "api/lapack/pool.h"
 #include "tests/faults/fault_tests.h"
 #include "tests/lapack/trial.h"
 
@@ -21,18 +20,10 @@ void drop_context(void)
     context = NULL;
 }
 
-void empty_lapack_pool(void)
-{
-    resla_context *kept = NULL;
-    message unused;
-    if (pool_take(&kept, false, &unused) == RESLA_OK)
-        resla_destroy(kept);
-}
-
 void expect_recovery(scenario *s, resla_status status, const char *label)
 {
     EXPECT(status == RESLA_OK || is_explanation(resla_last_error(context)), "%s: no message", label);
-    const resla_options options = tested_options();
+    const resla_options options = scenario_options(s);
     if (!context)
         renew_context(&options);
     if (status == RESLA_OK)

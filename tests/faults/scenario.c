@@ -1,5 +1,6 @@
 #include "tests/faults/scenario.h"
 
+#include "tests/harness/limits.h"
 #include "tests/harness/verify.h"
 
 #include <stdlib.h>
@@ -12,10 +13,11 @@ typedef struct recipe {
     manner how;
     backends needs;
     resla_dtype dtype;
-    bool retries;
+    bool retries, downloads;
     shape size;
     call_spec svd;
     signal_spec signal;
+    size_t limit; /* if not zero, on a card that is listed twice */
 } recipe;
 
 #define PACKED_ON_HOST .on_host = HOST_ALL, .input = SCATTERED, .output = PADDED_ROWS
@@ -29,6 +31,9 @@ static const recipe recipes[] = {
     {IN_REGION, EITHER, RESLA_F64, .size = {20, 20}, .svd = {.on_host = HOST_ALL}},
     {AS_LIST, EITHER, RESLA_F32, .size = {14, 10}},
     {AS_LIST, EITHER, RESLA_C64, .size = {30, 45}, .svd = {PACKED_ON_HOST}},
+    {AS_LIST, EITHER, RESLA_F64, .size = {11, 8},
+     .svd = {.method = "lapack", .on_host = HOST_S, .input = PADDED_COLUMNS, .output = PADDED_COLUMNS},
+     .downloads = true},
     /* With as many random vectors as columns, the randomized method is exact. */
     {AT_ONCE, EITHER, RESLA_F64, .size = {60, 10}, .svd = {.method = "randomized", .job = JOB_LEADING}},
     {AT_ONCE, EITHER, RESLA_F32, .size = {24, 20}, .svd = {.input = ROW_MAJOR}, .retries = true},
@@ -48,6 +53,9 @@ static const recipe recipes[] = {
      .signal = {.shape = SHAPE(2, 512), .mode = CONV_CIRCULAR, .filter = SHAPE(1, 512)}},
     {PLANNED, GPU_ONLY, RESLA_F32,
      .signal = {.shape = SHAPE(2, 90), .mode = CONV_VALID, .filter = SHAPE(1, 9), .method = "cufft"}},
+    {AT_ONCE, GPU_ONLY, RESLA_F32, .size = {40, 30}, .svd = {PACKED_ON_HOST}, .limit = 70000},
+    {PLANNED, GPU_ONLY, RESLA_F64, .size = {3000, 4}, .svd = {.on_host = HOST_ALL}, .limit = 200000},
+    {AT_ONCE, GPU_ONLY, RESLA_C64, .signal = {.shape = SHAPE(41, 60), SIGNAL_PACKED_ON_HOST}, .limit = 30000},
 };
 
 /* Of those that this back end can run; NULL after the last. */
@@ -96,6 +104,14 @@ scenario *scenario_new(int number)
     return s;
 }
 
+resla_options scenario_options(const scenario *s)
+{
+    resla_options options = s->recipe->limit ? limited_options(s->recipe->limit, 2) : tested_options();
+    if (s->recipe->downloads)
+        options.flags |= RESLA_ALLOW_DOWNLOAD;
+    return options;
+}
+
 void scenario_free(scenario *s)
 {
     for (int i = 0; i < s->entries; i++) {
@@ -139,7 +155,7 @@ static resla_status run_list(const call *calls)
         s[i] = calls[i].s.view;
         vh[i] = calls[i].vh.view;
     }
-    return svd_compute_list(context, LIST_ENTRIES, a, u, s, vh, NULL, NULL);
+    return svd_compute_list(context, LIST_ENTRIES, a, u, s, vh, NULL, &calls->options);
 }
 
 static resla_status run_in_region(const call *c)

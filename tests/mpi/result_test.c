@@ -218,6 +218,23 @@ START_TEST(another_communicator_has_a_matrix_of_its_own)
 }
 END_TEST
 
+static int expect_rise(double done, void *user)
+{
+    double *last = user;
+    EXPECT(done >= *last && *last < 1, "progress went from %g to %g", *last, done);
+    *last = done;
+    return 0;
+}
+
+START_TEST(progress_rises_to_one_once_on_every_rank)
+{
+    double last = 0;
+    REQUIRE_OK(resla_set_progress_callback(context, expect_rise, &last));
+    solve_family(RESLA_F32, (shape){300, 9}, &normal_family, (call_spec){.on_host = HOST_ALL}, EVENLY);
+    EXPECT(last == 1, "progress ended at %g", last);
+}
+END_TEST
+
 START_TEST(a_rank_on_the_host_can_join_the_others)
 {
     resla_options options = tested_options();
@@ -241,6 +258,7 @@ void add_result_tests(Suite *suite)
     add_test(suite, the_bytes_are_as_documented, 4);
     add_test(suite, a_pending_receive_gets_only_the_callers_message, 1);
     add_test(suite, another_communicator_has_a_matrix_of_its_own, 1);
+    add_test(suite, progress_rises_to_one_once_on_every_rank, 1);
     if (on_gpu())
         add_test(suite, a_rank_on_the_host_can_join_the_others, 2);
 }
