@@ -1,0 +1,120 @@
+"""The functions that follow numpy.linalg."""
+
+from enum import Enum
+from typing import Literal, NamedTuple, overload
+
+import numpy
+from numpy.linalg import LinAlgError
+
+from resla._matrices import Matrices
+from resla._places import HOST, Array
+
+# An svd_info as 32-bit words, and the low word of its rank.
+_INFO_WORDS, _RANK_WORD = 6, 2
+_NUMPY_PINV_CUTOFF = 1e-15
+
+
+class _Unset(Enum):
+    UNSET = 0
+
+
+class SVDResult(NamedTuple):
+    U: Array
+    S: Array
+    Vh: Array
+
+
+class LstsqResult(NamedTuple):
+    x: Array
+    residuals: Array
+    rank: Array
+    s: Array
+
+
+@overload
+def svd(
+    a: Array, full_matrices: bool = ..., compute_uv: Literal[True] = ..., hermitian: bool = ...
+) -> SVDResult: ...
+@overload
+def svd(a: Array, full_matrices: bool = ..., compute_uv: bool = ..., hermitian: bool = ...) -> Array: ...
+def svd(a: Array, full_matrices: bool = True, compute_uv: bool = True, hermitian: bool = False) -> Array:
+    """a = U @ diag(S) @ Vh for each matrix, as numpy.linalg.svd. `hermitian` has no effect."""
+    if not compute_uv:
+        return svdvals(a)
+    job = Matrices(a)
+    u = job.new(job.m, job.m if full_matrices else job.k)
+    s = job.new_real(job.k)
+    vh = job.new(job.n if full_matrices else job.k, job.n)
+    job.solve("svd", job.a, u, s, vh)
+    return SVDResult(u, s, vh)
+
+
+def svdvals(x: Array, /) -> Array:
+    """The singular values of each matrix, descending."""
+    job = Matrices(x)
+    s = job.new_real(job.k)
+    job.solve("svd", job.a, None, s, None)
+    return s
+
+
+def _epsilon(job: Matrices) -> float:
+    return float(numpy.finfo(job.dtype).eps)
+
+
+def _noise(job: Matrices) -> float:
+    """The share of the largest value below which rounding alone may have made a value."""
+    return max(job.m, job.n) * _epsilon(job)
+
+
+def pinv(
+    a: Array,
+    rcond: float | None = None,
+    hermitian: bool = False,
+    *,
+    rtol: float | _Unset | None = _Unset.UNSET,
+) -> Array:
+    """The pseudo-inverse of each matrix, as numpy.linalg.pinv. `hermitian` has no effect.
+
+    Values at or below `rcond`, or `rtol`, times the largest count as zero. The default is max(m, n) * eps,
+    and at least NumPy's 1e-15 unless rtol=None.
+    """
+    job = Matrices(a)
+    if rtol is _Unset.UNSET:
+        cutoff = max(_noise(job), _NUMPY_PINV_CUTOFF) if rcond is None else rcond
+    elif rcond is None:
+        cutoff = _noise(job) if rtol is None else rtol
+    else:
+        raise ValueError("rtol and rcond cannot both be set")
+    x = job.new(job.n, job.m)
+    job.solve("pinv", job.a, x, cutoff=max(cutoff, 0.0))
+    return x
+
+
+def _right_hand_sides(job: Matrices) -> tuple[Array, bool]:
+    """b as a batch of matrices, and whether it was one of vectors."""
+    b = job.place.convert(job.others[0], job.dtype)
+    if b.ndim == 0:
+        raise LinAlgError("b must be at least one-dimensional")
+    vectors = b.ndim == 1 or tuple(b.shape) == (*job.batch, job.m)
+    if b.shape[-1 if vectors else -2] != job.m or (not job.batch and b.ndim > 2):
+        raise LinAlgError(f"incompatible dimensions: a is {tuple(job.a.shape)} and b is {tuple(b.shape)}")
+    return job.broadcast((b[..., None] if vectors else b, 2))[0], vectors
+
+
+def lstsq(a: Array, b: Array, rcond: float | None = None) -> LstsqResult:
+    """The shortest x that minimises |b - a @ x|, as numpy.linalg.lstsq, with batch axes that broadcast.
+
+    b holds vectors if its shape is (m,) or a.shape[:-1], and otherwise matrices. `residuals` is (..., r) for
+    r right-hand sides, and (..., 0) if m <= n. For one matrix on the host it is also empty if rank < n.
+    """
+    job = Matrices(a, b)
+    b, vectors = _right_hand_sides(job)
+    cutoff = _noise(job) if rcond is None else _epsilon(job) if rcond < 0 else rcond
+    tall, sides = job.m > job.n, b.shape[-1]
+    x, residuals, s = job.new(job.n, sides), job.new_real(1, sides if tall else 0), job.new_real(job.k)
+    info = job.place.empty((*job.batch, _INFO_WORDS), "int32")
+    job.solve("lstsq", job.a, b, x, residuals if tall else None, s, info, cutoff=cutoff)
+    rank = info[..., _RANK_WORD][()]
+    if not job.batch and job.place.device == HOST and rank < job.n:
+        residuals = residuals[:, :0]
+    return LstsqResult(x[..., 0] if vectors else x, residuals[..., 0, :], rank, s)

@@ -1,0 +1,8 @@
+find_package(Python REQUIRED COMPONENTS Interpreter)
+set(pytest ${Python_EXECUTABLE} -m pytest --quiet ${CMAKE_CURRENT_SOURCE_DIR})
+if(NOT RESLA_FFTW)
+  set(without_transforms --ignore ${CMAKE_CURRENT_SOURCE_DIR}/test_fft.py)
+endif()
+set(path PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+add_backend_test(python-host host ${path} COMMAND ${pytest} -m "not gpu" ${without_transforms})
+add_backend_test(python-cuda cuda ${path} COMMAND ${pytest})

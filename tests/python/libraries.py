@@ -1,0 +1,115 @@
+"""The array libraries under test, behind one interface."""
+
+import importlib
+import importlib.util
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, NoReturn
+
+import numpy as np
+import pytest
+
+import resla
+
+GPU_REQUIRED = os.environ.get("RESLA_REQUIRE_GPU") == "1"
+
+
+def missing(what: str) -> NoReturn:
+    if GPU_REQUIRED:
+        pytest.fail(f"RESLA_REQUIRE_GPU=1, but there is no {what}")
+    pytest.skip(f"there is no {what}")
+
+
+def has_gpu() -> bool:
+    return not resla.describe().startswith("the host")
+
+
+class Library:
+    """NumPy, and the base of the others."""
+
+    name, on_device = "numpy", False
+
+    def __init__(self) -> None:
+        if not importlib.util.find_spec(self.name):
+            missing(self.name)
+        self.module: Any = importlib.import_module(self.name)
+
+    def put(self, a: Any) -> Any:
+        return self.module.array(a)
+
+    def get(self, a: Any) -> Any:
+        """As a NumPy array, having checked that it is this library's."""
+        assert isinstance(a, np.ndarray | np.generic)
+        return a
+
+    def call(self, function: Callable[..., Any], *arrays: Any, **options: Any) -> Any:
+        """The function's results for NumPy arrays that are passed as this library's, and must not change."""
+        given = [self.put(a) for a in arrays]
+        result = function(*given, **options)
+        for before, after in zip(arrays, given, strict=True):
+            np.testing.assert_array_equal(self.get(after), before)
+        return [self.get(x) for x in result] if isinstance(result, tuple) else self.get(result)
+
+
+class Torch(Library):
+    name, device = "torch", "cpu"
+
+    def put(self, a: Any) -> Any:
+        return self.module.from_numpy(np.array(a)).to(self.device)
+
+    def get(self, a: Any) -> Any:
+        assert isinstance(a, self.module.Tensor) and a.device.type == self.device
+        return a.numpy(force=True)
+
+
+class TorchCuda(Torch):
+    device, on_device = "cuda", True
+
+    def __init__(self) -> None:
+        super().__init__()
+        if not self.module.cuda.is_available():
+            missing("GPU for PyTorch")
+
+    def wait(self) -> None:
+        self.module.cuda.synchronize()
+
+    @contextmanager
+    def side_stream(self) -> Iterator[None]:
+        with self.module.cuda.stream(self.module.cuda.Stream()):
+            yield
+
+    def capture(self, work: Callable[[], Any]) -> tuple[Any, Callable[[], None]]:
+        """The work's result, and what replays it on the current stream."""
+        graph = self.module.cuda.CUDAGraph()
+        with self.module.cuda.graph(graph):
+            result = work()
+        return result, graph.replay
+
+
+class CuPy(Library):
+    name, on_device = "cupy", True
+
+    def get(self, a: Any) -> Any:
+        assert isinstance(a, self.module.ndarray)
+        return a.get()
+
+    def wait(self) -> None:
+        self.module.cuda.Device().synchronize()
+
+    @contextmanager
+    def side_stream(self) -> Iterator[None]:
+        with self.module.cuda.Stream(non_blocking=True):
+            yield
+
+    def capture(self, work: Callable[[], Any]) -> tuple[Any, Callable[[], None]]:
+        with self.module.cuda.Stream(non_blocking=True) as stream:
+            stream.begin_capture()
+            try:
+                result = work()
+            finally:
+                graph = stream.end_capture()
+        return result, graph.launch
+
+
+DeviceLibrary = TorchCuda | CuPy

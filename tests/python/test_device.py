@@ -1,0 +1,124 @@
+"""Device arrays: silence, streams, graphs and late errors."""
+
+import json
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pytest
+
+import resla
+from libraries import DeviceLibrary, TorchCuda
+from samples import assert_close, of_rank, random
+
+pytestmark = pytest.mark.gpu
+
+#: Each takes a batch of square matrices and gives one array.
+CALLS: dict[str, Callable[[Any], Any]] = {
+    "svd": lambda a: resla.svd(a).S,
+    "pinv": resla.pinv,
+    "lstsq": lambda a: resla.lstsq(a[..., :2], a).x,
+    "polar": lambda a: resla.polar(a).p,
+    "nearest_rotation": resla.nearest_rotation,
+    "svd_filter": lambda a: resla.svd_filter(a, shrink=0.6),
+    "pca": lambda a: resla.pca(a).variance,
+    "rfft2": resla.fft.rfft2,
+    "convolve": lambda a: resla.convolve(a, a[:1, :3, :3], "same", axes=(1, 2)),
+}
+each_call = pytest.mark.parametrize("call", CALLS.values(), ids=list(CALLS))
+each_size = pytest.mark.parametrize("n", [3, 100])
+
+
+@each_call
+@each_size
+def test_calls_are_silent(device_lib: DeviceLibrary, call: Callable[[Any], Any], n: int) -> None:
+    a = device_lib.put(of_rank((4, n, n), n, "float32"))
+    call(a)
+    with resla.count_transfers() as transfers:
+        call(a)
+    counts = transfers.counts
+    assert (counts.htod, counts.dtoh, counts.synchronizations, counts.plans) == (0, 0, 0, 0), str(transfers)
+
+
+def test_the_callers_transfers_are_counted_in_nested_blocks(device_lib: DeviceLibrary) -> None:
+    a = np.ones(1000)
+    with resla.count_transfers() as outer:
+        on_device = device_lib.put(a)
+        with resla.count_transfers() as inner:
+            device_lib.get(on_device)
+    assert (inner.counts.htod_bytes, inner.counts.dtoh_bytes) == (0, a.nbytes)
+    assert (outer.counts.htod_bytes, outer.counts.dtoh_bytes) == (a.nbytes, a.nbytes)
+
+
+def test_host_arrays_go_up_once() -> None:
+    a = random((300, 200))
+    resla.svdvals(a)
+    with resla.count_transfers() as transfers:
+        resla.svdvals(a)
+    assert transfers.counts.htod_bytes == a.nbytes
+
+
+@pytest.mark.parametrize("name", ["svd", "rfft2", "convolve"])
+def test_work_joins_the_current_stream(device_lib: DeviceLibrary, name: str) -> None:
+    a = random((4, 20, 20))
+    source, ballast = device_lib.put(a), device_lib.put(np.zeros((4096, 4096)))
+    expected = device_lib.get(CALLS[name](source))
+    with device_lib.side_stream():
+        for _ in range(2):  # The first turn allocates, which may wait.
+            late = device_lib.put(np.zeros_like(a))
+            device_lib.wait()
+            for _ in range(10):
+                ballast @ ballast
+            late[...] = source
+            assert_close(device_lib.get(CALLS[name](late)), expected)
+
+
+@each_call
+@each_size
+def test_a_graph_replays_on_new_data(device_lib: DeviceLibrary, call: Callable[[Any], Any], n: int) -> None:
+    data = of_rank((8, n, n), n, "float32")
+    a, new = device_lib.put(data[:4]), device_lib.put(data[4:] * 2)
+    expected = device_lib.get(call(new))
+    result, replay = device_lib.capture(lambda: call(a))
+    a[...] = new
+    replay()
+    resla.synchronize()
+    assert_close(device_lib.get(result), expected)
+
+
+def test_a_failed_matrix_is_nan_and_raises_later(device_lib: DeviceLibrary) -> None:
+    a = random((3, 4, 4))
+    expected = np.linalg.svdvals(a[::2])
+    a[1, 0, 0] = np.inf
+    with device_lib.side_stream():
+        s = device_lib.get(resla.svdvals(device_lib.put(a)))
+    assert np.isnan(s[1]).all()
+    assert_close(s[::2], expected)
+    with pytest.raises(resla.LinAlgError, match="matrix 1"):
+        resla.synchronize()
+
+
+def test_a_tensor_is_not_copied() -> None:
+    lib = TorchCuda()
+    a, cuda = lib.put(random((2000, 100)))[::2].T, lib.module.cuda
+    cuda.reset_peak_memory_stats()
+    before = cuda.memory_allocated()
+    resla.svdvals(a)
+    assert cuda.max_memory_allocated() - before < a.nbytes / 20
+
+
+def test_pytorchs_profiler_sees_no_copy_or_wait() -> None:
+    TorchCuda()
+    output = subprocess.check_output([sys.executable, Path(__file__).with_name("profile_with_torch.py")])
+    seen = {name: "\n".join(events).lower() for name, events in json.loads(output.splitlines()[-1]).items()}
+    for control in ("torch.linalg.svd", "resla.synchronize"):
+        events = seen.pop(control)
+        assert "memcpy dtoh" in events and "synchronize" in events, f"{control}:\n{events}"
+    assert seen
+    for name, events in seen.items():
+        assert "kernel: " in events and "memcpy" not in events and "synchronize" not in events, (
+            f"{name}:\n{events}"
+        )
