@@ -5,27 +5,39 @@
 
 #include <stdlib.h>
 
+static void count_retries(const svd_plan *plan, int64_t retries)
+{
+    plan->ctx->gpu.counts.lapack_retries += retries;
+    plan->ctx->gpu.counts.fallbacks += retries;
+}
+
+void host_solve_part(const svd_plan *plan, const svd_operands *part, int64_t first, void *workspace,
+                     verdict *word)
+{
+    host_plan shorter = plan->host;
+    _Atomic int64_t retries = 0;
+    shorter.shape.batch = part->a.batch;
+    const verdict found = host_svd_execute(&shorter, &plan->rules, part, workspace, &retries);
+    if (found && !*word)
+        *word = VERDICT(first + VERDICT_MATRIX(found), VERDICT_CODE(found));
+    count_retries(plan, retries);
+}
+
 /* Without a callback, a batch is one slice. With it, each slice is still long enough to occupy the threads.
  */
 static resla_status solve_in_slices(const svd_plan *plan, const resla_matrix local[OPERAND_COUNT],
-                                    void *workspace, _Atomic int64_t *retries, verdict *word)
+                                    void *workspace, verdict *word)
 {
     enum { MOST_SLICES = 100, LEAST_TURNS = 32 };
-    host_plan part = plan->host;
+    const spread *threads = &plan->host.spread;
     const int64_t batch = plan->shape.batch,
-                  least = part.spread.threads > 1 ? LEAST_TURNS * part.spread.chunk * part.spread.threads : 1,
+                  least = threads->threads > 1 ? LEAST_TURNS * threads->chunk * threads->threads : 1,
                   step = plan->heard.callback ? max64(least, ceil_div(batch, MOST_SLICES)) : batch;
     for (int64_t first = 0; first < batch; first += step) {
-        resla_matrix views[OPERAND_COUNT];
         if (first > 0)
             TRY(progress_tell(plan->heard, (double)first / (double)batch, &plan->ctx->error));
-        part.shape.batch = min64(step, batch - first);
-        for (int i = 0; i < OPERAND_COUNT; ++i)
-            views[i] = view_slice(local[i], first, part.shape.batch);
-        const svd_operands operands = operands_of(views);
-        const verdict found = host_svd_execute(&part, &plan->rules, &operands, workspace, retries);
-        if (found && !*word)
-            *word = VERDICT(first + VERDICT_MATRIX(found), VERDICT_CODE(found));
+        const svd_operands part = operands_slice(local, first, min64(step, batch - first));
+        host_solve_part(plan, &part, first, workspace, word);
     }
     return RESLA_OK;
 }
@@ -42,16 +54,13 @@ static resla_status solve(const svd_plan *plan, const svd_call *call, void *stag
     if (gpu->open && (call->where.any_on_device || call->where.any_pinned))
         TRY(device_wait(gpu));
     _Atomic int64_t retries = 0;
-    resla_status status = RESLA_OK;
     *word = 0;
     if (plan->list)
         *word =
             host_list_execute(&plan->list->host, &plan->rules, local[OPERAND_INFO].data, workspace, &retries);
     else
-        status = solve_in_slices(plan, local, workspace, &retries, word);
-    gpu->counts.lapack_retries += retries;
-    gpu->counts.fallbacks += retries;
-    TRY(status);
+        TRY(solve_in_slices(plan, local, workspace, word));
+    count_retries(plan, retries);
     TRY(call_store_outputs(plan, call, local));
     return call->where.any_on_device ? device_wait(gpu) : RESLA_OK;
 }

@@ -8,4 +8,9 @@
  * `word`. */
 resla_status solve_on_host(const svd_plan *plan, const svd_call *call, void *workspace, verdict *word);
 
+/* Solves some of the plan's matrices, which are on the host and begin with number `first`. Sets `word` unless
+ * an earlier part has. */
+void host_solve_part(const svd_plan *plan, const svd_operands *part, int64_t first, void *workspace,
+                     verdict *word);
+
 #endif

@@ -9,7 +9,7 @@ const char *const operand_names[OPERAND_COUNT] = {"a", "u", "s", "vh", "info"};
 static const char *const extent_names[] = {"rows", "cols", "batch"};
 static const char *const stride_names[] = {"row_stride", "col_stride", "batch_stride"};
 
-static resla_status check_view(const resla_matrix *v, const char *name, message *error)
+resla_status check_matrix(const resla_matrix *v, const char *name, message *error)
 {
     if (!v)
         return REFUSE("%s is NULL", name);
@@ -17,15 +17,15 @@ static resla_status check_view(const resla_matrix *v, const char *name, message 
     return check_size(&a, name, extent_names, error);
 }
 
-static resla_status check_output(const resla_matrix *v, const char *name, resla_dtype dtype, int64_t batch,
-                                 message *error)
+resla_status check_companion(const resla_matrix *v, const char *name, resla_dtype dtype, int64_t batch,
+                             const char *first, message *error)
 {
-    TRY(check_view(v, name, error));
+    TRY(check_matrix(v, name, error));
     if (v->dtype != dtype)
-        return REFUSE("%s.dtype is %s; for this a it must be %s", name, dtype_names[v->dtype],
+        return REFUSE("%s.dtype is %s; for this %s it must be %s", name, dtype_names[v->dtype], first,
                       dtype_names[dtype]);
     if (v->batch != batch)
-        return REFUSE("%s.batch is %" PRId64 ", but a.batch is %" PRId64, name, v->batch, batch);
+        return REFUSE("%s.batch is %" PRId64 ", but %s.batch is %" PRId64, name, v->batch, first, batch);
     return RESLA_OK;
 }
 
@@ -47,8 +47,8 @@ static resla_status check_factor(const svd_shape *shape, int64_t size, int64_t l
 resla_status svd_check_shapes(svd_call *call, const resla_matrix *a, const resla_matrix *u,
                               const resla_matrix *s, const resla_matrix *vh, svd_info *info, message *error)
 {
-    TRY(check_view(a, "a", error));
-    TRY(check_output(s, "s", resla_real_dtype(a->dtype), a->batch, error));
+    TRY(check_matrix(a, "a", error));
+    TRY(check_companion(s, "s", resla_real_dtype(a->dtype), a->batch, "a", error));
     if (s->cols != 1)
         return REFUSE("s.cols is %" PRId64 "; it must be 1", s->cols);
     if (s->rows > min64(a->rows, a->cols))
@@ -57,11 +57,11 @@ resla_status svd_check_shapes(svd_call *call, const resla_matrix *a, const resla
     const svd_shape shape = {a->dtype, a->rows,         a->cols,          a->batch,
                              s->rows,  u ? u->cols : 0, vh ? vh->rows : 0};
     if (u) {
-        TRY(check_output(u, "u", a->dtype, a->batch, error));
+        TRY(check_companion(u, "u", a->dtype, a->batch, "a", error));
         TRY(check_factor(&shape, shape.m, u->rows, "u.rows", u->cols, "u.cols", error));
     }
     if (vh) {
-        TRY(check_output(vh, "vh", a->dtype, a->batch, error));
+        TRY(check_companion(vh, "vh", a->dtype, a->batch, "a", error));
         TRY(check_factor(&shape, shape.n, vh->cols, "vh.cols", vh->rows, "vh.rows", error));
     }
     *call = (svd_call){
@@ -73,24 +73,36 @@ resla_status svd_check_shapes(svd_call *call, const resla_matrix *a, const resla
     return RESLA_OK;
 }
 
-resla_status svd_check_addresses(const svd_call *call, message *error)
+static resla_status check_addresses(const resla_matrix *views, const char *const *names, int count,
+                                    int inputs, message *error)
 {
-    for (int i = 0; i < OPERAND_COUNT; ++i) {
-        const resla_array a = resla_array_of(&call->views[i]);
-        TRY(check_pointer(&a, operand_names[i], error));
-        TRY(check_strides(&a, operand_names[i], stride_names, i != OPERAND_A, error));
+    for (int i = 0; i < count; ++i) {
+        const resla_array a = resla_array_of(&views[i]);
+        TRY(check_pointer(&a, names[i], error));
+        TRY(check_strides(&a, names[i], stride_names, i >= inputs, error));
     }
     return RESLA_OK;
 }
 
+resla_status check_matrices(const resla_matrix *views, const char *const *names, int count, int inputs,
+                            message *error)
+{
+    TRY(check_addresses(views, names, count, inputs, error));
+    for (int i = inputs; i < count; ++i)
+        for (int j = 0; j < i; ++j)
+            if (views_overlap(&views[i], &views[j]))
+                return REFUSE("%s.data overlaps %s.data", names[i], names[j]);
+    return RESLA_OK;
+}
+
+resla_status svd_check_addresses(const svd_call *call, message *error)
+{
+    return check_addresses(call->views, operand_names, OPERAND_COUNT, 1, error);
+}
+
 resla_status svd_check_memory(const svd_call *call, message *error)
 {
-    TRY(svd_check_addresses(call, error));
-    for (int i = 0; i < OPERAND_COUNT; ++i)
-        for (int j = 0; j < i; ++j)
-            if (views_overlap(&call->views[i], &call->views[j]))
-                return REFUSE("%s.data overlaps %s.data", operand_names[i], operand_names[j]);
-    return RESLA_OK;
+    return check_matrices(call->views, operand_names, OPERAND_COUNT, 1, error);
 }
 
 resla_status svd_check_workspace(const svd_call *call, void *workspace, size_t needed, message *error)

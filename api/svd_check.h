@@ -3,6 +3,7 @@
 #define RESLA_API_SVD_CHECK_H
 
 #include "api/operand.h"
+#include "runtime/view.h"
 
 enum { OPERAND_A, OPERAND_U, OPERAND_S, OPERAND_VH, OPERAND_INFO, OPERAND_COUNT };
 
@@ -29,6 +30,15 @@ static inline svd_operands operands_of(const resla_matrix views[OPERAND_COUNT])
                           views[OPERAND_INFO].data};
 }
 
+static inline svd_operands operands_slice(const resla_matrix views[OPERAND_COUNT], int64_t first,
+                                          int64_t count)
+{
+    resla_matrix part[OPERAND_COUNT];
+    for (int i = 0; i < OPERAND_COUNT; ++i)
+        part[i] = view_slice(views[i], first, count);
+    return operands_of(part);
+}
+
 static inline svd_shape shape_of(const svd_operands *x)
 {
     return (svd_shape){x->a.dtype, x->a.rows, x->a.cols, x->a.batch, x->s.rows, x->u.cols, x->vh.rows};
@@ -41,6 +51,15 @@ static inline verdict first_failure(const svd_info *info, int64_t batch)
             return VERDICT(b, info[b].code);
     return 0;
 }
+
+/* A view's type and sizes, and those of one that must have the batch of the view called `first`. */
+resla_status check_matrix(const resla_matrix *v, const char *name, message *error);
+resla_status check_companion(const resla_matrix *v, const char *name, resla_dtype dtype, int64_t batch,
+                             const char *first, message *error);
+
+/* Pointers, strides and overlap, for views of which the first so many are inputs. */
+resla_status check_matrices(const resla_matrix *views, const char *const *names, int count, int inputs,
+                            message *error);
 
 /* Types, sizes and the job. Enough to plan. */
 resla_status svd_check_shapes(svd_call *call, const resla_matrix *a, const resla_matrix *u,

@@ -50,6 +50,12 @@ resla_status plan_host_solver(svd_plan *plan);
 /* A plan for part of another's work, on an entered card. It belongs to no list, and holds nothing. */
 resla_status plan_part(svd_plan *made, const svd_plan *whole, device *gpu, svd_shape shape);
 
+/* With more chunks of this batch the card would be half empty, which loses more than overlap gains. */
+static inline int64_t useful_chunks(const device *gpu, int64_t batch)
+{
+    return batch / ((int64_t)FLOW_MATRICES * gpu->facts.multiprocessors);
+}
+
 /* Lays out the workspace. Returns its info array, which a plan has if it needs one and the caller may pass
  * none. */
 svd_info *plan_partition(const svd_plan *plan, layout *room);

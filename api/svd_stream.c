@@ -74,14 +74,13 @@ static resla_status consider_rows(svd_route *route, const svd_plan *plan, const 
 
 resla_status stream_choose(svd_route *route, const svd_plan *plan, const svd_call *call, bool needs_workspace)
 {
-    *route = (svd_route){WAY_WHOLE};
+    *route = (svd_route){.way = WAY_WHOLE};
     if (plan->list || !call->where.any_on_host || view_is_empty(&call->views[OPERAND_A]))
         return RESLA_OK;
     batch_flow b;
     flow *f = begin(&b, plan, call);
     const int64_t batch = call->shape.batch;
-    /* A card that is half empty loses more than overlap gains. */
-    f->chunks = flow_best_chunks(f, batch / ((int64_t)FLOW_MATRICES * f->gpu->facts.multiprocessors));
+    f->chunks = flow_best_chunks(f, useful_chunks(f->gpu, batch));
     const size_t whole = call_whole_size(plan, call, needs_workspace);
     if (min64(f->chunks, batch) == 1 && whole <= arena_room(f->gpu, whole))
         return RESLA_OK;
@@ -100,16 +99,6 @@ void stream_describe(const svd_route *route, message *to)
                        route->rows.blocks, route->rows.passes == 1 ? "one pass" : "two passes");
 }
 
-static resla_status fetch_verdict(device *gpu, int lane, void *argument)
-{
-    (void)lane;
-    verdict word = 0, *first = argument;
-    TRY(device_copy(gpu, &word, gpu->immediate, sizeof word, DEVICE_TO_HOST));
-    TRY(device_wait(gpu));
-    *first = word > *first ? word : *first;
-    return RESLA_OK;
-}
-
 /* Gives a verdict only if the info is not on the host. */
 static resla_status solve_chunks(const svd_route *route, const svd_plan *plan, const svd_call *call,
                                  verdict *word)
@@ -121,7 +110,7 @@ static resla_status solve_chunks(const svd_route *route, const svd_plan *plan, c
     TRY(prepare(f));
     TRY(flow_run(f, NULL, plan->heard));
     return call_is_foreign(plan, call, OPERAND_INFO) ? RESLA_OK
-                                                     : lanes_each(f->gpu, flow_lanes(f), fetch_verdict, word);
+                                                     : lanes_fetch_verdict(f->gpu, flow_lanes(f), word);
 }
 
 static resla_status solve(const svd_route *route, const svd_plan *plan, const svd_call *call)

@@ -25,14 +25,6 @@ const char *tall_obstacle(const svd_plan *plan, const svd_call *call)
     return plan->options.method ? "options.method is auto" : NULL;
 }
 
-static svd_operands matrix_operands(const svd_call *call, int64_t index)
-{
-    resla_matrix views[OPERAND_COUNT];
-    for (int i = 0; i < OPERAND_COUNT; ++i)
-        views[i] = view_slice(call->views[i], index, 1);
-    return operands_of(views);
-}
-
 static svd_operands made_tall(svd_operands x)
 {
     return x.a.rows >= x.a.cols ? x
@@ -71,7 +63,7 @@ static row_job job_for(tall_matrix *t, progress heard)
 
 resla_status tall_divide(const svd_plan *plan, const svd_call *call, row_division *division)
 {
-    tall_matrix t = {plan, made_tall(matrix_operands(call, 0))};
+    tall_matrix t = {plan, made_tall(operands_slice(call->views, 0, 1))};
     const row_job job = job_for(&t, plan->heard);
     return rows_divide(&job, division);
 }
@@ -98,7 +90,7 @@ resla_status tall_solve(const svd_plan *plan, const svd_call *call, const row_di
                         svd_info *info)
 {
     for (int64_t b = 0; b < call->shape.batch; ++b) {
-        svd_operands x = matrix_operands(call, b);
+        svd_operands x = operands_slice(call->views, b, 1);
         x.info = &info[b];
         const progress heard = progress_part(plan->heard, b, call->shape.batch);
         if (b > 0)

@@ -1,5 +1,7 @@
 #include "host_fallback/blas.h"
 
+#include "runtime/view.h"
+
 #include <cblas.h>
 #include <lapacke.h>
 
@@ -8,25 +10,36 @@ enum { BLOCK = 64 };
 
 /* The arguments that all four routines share, given alpha and beta as each takes them. */
 #define GEMM_ARGUMENTS(alpha, beta)                                                                          \
-    CblasColMajor, left, right, m, n, inner, alpha, a->data, (int)a->rows, b->data, (int)b->rows, beta,      \
-        c->data, m
+    CblasColMajor, left, right, (int)c->rows, (int)c->cols, inner, alpha, a->data, view_either_leading(a),   \
+        b->data, view_either_leading(b), beta, c->data, view_leading(c)
 
-void blas_multiply(product which, const resla_matrix *a, const resla_matrix *b, double beta,
-                   const resla_matrix *c)
+static void gemm(enum CBLAS_TRANSPOSE left, enum CBLAS_TRANSPOSE right, int inner, double alpha,
+                 const resla_matrix *a, const resla_matrix *b, double beta, const resla_matrix *c)
 {
-    const enum CBLAS_TRANSPOSE left = which == ADJOINT_A_B ? CblasConjTrans : CblasNoTrans;
-    const enum CBLAS_TRANSPOSE right = which == A_ADJOINT_B ? CblasConjTrans : CblasNoTrans;
-    const int m = (int)c->rows, n = (int)c->cols, inner = (int)(which == ADJOINT_A_B ? a->rows : a->cols);
-    const float single[2][2] = {{1}, {(float)beta}};
-    const double twice[2][2] = {{1}, {beta}};
+    const float single[2][2] = {{(float)alpha}, {(float)beta}};
+    const double twice[2][2] = {{alpha}, {beta}};
     if (c->dtype == RESLA_F32)
-        cblas_sgemm(GEMM_ARGUMENTS(1, (float)beta));
+        cblas_sgemm(GEMM_ARGUMENTS((float)alpha, (float)beta));
     else if (c->dtype == RESLA_F64)
-        cblas_dgemm(GEMM_ARGUMENTS(1, beta));
+        cblas_dgemm(GEMM_ARGUMENTS(alpha, beta));
     else if (c->dtype == RESLA_C64)
         cblas_cgemm(GEMM_ARGUMENTS(single[0], single[1]));
     else
         cblas_zgemm(GEMM_ARGUMENTS(twice[0], twice[1]));
+}
+
+void blas_multiply(product which, const resla_matrix *a, const resla_matrix *b, double beta,
+                   const resla_matrix *c)
+{
+    gemm(which == ADJOINT_A_B ? CblasConjTrans : CblasNoTrans,
+         which == A_ADJOINT_B ? CblasConjTrans : CblasNoTrans,
+         (int)(which == ADJOINT_A_B ? a->rows : a->cols), 1, a, b, beta, c);
+}
+
+void blas_multiply_views(resla_matrix c, double alpha, resla_matrix a, resla_matrix b, double beta)
+{
+    gemm(view_leading(&a) ? CblasNoTrans : CblasTrans, view_leading(&b) ? CblasNoTrans : CblasTrans,
+         (int)a.cols, alpha, &a, &b, beta, &c);
 }
 
 int64_t blas_basis_work(int64_t cols)

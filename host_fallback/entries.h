@@ -2,23 +2,10 @@
 #ifndef RESLA_HOST_FALLBACK_ENTRIES_H
 #define RESLA_HOST_FALLBACK_ENTRIES_H
 
+#include "runtime/parts.h"
 #include "runtime/view.h"
 #include <complex.h>
 #include <math.h>
-
-/* Real number `at` of an array of any type, where a complex element counts as two. */
-static inline double part_get(const void *data, bool single, int64_t at)
-{
-    return single ? ((const float *)data)[at] : ((const double *)data)[at];
-}
-
-static inline void part_set(void *data, bool single, int64_t at, double value)
-{
-    if (single)
-        ((float *)data)[at] = (float)value;
-    else
-        ((double *)data)[at] = value;
-}
 
 static inline double complex entry_get(const resla_matrix *v, int64_t row, int64_t col)
 {

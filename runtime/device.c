@@ -10,16 +10,23 @@
 
 resla_status device_enter(device *gpu)
 {
+    if (gpu->depth > 0) {
+        ++gpu->depth;
+        return RESLA_OK;
+    }
     TRY(cuda_status(cudaGetDevice(&gpu->outer_device), "finding the current device", gpu->error));
     TRY(cuda_status(cudaSetDevice(gpu->ordinal), "selecting the context's device", gpu->error));
     enum cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
     (void)cudaThreadExchangeStreamCaptureMode(&mode);
     gpu->outer_capture_mode = (int)mode;
+    gpu->depth = 1;
     return RESLA_OK;
 }
 
 resla_status device_leave(device *gpu, resla_status status)
 {
+    if (--gpu->depth > 0)
+        return status;
     enum cudaStreamCaptureMode mode = (enum cudaStreamCaptureMode)gpu->outer_capture_mode;
     (void)cudaThreadExchangeStreamCaptureMode(&mode);
     if (gpu->outer_device != gpu->ordinal)

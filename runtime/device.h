@@ -23,6 +23,7 @@ typedef struct device {
     void *stream;
     void *last_work;  /* an event after the newest work that was not captured */
     bool capturing;   /* whether the stream is being captured; set by device_use_stream */
+    int depth;        /* of calls to device_enter, which may nest */
     int outer_device; /* the thread's state, to be put back on leaving */
     int outer_capture_mode;
 

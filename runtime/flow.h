@@ -55,6 +55,9 @@ int64_t flow_best_chunks(const flow *f, int64_t useful);
 /* A chunk's part of the caller's array. */
 resla_array flow_part(const flow *f, int operand, int64_t chunk);
 
+/* How an operand of a chunk lies on its card, with no pointer to a stand-in. */
+resla_array flow_near(const flow *f, int operand, int64_t chunk);
+
 /* What each card's arena needs. */
 size_t flow_size(const flow *f);
 

@@ -21,9 +21,6 @@ static inline bool operand_is_shared(const flow_operand *x)
     return !x->output && (x->whole.shape[x->axis] == 1 || x->whole.strides[x->axis] == 0);
 }
 
-/* How an operand of a chunk lies on its card, with no pointer to a stand-in. */
-resla_array flow_near(const flow *f, int operand, int64_t chunk);
-
 /* In one card's arena. */
 typedef struct flow_places {
     void *stand_ins[FLOW_SLOTS][FLOW_OPERANDS];

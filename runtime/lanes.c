@@ -54,3 +54,18 @@ resla_status lanes_each(device *first, int count, resla_status (*task)(device *g
     }
     return RESLA_OK;
 }
+
+static resla_status fetch_verdict(device *gpu, int lane, void *argument)
+{
+    (void)lane;
+    verdict word = 0, *first = argument;
+    TRY(device_copy(gpu, &word, gpu->immediate, sizeof word, DEVICE_TO_HOST));
+    TRY(device_wait(gpu));
+    *first = word > *first ? word : *first;
+    return RESLA_OK;
+}
+
+resla_status lanes_fetch_verdict(device *first, int count, verdict *word)
+{
+    return lanes_each(first, count, fetch_verdict, word);
+}

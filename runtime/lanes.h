@@ -16,4 +16,7 @@ void lanes_close(device *first, bool inherited);
 resla_status lanes_each(device *first, int count, resla_status (*task)(device *gpu, int lane, void *argument),
                         void *argument);
 
+/* Downloads their immediate verdicts, and keeps in `word` that of the earliest matrix. */
+resla_status lanes_fetch_verdict(device *first, int count, verdict *word);
+
 #endif

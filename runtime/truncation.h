@@ -2,15 +2,10 @@
 #ifndef RESLA_RUNTIME_TRUNCATION_H
 #define RESLA_RUNTIME_TRUNCATION_H
 
+#include "runtime/parts.h"
+
 #include <float.h>
 #include <resla/svd.h>
-#include <stdbool.h>
-
-#ifdef __CUDACC__
-#define TRUNCATION_FUNCTION static inline __host__ __device__
-#else
-#define TRUNCATION_FUNCTION static inline
-#endif
 
 /* A negative number turns a rule off. */
 typedef struct truncation {
@@ -38,7 +33,7 @@ typedef struct spectrum {
 } spectrum;
 
 /* Those of one matrix of a batch whose S is not empty. */
-TRUNCATION_FUNCTION spectrum spectrum_of(const resla_matrix *s, int64_t matrix)
+EITHER_SIDE spectrum spectrum_of(const resla_matrix *s, int64_t matrix)
 {
     const bool single = s->dtype == RESLA_F32;
     const int64_t offset = matrix * s->batch_stride * (int64_t)(single ? sizeof(float) : sizeof(double));
@@ -46,20 +41,25 @@ TRUNCATION_FUNCTION spectrum spectrum_of(const resla_matrix *s, int64_t matrix)
     return values;
 }
 
-TRUNCATION_FUNCTION double spectrum_at(spectrum s, int64_t i)
+EITHER_SIDE double spectrum_at(spectrum s, int64_t i)
 {
-    return s.single ? ((const float *)s.data)[i * s.stride] : ((const double *)s.data)[i * s.stride];
+    return part_get(s.data, s.single, i * s.stride);
+}
+
+EITHER_SIDE void spectrum_set(spectrum s, int64_t i, double value)
+{
+    part_set(s.data, s.single, i * s.stride, value);
 }
 
 /* A value's square in units of the largest's, which may not be representable itself. */
-TRUNCATION_FUNCTION double spectrum_weight(double value, double largest)
+EITHER_SIDE double spectrum_weight(double value, double largest)
 {
     return value > 0 ? (value / largest) * (value / largest) : 0;
 }
 
 /* `share` is what would be discarded without the value. It may have underflowed, so a limit of zero looks at
  * the value itself. Nothing can be measured against an overflowed value. */
-TRUNCATION_FUNCTION bool truncation_drops(const truncation *rules, double value, double largest, double share)
+EITHER_SIDE bool truncation_drops(const truncation *rules, double value, double largest, double share)
 {
     if (value <= rules->absolute_cutoff)
         return true;
@@ -71,7 +71,7 @@ TRUNCATION_FUNCTION bool truncation_drops(const truncation *rules, double value,
 
 /* Zeroes the values that the rules drop, and updates `info`, which comes with the share that lies beyond `s`.
  * Sums run from the small end, so that a tiny share is resolved. NaNs are kept. */
-TRUNCATION_FUNCTION void truncation_apply(const truncation *rules, spectrum s, svd_info *info)
+EITHER_SIDE void truncation_apply(const truncation *rules, spectrum s, svd_info *info)
 {
     if (rules->max_rank >= 0 && info->rank > rules->max_rank)
         info->rank = rules->max_rank;
@@ -91,10 +91,7 @@ TRUNCATION_FUNCTION void truncation_apply(const truncation *rules, spectrum s, s
             info->rank = i;
         }
         info->discarded = share;
-        if (s.single)
-            ((float *)s.data)[i * s.stride] = 0;
-        else
-            ((double *)s.data)[i * s.stride] = 0;
+        spectrum_set(s, i, 0);
     }
 }
 

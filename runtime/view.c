@@ -55,6 +55,19 @@ bool view_runs_down(const resla_matrix *v)
     return v->cols == 1 || (v->rows > 1 && llabs(v->row_stride) <= llabs(v->col_stride));
 }
 
+int view_leading(const resla_matrix *v)
+{
+    const int64_t leading = v->cols > 1 ? v->col_stride : max64(v->rows, 1);
+    return (v->row_stride == 1 || v->rows == 1) && leading >= v->rows && leading <= INT32_MAX ? (int)leading
+                                                                                              : 0;
+}
+
+int view_either_leading(const resla_matrix *v)
+{
+    const resla_matrix turned = view_transposed(*v);
+    return view_leading(v) ? view_leading(v) : view_leading(&turned);
+}
+
 /* Inlined with a constant size, the memcpy becomes one move. */
 static inline void copy_columns(const resla_matrix *to, const resla_matrix *from, int64_t size)
 {

@@ -35,6 +35,13 @@ static inline resla_dtype dtype_complex(resla_dtype dtype)
     return dtype_is_single(dtype) ? RESLA_C64 : RESLA_C128;
 }
 
+/* Calls the one of four typed routines that fits. */
+#define BY_TYPE(dtype, s, d, c, z, ...)                                                                      \
+    ((dtype) == RESLA_F32   ? s(__VA_ARGS__)                                                                 \
+     : (dtype) == RESLA_F64 ? d(__VA_ARGS__)                                                                 \
+     : (dtype) == RESLA_C64 ? c(__VA_ARGS__)                                                                 \
+                            : z(__VA_ARGS__))
+
 static inline bool view_is_empty(const resla_matrix *v)
 {
     return v->rows == 0 || v->cols == 0 || v->batch == 0;
@@ -45,6 +52,12 @@ void *view_at(const resla_matrix *v, int64_t row, int64_t col, int64_t matrix);
 
 /* Whether neighbours in memory lie down a column rather than along a row. */
 bool view_runs_down(const resla_matrix *v);
+
+/* BLAS's leading dimension if it can take the view as column-major, and otherwise zero. */
+int view_leading(const resla_matrix *v);
+
+/* Failing that, its transpose's. */
+int view_either_leading(const resla_matrix *v);
 
 /* Plain transposition, with no conjugate. */
 resla_matrix view_transposed(resla_matrix v);

@@ -1,6 +1,5 @@
 #include "solver/gemm.h"
 
-#include "runtime/view.h"
 #include "solver/tuning.h"
 
 #include <cublas_v2.h>
@@ -22,19 +21,33 @@ resla_status gemm_begin(device *gpu, layout *room)
     return checked(gpu, cublasSetWorkspace(gpu->cublas, workspace, GEMM_WORKSPACE_BYTES));
 }
 
+static cublasOperation_t operation(const resla_matrix *v)
+{
+    return view_leading(v) ? CUBLAS_OP_N : CUBLAS_OP_T;
+}
+
 resla_status gemm_run(device *gpu, resla_matrix out, double alpha, resla_matrix a, resla_matrix b,
                       double beta)
 {
+    if (view_is_empty(&out))
+        return RESLA_OK;
     /* Complex numbers, whose first halves are the real ones. */
     _Alignas(16) const double doubles[] = {alpha, 0, beta, 0};
     _Alignas(16) const float floats[] = {(float)alpha, 0, (float)beta, 0};
     const bool single = dtype_is_single(out.dtype);
     const void *by = single ? (const void *)floats : doubles,
                *keep = single ? (const void *)(floats + 2) : doubles + 2;
-    return checked(gpu,
-                   BY_TYPE(out.dtype, cublasSgemmStridedBatched, cublasDgemmStridedBatched,
-                           cublasCgemmStridedBatched, cublasZgemmStridedBatched, gpu->cublas, CUBLAS_OP_N,
-                           CUBLAS_OP_N, (int)out.rows, (int)out.cols, (int)b.rows, by, a.data,
-                           (int)a.col_stride, a.batch_stride, b.data, (int)b.col_stride, b.batch_stride, keep,
-                           out.data, (int)out.col_stride, out.batch_stride, (int)out.batch));
+    return checked(gpu, BY_TYPE(out.dtype, cublasSgemmStridedBatched, cublasDgemmStridedBatched,
+                                cublasCgemmStridedBatched, cublasZgemmStridedBatched, gpu->cublas,
+                                operation(&a), operation(&b), (int)out.rows, (int)out.cols, (int)b.rows, by,
+                                a.data, view_either_leading(&a), a.batch_stride, b.data,
+                                view_either_leading(&b), b.batch_stride, keep, out.data, view_leading(&out),
+                                out.batch_stride, (int)out.batch));
+}
+
+resla_status getrf_run(device *gpu, resla_matrix a, void *addresses, int *pivots, int *info)
+{
+    return checked(gpu, BY_TYPE(a.dtype, cublasSgetrfBatched, cublasDgetrfBatched, cublasCgetrfBatched,
+                                cublasZgetrfBatched, gpu->cublas, (int)a.rows, addresses, (int)a.rows, pivots,
+                                info, (int)a.batch));
 }

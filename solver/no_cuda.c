@@ -1,10 +1,13 @@
 /* The solver of a build without CUDA. No device opens there, so the API never gets this far. */
+#include "solver/algebra.h"
 #include "solver/blocks.h"
 #include "solver/list.h"
 #include "solver/truncation.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 // NOLINTBEGIN(misc-unused-parameters, readability-non-const-parameter)
+const algebra gpu_algebra = {0};
+
 resla_status solver_attach(device *gpu)
 {
     return FAIL(gpu->error, RESLA_ERROR_NO_DEVICE, "this build has no GPU solver");

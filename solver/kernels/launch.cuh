@@ -114,6 +114,18 @@ struct geometry {
     size_t shared = 0;
 };
 
+/* For kernels that have no states, and whose grid's first dimension runs over the batch, since it has no
+ * limit of 65535. */
+inline queue one_queue(void *stream)
+{
+    return {stream, nullptr, nullptr, 1, 0};
+}
+
+DEVICE int64_t own_item()
+{
+    return int64_t(blockIdx.x) * blockDim.x + threadIdx.x;
+}
+
 inline dim3 grid_of(const queue &q, geometry shape)
 {
     return dim3(unsigned(shape.blocks), unsigned(q.batch));

@@ -5,7 +5,7 @@
 
 static __global__ void truncation_kernel(queue, truncation rules, resla_matrix s, svd_info *info)
 {
-    const int64_t own = int64_t(blockIdx.x) * blockDim.x + threadIdx.x;
+    const int64_t own = own_item();
     if (own >= s.batch)
         return;
     svd_info found = info ? info[own] : svd_info{RESLA_OK, 0, s.rows, 0};
@@ -17,9 +17,5 @@ static __global__ void truncation_kernel(queue, truncation rules, resla_matrix s
 void launch_truncation(void *stream, const truncation *rules, const resla_matrix *s, svd_info *info)
 {
     constexpr int THREADS = 128;
-    /* The grid's first dimension runs over the batch here, since it has no limit of 65535. */
-    queue whole = {};
-    whole.stream = stream;
-    whole.batch = 1;
-    launch(truncation_kernel, whole, {ceil_div(s->batch, THREADS), THREADS}, *rules, *s, info);
+    launch(truncation_kernel, one_queue(stream), {ceil_div(s->batch, THREADS), THREADS}, *rules, *s, info);
 }

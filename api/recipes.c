@@ -1,0 +1,157 @@
+/* Products take no conjugates, so that any of their operands can be a transposed view. Passes make those
+ * instead. */
+#include "api/recipes.h"
+
+/* A column as the first row of a matrix whose rows are all alike. */
+static resla_matrix for_columns(resla_matrix column)
+{
+    column.col_stride = column.row_stride;
+    column.row_stride = 0;
+    return column;
+}
+
+static resla_matrix for_rows(resla_matrix column)
+{
+    return view_transposed(for_columns(column));
+}
+
+static void conjugate(site *at, resla_matrix x)
+{
+    if (dtype_is_complex(x.dtype))
+        site_pass(at, (pass){PASS_COPY, x, x, .conjugates = true});
+}
+
+/* The given view, or the workspace's if it is empty. */
+static resla_matrix given_or_taken(site *at, resla_matrix given, resla_dtype dtype, int64_t rows,
+                                   int64_t cols)
+{
+    return view_is_empty(&given) ? site_take(at, dtype, rows, cols) : given;
+}
+
+/* Whatever factor the task's shape has and `x` lacks comes from the workspace. */
+static svd_operands solve(site *at, svd_operands x)
+{
+    const svd_shape *shape = &at->task->shape;
+    x.u = given_or_taken(at, x.u, shape->dtype, shape->m, shape->u_cols);
+    x.s = given_or_taken(at, x.s, resla_real_dtype(shape->dtype), shape->triplets, 1);
+    x.vh = given_or_taken(at, x.vh, shape->dtype, shape->vh_rows, shape->n);
+    site_solve(at, &x);
+    return x;
+}
+
+/* Gives the values that count, and V transposed in place of Vh. */
+static svd_operands solve_for_fit(site *at, const resla_matrix *x)
+{
+    svd_operands f = solve(at, (svd_operands){x[FIT_A], .s = x[FIT_S], .info = x[TASK_INFO].data});
+    const resla_matrix kept = site_take(at, f.s.dtype, f.s.rows, 1);
+    site_pass(at, (pass){PASS_CONDITION, x[FIT_CONDITION], .in = f.s});
+    site_pass(at, (pass){PASS_CUT, kept, f.s, .rules = at->task->cut, .info = f.info});
+    conjugate(at, f.vh);
+    f.s = kept;
+    return f;
+}
+
+void recipe_pinv(site *at, const resla_matrix *x)
+{
+    const svd_operands f = solve_for_fit(at, x);
+    site_pass(at, (pass){PASS_DIVIDE, f.u, f.u, for_columns(f.s), .conjugates = true});
+    site_multiply(at, x[FIT_X], view_transposed(f.vh), view_transposed(f.u), false);
+}
+
+/* The residual comes from U, not from A x, which a large x would swamp with rounding. */
+void recipe_lstsq(site *at, const resla_matrix *x)
+{
+    const resla_matrix b = x[FIT_B];
+    const svd_operands f = solve_for_fit(at, x);
+    const resla_matrix along = site_take(at, b.dtype, f.s.rows, b.cols);
+    conjugate(at, f.u);
+    site_multiply(at, along, view_transposed(f.u), b, false);
+    if (!view_is_empty(&x[FIT_RESIDUALS])) {
+        const resla_matrix rest = site_take(at, b.dtype, b.rows, b.cols);
+        conjugate(at, f.u);
+        site_pass(at, (pass){PASS_MASK, along, along, .by = for_rows(f.s)});
+        site_pass(at, (pass){PASS_COPY, rest, .in = b});
+        site_multiply(at, rest, f.u, along, true);
+        site_sum(at, (pass){PASS_SQUARES, x[FIT_RESIDUALS], rest, .number = 1});
+    }
+    site_pass(at, (pass){PASS_DIVIDE, along, along, .by = for_rows(f.s)});
+    site_multiply(at, x[FIT_X], view_transposed(f.vh), along, false);
+}
+
+static small_polar polar_job(const resla_matrix *x, bool proper)
+{
+    return (small_polar){x[POLAR_A], x[POLAR_Q], x[POLAR_H], x[TASK_INFO].data, .proper = proper};
+}
+
+void recipe_polar(site *at, const resla_matrix *x)
+{
+    if (site_small_polar(at, polar_job(x, false)))
+        return;
+    const svd_operands f = solve(at, (svd_operands){x[POLAR_A], .info = x[TASK_INFO].data});
+    site_multiply(at, x[POLAR_Q], f.u, f.vh, false);
+    if (view_is_empty(&x[POLAR_H]))
+        return;
+    const resla_matrix weighed = site_take(at, f.vh.dtype, f.vh.rows, f.vh.cols);
+    site_pass(at, (pass){PASS_WEIGH, weighed, f.vh, for_rows(f.s), .conjugates = true});
+    site_multiply(at, x[POLAR_H], view_transposed(weighed), f.vh, false);
+}
+
+/* The determinant is that of the polar factor, which is well conditioned at any rank. */
+void recipe_rotation(site *at, const resla_matrix *x)
+{
+    if (site_small_polar(at, polar_job(x, true)))
+        return;
+    const svd_operands f = solve(at, (svd_operands){x[POLAR_A], .info = x[TASK_INFO].data});
+    if (f.s.rows == 0)
+        return;
+    const resla_matrix polar = site_take(at, f.u.dtype, f.u.rows, f.u.rows),
+                       phases = site_take(at, f.u.dtype, f.u.rows, 1);
+    site_multiply(at, polar, f.u, f.vh, false);
+    const int *pivots = site_factor(at, polar);
+    site_pass(at, (pass){PASS_PHASES, phases, f.s, polar, .pivots = pivots});
+    site_pass(at, (pass){PASS_TURN, f.u, f.u, .by = for_columns(phases)});
+    site_multiply(at, x[POLAR_Q], f.u, f.vh, false);
+}
+
+/* The weights go on the shorter factor. */
+static void rebuild(site *at, resla_matrix out, resla_matrix u, resla_matrix s, resla_matrix vh)
+{
+    const task *t = at->task;
+    const bool tall = out.rows >= out.cols;
+    const resla_matrix left = view_block(tall ? u : view_transposed(vh), 0, t->first,
+                                         max64(out.rows, out.cols), t->count),
+                       right = view_block(tall ? vh : view_transposed(u), t->first, 0, t->count,
+                                          min64(out.rows, out.cols)),
+                       weighed = site_take(at, out.dtype, right.rows, right.cols);
+    site_pass(at, (pass){PASS_WEIGH, weighed, right, for_rows(view_block(s, t->first, 0, t->count, 1)),
+                         .number = t->shrink});
+    site_multiply(at, tall ? out : view_transposed(out), left, weighed, false);
+}
+
+void recipe_rebuild(site *at, const resla_matrix *x)
+{
+    rebuild(at, x[REBUILD_OUT], x[REBUILD_U], x[REBUILD_S], x[REBUILD_VH]);
+}
+
+void recipe_filter(site *at, const resla_matrix *x)
+{
+    const svd_operands f = solve(at, (svd_operands){x[FILTER_A], .info = x[TASK_INFO].data});
+    rebuild(at, x[FILTER_OUT], f.u, f.s, f.vh);
+}
+
+/* The mean is subtracted in double precision, so a large offset costs single-precision data nothing. */
+void recipe_pca(site *at, const resla_matrix *x)
+{
+    const resla_matrix a = x[PCA_A];
+    const resla_matrix mean = site_take(at, dtype_is_complex(a.dtype) ? RESLA_C128 : RESLA_F64, a.cols, 1);
+    const resla_matrix centred = view_runs_down(&a) ? site_take(at, a.dtype, a.rows, a.cols)
+                                                    : view_transposed(site_take(at, a.dtype, a.cols, a.rows));
+    site_sum(at, (pass){PASS_SUM, view_transposed(mean), a, .number = (double)max64(a.rows, 1)});
+    site_pass(at, (pass){PASS_COPY, x[PCA_MEAN], .in = view_transposed(mean)});
+    site_pass(at, (pass){PASS_SUBTRACT, centred, a, .by = for_columns(mean)});
+    const svd_operands f =
+        solve(at, (svd_operands){centred, x[PCA_SCORES], .vh = x[PCA_COMPONENTS], .info = x[TASK_INFO].data});
+    site_pass(at, (pass){PASS_WEIGH, f.u, f.u, .by = for_columns(f.s)});
+    site_pass(at, (pass){PASS_VARIANCE, x[PCA_VARIANCE], f.s, .number = (double)max64(a.rows - 1, 1)});
+    site_pass(at, (pass){PASS_SHARE, x[PCA_SHARE], f.s, .info = f.info});
+}

@@ -1,0 +1,159 @@
+/* The steps of a recipe. */
+#include "api/host_solve.h"
+#include "api/svd_gpu.h"
+#include "api/task.h"
+
+#include <limits.h>
+
+enum {
+    /* BLAS takes longer to start than a pass does for this many products. */
+    MOST_PASS_PRODUCTS = 4096,
+    /* A sum has this many terms if that leaves enough sums in a column for a warp, and else down to the
+       second. */
+    LONG_SUM = 256,
+    SHORT_SUM = 8,
+    LEAST_SUMS = 32
+};
+
+static bool is_live(const site *at)
+{
+    return at->room.base && at->status == RESLA_OK;
+}
+
+/* A step's scratch space lies beyond what the recipe has taken so far. */
+static layout spare_room(const site *at)
+{
+    return (layout){is_live(at) ? at->room.base : NULL, at->room.size};
+}
+
+static void end_step(site *at, layout spare, resla_status status)
+{
+    at->peak = spare.size > at->peak ? spare.size : at->peak;
+    at->status = at->status == RESLA_OK ? status : at->status;
+}
+
+size_t site_follow(site *at, const resla_matrix *x, void *workspace)
+{
+    at->batch = x[0].batch;
+    at->room = (layout){workspace, 0};
+    at->peak = 1; /* so that a recipe that needs no room still gets a base */
+    at->task->recipe(at, x);
+    end_step(at, at->room, RESLA_OK);
+    return at->peak;
+}
+
+static resla_matrix take_like(layout *room, resla_dtype dtype, int64_t rows, int64_t cols, int64_t batch,
+                              bool down)
+{
+    return down ? layout_take_matrices(room, dtype, rows, cols, batch)
+                : view_transposed(layout_take_matrices(room, dtype, cols, rows, batch));
+}
+
+resla_matrix site_take(site *at, resla_dtype dtype, int64_t rows, int64_t cols)
+{
+    return layout_take_matrices(&at->room, dtype, rows, cols, at->batch);
+}
+
+static resla_status solve(const site *at, const svd_operands *x, void *workspace)
+{
+    svd_plan plan = *at->plan;
+    if (!plan.on_host) {
+        plan.gpu.first_matrix = at->first_matrix;
+        return gpu_submit(&plan, at->gpu,
+                          (resla_matrix[]){x->a, x->u, x->s, x->vh, info_view(x->info, at->batch)}, workspace,
+                          at->word);
+    }
+    host_solve_part(&plan, x, at->first_matrix, workspace, at->word);
+    return RESLA_OK;
+}
+
+void site_solve(site *at, svd_operands *x)
+{
+    if (view_is_empty(&at->task->views[TASK_INFO]))
+        x->info = layout_take(&at->room, at->batch, 1, sizeof(svd_info));
+    layout spare = spare_room(at);
+    void *workspace = layout_take(&spare, 1, 1, svd_plan_workspace_size(at->plan));
+    end_step(at, spare, is_live(at) ? solve(at, x, workspace) : RESLA_OK);
+}
+
+void site_pass(site *at, pass p)
+{
+    if (is_live(at) && !view_is_empty(&p.out))
+        at->on->run_pass(at->gpu, &p);
+}
+
+static bool suits_blas(const resla_matrix *v)
+{
+    return view_either_leading(v) && v->batch_stride >= 0 &&
+           (uintptr_t)v->data % resla_dtype_size(v->dtype) == 0;
+}
+
+/* The view itself, or a dense one in its place. */
+static resla_matrix for_blas(site *at, layout *spare, resla_matrix v, bool is_read)
+{
+    if (suits_blas(&v))
+        return v;
+    const resla_matrix dense = take_like(spare, v.dtype, v.rows, v.cols, v.batch, view_runs_down(&v));
+    if (is_read)
+        site_pass(at, (pass){PASS_COPY, dense, .in = v});
+    return dense;
+}
+
+void site_multiply(site *at, resla_matrix out, resla_matrix a, resla_matrix b, bool subtracts)
+{
+    if ((double)out.rows * (double)out.cols * (double)a.cols <= MOST_PASS_PRODUCTS ||
+        max64(max64(out.rows, out.cols), a.cols) > INT_MAX) {
+        site_pass(at, (pass){subtracts ? PASS_SUBTRACT_PRODUCT : PASS_PRODUCT, out, a, .by = b});
+        return;
+    }
+    layout spare = spare_room(at);
+    const resla_matrix left = for_blas(at, &spare, a, true), right = for_blas(at, &spare, b, true),
+                       result = for_blas(at, &spare, out, subtracts);
+    const double alpha = subtracts ? -1 : 1;
+    const resla_status status =
+        view_leading(&result) ? at->on->multiply(at->gpu, &spare, result, alpha, left, right, subtracts)
+                              : at->on->multiply(at->gpu, &spare, view_transposed(result), alpha,
+                                                 view_transposed(right), view_transposed(left), subtracts);
+    end_step(at, spare, status);
+    if (!suits_blas(&out))
+        site_pass(at, (pass){PASS_COPY, out, .in = result});
+}
+
+void site_sum(site *at, pass p)
+{
+    const resla_matrix out = p.out;
+    layout spare = spare_room(at);
+    while (p.in.rows > SHORT_SUM && !view_is_empty(&out)) {
+        const int64_t sums =
+            min64(ceil_div(p.in.rows, SHORT_SUM), max64(LEAST_SUMS, ceil_div(p.in.rows, LONG_SUM)));
+        p.out = take_like(&spare, dtype_is_complex(out.dtype) ? RESLA_C128 : RESLA_F64, sums, out.cols,
+                          out.batch, view_runs_down(&p.in));
+        site_pass(at, p);
+        p = (pass){PASS_SUM, out, p.out, .number = 1};
+    }
+    site_pass(at, p);
+    end_step(at, spare, RESLA_OK);
+}
+
+const int *site_factor(site *at, resla_matrix a)
+{
+    int *pivots = layout_take(&at->room, a.batch, a.rows, sizeof(int));
+    layout spare = spare_room(at);
+    const resla_status status = at->on->factor(at->gpu, &spare, a, pivots);
+    end_step(at, spare, status);
+    return pivots;
+}
+
+bool site_small_polar(site *at, small_polar job)
+{
+    const svd_options *options = &at->task->options;
+    if (!at->on->small_polar || options->method || job.a.rows != job.a.cols || job.a.rows < 2 ||
+        job.a.rows > 3)
+        return false;
+    job.max_sweeps = options->max_sweeps;
+    job.first_matrix = at->first_matrix;
+    job.word = at->word;
+    if (is_live(at))
+        at->on->small_polar(at->gpu, &job);
+    return true;
+}

@@ -1,0 +1,45 @@
+/* Passes as plain loops, and the rest through OpenBLAS. */
+#include "host_fallback/algebra.h"
+
+#include "host_fallback/blas.h"
+#include "runtime/view.h"
+
+#include <lapacke.h>
+
+static void run_pass(device *gpu, const pass *p)
+{
+    (void)gpu;
+    const bool down = view_runs_down(&p->out);
+    const int64_t length = down ? p->out.rows : p->out.cols, lines = down ? p->out.cols : p->out.rows;
+    for (int64_t b = 0; b < p->out.batch; ++b) {
+        if (pass_is_by_matrix(p)) {
+            pass_matrix(p, b);
+            continue;
+        }
+        for (int64_t line = 0; line < lines; ++line)
+            for (int64_t at = 0; at < length; ++at)
+                pass_element(p, down ? at : line, down ? line : at, b);
+    }
+}
+
+static resla_status multiply(device *gpu, layout *room, resla_matrix out, double alpha, resla_matrix a,
+                             resla_matrix b, double beta)
+{
+    (void)gpu;
+    for (int64_t i = 0; room->base && i < out.batch; ++i)
+        blas_multiply_views(view_slice(out, i, 1), alpha, view_slice(a, i, 1), view_slice(b, i, 1), beta);
+    return RESLA_OK;
+}
+
+/* A NaN makes no difference to the work. */
+static resla_status factor(device *gpu, layout *room, resla_matrix a, int *pivots)
+{
+    (void)gpu;
+    const lapack_int n = (lapack_int)a.rows;
+    for (int64_t i = 0; room->base && i < a.batch; ++i)
+        (void)BY_TYPE(a.dtype, LAPACKE_sgetrf_work, LAPACKE_dgetrf_work, LAPACKE_cgetrf_work,
+                      LAPACKE_zgetrf_work, LAPACK_COL_MAJOR, n, n, view_at(&a, 0, 0, i), n, pivots + i * n);
+    return RESLA_OK;
+}
+
+const algebra host_algebra = {.run_pass = run_pass, .multiply = multiply, .factor = factor};

@@ -1,0 +1,8 @@
+#ifndef RESLA_HOST_FALLBACK_ALGEBRA_H
+#define RESLA_HOST_FALLBACK_ALGEBRA_H
+
+#include "runtime/algebra.h"
+
+extern const algebra host_algebra;
+
+#endif

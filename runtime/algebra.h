@@ -1,0 +1,26 @@
+/* What a back end supplies for the functions of linalg.h. On the host, `gpu` only takes the message. Each
+ * function with a `room` takes its scratch space there, and does no more unless that has a base. */
+#ifndef RESLA_RUNTIME_ALGEBRA_H
+#define RESLA_RUNTIME_ALGEBRA_H
+
+#include "runtime/device.h"
+#include "runtime/layout.h"
+#include "runtime/pass.h"
+#include "runtime/small_polar.h"
+
+typedef struct algebra {
+    void (*run_pass)(device *gpu, const pass *p);
+
+    /* out = alpha a b + beta out. Each has view_leading, or for a and b its transpose has, and is not empty.
+     */
+    resla_status (*multiply)(device *gpu, layout *room, resla_matrix out, double alpha, resla_matrix a,
+                             resla_matrix b, double beta);
+
+    /* LAPACK's getrf, on dense square matrices. */
+    resla_status (*factor)(device *gpu, layout *room, resla_matrix a, int *pivots);
+
+    /* Optional: in one pass, without an SVD's factors. */
+    void (*small_polar)(device *gpu, const small_polar *job);
+} algebra;
+
+#endif

@@ -1,0 +1,172 @@
+/* Passes over batches of matrices of any type and strides, written once for both back ends. Each element of
+ * `out` is made on its own, in double precision. */
+#ifndef RESLA_RUNTIME_PASS_H
+#define RESLA_RUNTIME_PASS_H
+
+#include "runtime/spectra.h"
+
+typedef enum pass_kind {
+    /* `in` and `by` have out's shape, or zero strides. `in` may be `out`. */
+    PASS_COPY,
+    PASS_WEIGH,    /* in max(by - number, 0) */
+    PASS_DIVIDE,   /* in / by, or zero if that is */
+    PASS_MASK,     /* in, or zero if `by` is */
+    PASS_TURN,     /* in by */
+    PASS_SUBTRACT, /* in - by */
+
+    PASS_PRODUCT,          /* the matrix product in by */
+    PASS_SUBTRACT_PRODUCT, /* from what `out` holds */
+
+    /* Down the columns of `in`: row i of `out` takes rows i, i + out.rows and so on. */
+    PASS_SUM,     /* over `number` */
+    PASS_SQUARES, /* of their magnitudes */
+
+    /* These make each matrix of `out` as a whole, from the singular values `in`. */
+    PASS_CUT,       /* the values that the rules keep, and zeros; updates the info */
+    PASS_CONDITION, /* the largest over the smallest */
+    PASS_VARIANCE,  /* their squares over `number` */
+    PASS_SHARE,     /* of the sum of all squares, of which the info says how much is missing */
+    PASS_PHASES /* for the columns of U, that give U Vh determinant 1; `by` and `pivots` are its LU factors */
+} pass_kind;
+
+typedef struct pass {
+    pass_kind kind;
+    resla_matrix out, in, by;
+    double number;
+    bool conjugates; /* the result */
+    truncation rules;
+    svd_info *info;
+    const int *pivots;
+} pass;
+
+typedef struct element {
+    double re, im;
+} element;
+
+EITHER_SIDE int64_t element_offset(const resla_matrix *v, int64_t i, int64_t j, int64_t b)
+{
+    return (i * v->row_stride + j * v->col_stride + b * v->batch_stride) * (v->dtype >= RESLA_C64 ? 2 : 1);
+}
+
+EITHER_SIDE element element_get(const resla_matrix *v, int64_t i, int64_t j, int64_t b)
+{
+    const int64_t at = element_offset(v, i, j, b);
+    const bool single = v->dtype == RESLA_F32 || v->dtype == RESLA_C64;
+    const element x = {part_get(v->data, single, at),
+                       v->dtype >= RESLA_C64 ? part_get(v->data, single, at + 1) : 0};
+    return x;
+}
+
+EITHER_SIDE void element_set(const resla_matrix *v, int64_t i, int64_t j, int64_t b, double re, double im)
+{
+    const int64_t at = element_offset(v, i, j, b);
+    const bool single = v->dtype == RESLA_F32 || v->dtype == RESLA_C64;
+    part_set(v->data, single, at, re);
+    if (v->dtype >= RESLA_C64)
+        part_set(v->data, single, at + 1, im);
+}
+
+EITHER_SIDE element element_times(element x, element y)
+{
+    const element product = {x.re * y.re - x.im * y.im, x.re * y.im + x.im * y.re};
+    return product;
+}
+
+EITHER_SIDE element pass_pairwise(const pass *p, int64_t i, int64_t j, int64_t b)
+{
+    const element zero = {0, 0};
+    element x = element_get(&p->in, i, j, b);
+    const element by = p->kind == PASS_COPY ? zero : element_get(&p->by, i, j, b);
+    if (p->kind == PASS_TURN)
+        return element_times(x, by);
+    if (p->kind == PASS_WEIGH) {
+        const double weight = by.re <= p->number ? 0 : by.re - p->number;
+        x.re *= weight, x.im *= weight;
+    } else if (p->kind == PASS_COPY || p->kind == PASS_SUBTRACT) {
+        x.re -= by.re, x.im -= by.im;
+    } else if (by.re == 0) {
+        return zero;
+    } else if (p->kind == PASS_DIVIDE) {
+        x.re /= by.re, x.im = p->out.dtype >= RESLA_C64 ? x.im / by.re : 0;
+    }
+    return x;
+}
+
+EITHER_SIDE element pass_product(const pass *p, int64_t i, int64_t j, int64_t b)
+{
+    element sum = {0, 0};
+    for (int64_t k = 0; k < p->in.cols; ++k) {
+        const element term = element_times(element_get(&p->in, i, k, b), element_get(&p->by, k, j, b));
+        sum.re += term.re, sum.im += term.im;
+    }
+    if (p->kind == PASS_SUBTRACT_PRODUCT) {
+        const element old = element_get(&p->out, i, j, b);
+        sum.re = old.re - sum.re, sum.im = old.im - sum.im;
+    }
+    return sum;
+}
+
+/* Terms are made smaller by a power of two first, so that the sum of a mean does not overflow. */
+EITHER_SIDE element pass_sum(const pass *p, int64_t i, int64_t j, int64_t b)
+{
+    const double scale = p->number > 1 ? ldexp(1.0, -ilogb(p->number) - 1) : 1;
+    element sum = {0, 0};
+    for (; i < p->in.rows; i += p->out.rows) {
+        const element x = element_get(&p->in, i, j, b);
+        sum.re += p->kind == PASS_SQUARES ? x.re * x.re + x.im * x.im : x.re * scale;
+        sum.im += p->kind == PASS_SQUARES ? 0 : x.im * scale;
+    }
+    sum.re /= p->number * scale, sum.im /= p->number * scale;
+    return sum;
+}
+
+EITHER_SIDE void pass_phases(const pass *p, spectrum s, int64_t b)
+{
+    element determinant = {1, 0};
+    for (int64_t i = 0; i < s.count; ++i) {
+        const element pivot = element_get(&p->by, i, i, b);
+        const double size = hypot(pivot.re, pivot.im) * (p->pivots[b * s.count + i] == i + 1 ? 1 : -1);
+        const element phase = {pivot.re / size, pivot.im / size};
+        determinant = element_times(determinant, phase);
+    }
+    /* A real matrix has only the choice of a sign, which costs least at the smallest value. */
+    const bool real = p->out.dtype < RESLA_C64;
+    double left = -atan2(determinant.im, determinant.re);
+    const double pull = real ? 0 : spectrum_pull(s, left);
+    for (int64_t i = 0; i < s.count; ++i) {
+        const double angle = i + 1 < s.count ? spectrum_angle(s, i, pull) : left;
+        element_set(&p->out, i, 0, b, cos(angle), sin(angle));
+        left -= angle;
+    }
+}
+
+EITHER_SIDE void pass_matrix(const pass *p, int64_t b)
+{
+    const spectrum s = spectrum_of(&p->in, b);
+    if (p->kind == PASS_CUT)
+        spectrum_cut(spectrum_of(&p->out, b), s, &p->rules, &p->info[b]);
+    else if (p->kind == PASS_CONDITION)
+        element_set(&p->out, 0, 0, b, spectrum_condition(s), 0);
+    else if (p->kind == PASS_SHARE)
+        spectrum_shares(spectrum_of(&p->out, b), s, p->info[b].discarded);
+    else if (p->kind == PASS_PHASES)
+        pass_phases(p, s, b);
+    else
+        for (int64_t i = 0; i < s.count; ++i)
+            element_set(&p->out, i, 0, b, spectrum_at(s, i) * (spectrum_at(s, i) / p->number), 0);
+}
+
+EITHER_SIDE bool pass_is_by_matrix(const pass *p)
+{
+    return p->kind >= PASS_CUT;
+}
+
+EITHER_SIDE void pass_element(const pass *p, int64_t i, int64_t j, int64_t b)
+{
+    const element x = p->kind >= PASS_SUM       ? pass_sum(p, i, j, b)
+                      : p->kind >= PASS_PRODUCT ? pass_product(p, i, j, b)
+                                                : pass_pairwise(p, i, j, b);
+    element_set(&p->out, i, j, b, x.re, p->conjugates ? -x.im : x.im);
+}
+
+#endif

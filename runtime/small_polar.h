@@ -1,0 +1,18 @@
+/* The polar factors of 2 x 2 or 3 x 3 matrices, as a back end receives the job. */
+#ifndef RESLA_RUNTIME_SMALL_POLAR_H
+#define RESLA_RUNTIME_SMALL_POLAR_H
+
+#include "runtime/svd_problem.h"
+
+#include <stdbool.h>
+
+typedef struct small_polar {
+    resla_matrix a, q, h; /* h may be empty */
+    svd_info *info;       /* may be NULL */
+    bool proper;          /* q is to have determinant 1 */
+    int max_sweeps;
+    int64_t first_matrix;
+    verdict *word;
+} small_polar;
+
+#endif

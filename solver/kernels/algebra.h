@@ -1,0 +1,28 @@
+/* The launchers behind solver/algebra.c. */
+#ifndef RESLA_SOLVER_KERNELS_ALGEBRA_H
+#define RESLA_SOLVER_KERNELS_ALGEBRA_H
+
+#include <math.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#include "runtime/pass.h"
+#include "runtime/small_polar.h"
+
+/* ---- algebra.cu ---- */
+
+void launch_elements(void *stream, const pass *p);
+
+/* Writes the address of each matrix. */
+void launch_addresses(void *stream, void **addresses, const resla_matrix *a);
+
+/* ---- small_polar.cu ---- */
+
+void launch_small_polar(void *stream, const small_polar *job);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
