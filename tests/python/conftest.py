@@ -1,5 +1,6 @@
 """Fixtures that run a test for each library and type, and the rules for a missing GPU."""
 
+import importlib.util
 import os
 from collections.abc import Iterator
 
@@ -17,6 +18,8 @@ CUPY = pytest.param(CuPy, id="cupy", marks=pytest.mark.gpu)
 
 
 def pytest_sessionstart() -> None:
+    if importlib.util.find_spec("torch"):  # before the first call, as the manual advises
+        importlib.import_module("torch")
     if os.environ.get("RESLA_BACKEND") == "cuda":
         try:
             resla.describe()

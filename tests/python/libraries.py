@@ -3,8 +3,11 @@
 import importlib
 import importlib.util
 import os
+import subprocess
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, NoReturn
 
 import numpy as np
@@ -23,6 +26,12 @@ def missing(what: str) -> NoReturn:
 
 def has_gpu() -> bool:
     return not resla.describe().startswith("the host")
+
+
+def run_python(*arguments: str | Path, folder: Path | None = None) -> str:
+    """The output of a new interpreter, which must succeed, with the package under test."""
+    environment = os.environ | {"PYTHONPATH": str(Path(resla.__file__).parents[1])}
+    return subprocess.check_output([sys.executable, *arguments], cwd=folder, env=environment, text=True)
 
 
 class Library:

@@ -91,7 +91,7 @@ def as_field(a: Any, padding: str) -> Any:
 )
 def test_unusual_numpy_input(view: View) -> None:
     a = view(random((5, 3), "complex128"))
-    assert_close(resla.svdvals(a), np.linalg.svdvals(a))
+    assert_close(resla.svdvals(a), np.linalg.svdvals(np.array(a, complex)))
 
 
 def test_other_device_arrays_are_not_downloaded() -> None:

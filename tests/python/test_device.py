@@ -1,8 +1,6 @@
 """Device arrays: silence, streams, graphs and late errors."""
 
 import json
-import subprocess
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -11,7 +9,7 @@ import numpy as np
 import pytest
 
 import resla
-from libraries import DeviceLibrary, TorchCuda
+from libraries import DeviceLibrary, TorchCuda, run_python
 from samples import assert_close, of_rank, random
 
 pytestmark = pytest.mark.gpu
@@ -101,6 +99,21 @@ def test_a_failed_matrix_is_nan_and_raises_later(device_lib: DeviceLibrary) -> N
         resla.synchronize()
 
 
+def test_a_library_works_though_resla_was_loaded_first(device_lib: DeviceLibrary) -> None:
+    program = f"""
+import resla
+resla.describe()
+from libraries import {type(device_lib).__name__} as Library
+from samples import assert_close, random
+lib = Library()
+a, xp = lib.put(random((40, 40))), lib.module
+assert_close(lib.get(resla.svdvals(a @ a)), lib.get(xp.linalg.svd(a @ a)[1]))
+assert_close(lib.get(resla.fft.rfft(a)), lib.get(xp.fft.rfft(a)))
+print("agree")
+"""
+    assert run_python("-c", program, folder=Path(__file__).parent).split()[-1] == "agree"
+
+
 def test_a_tensor_is_not_copied() -> None:
     lib = TorchCuda()
     a, cuda = lib.put(random((2000, 100)))[::2].T, lib.module.cuda
@@ -112,7 +125,7 @@ def test_a_tensor_is_not_copied() -> None:
 
 def test_pytorchs_profiler_sees_no_copy_or_wait() -> None:
     TorchCuda()
-    output = subprocess.check_output([sys.executable, Path(__file__).with_name("profile_with_torch.py")])
+    output = run_python(Path(__file__).with_name("profile_with_torch.py"))
     seen = {name: "\n".join(events).lower() for name, events in json.loads(output.splitlines()[-1]).items()}
     for control in ("torch.linalg.svd", "resla.synchronize"):
         events = seen.pop(control)

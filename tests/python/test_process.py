@@ -1,9 +1,6 @@
 """Threads, forks, imports and the examples."""
 
 import multiprocessing
-import os
-import subprocess
-import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -13,7 +10,7 @@ import numpy as np
 import pytest
 
 import resla
-from libraries import Library
+from libraries import Library, run_python
 from samples import assert_close, random
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -53,7 +50,7 @@ assert "resla._native" not in sys.modules
 resla.svd([[1, 2], [3, 4]])
 print(*sys.modules)
 """
-    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    loaded = run_python("-c", program).split()
     assert "resla._native" in loaded and not {"torch", "cupy", "scipy"} & set(loaded)
 
 
@@ -71,5 +68,4 @@ def test_counts_are_unavailable_on_the_host(monkeypatch: pytest.MonkeyPatch) -> 
 @pytest.mark.parametrize("name", ["align", "fits", "scree"])
 def test_example(name: str, tmp_path: Path) -> None:
     """Each checks its own result."""
-    environment = os.environ | {"PYTHONPATH": str(Path(resla.__file__).parents[1])}
-    assert subprocess.check_output([sys.executable, EXAMPLES / f"{name}.py"], cwd=tmp_path, env=environment)
+    assert run_python(EXAMPLES / f"{name}.py", folder=tmp_path)
