@@ -53,7 +53,8 @@ static resla_status fill_whole(array_plan *plan)
     TRY(plan->job.kind->create(plan));
     plan->held_size += plan->job.kind->plan_size;
     plan->workspace_size = array_workspace_size(plan);
-    if (plan->workspace_size == SIZE_MAX)
+    plan->arena_size = array_whole_size(plan);
+    if (plan->arena_size == SIZE_MAX)
         return FAIL(plan->gpu->error, RESLA_ERROR_MEMORY, "the workspace for this shape of in overflows");
     return RESLA_OK;
 }
@@ -81,15 +82,17 @@ static void reset(array_plan *plan, const array_plan *outline)
     plan->on = array_plan_on_host(plan) ? &host_engine : &gpu_engine;
 }
 
-static resla_status fill_for_gpu(array_plan *plan, const array_plan *outline)
+static resla_status fill_for_gpu(array_plan *plan, const array_plan *outline, bool uses_arena)
 {
     TRY(split_create(plan, false));
     if (plan->split)
         return RESLA_OK;
     TRY(fill_whole(plan));
-    const size_t wanted = array_whole_size(plan);
-    if (wanted <= arena_room(plan->gpu, wanted) || !split_is_possible(plan))
+    const size_t wanted = plan->arena_size + plan->kept_size + (plan->kept_size ? LAYOUT_ALIGNMENT : 0);
+    if (!uses_arena || wanted <= arena_room(plan->gpu, wanted))
         return RESLA_OK;
+    if (!split_is_possible(plan))
+        return arena_check(plan->gpu, wanted);
     plan->job.kind->destroy(plan);
     reset(plan, outline);
     return split_create(plan, true);
@@ -99,10 +102,10 @@ static resla_status fill(array_plan *plan, const array_plan *outline, bool reser
 {
     const bool on_host = array_plan_on_host(plan);
     void *memory = NULL;
-    TRY(on_host ? fill_whole(plan) : fill_for_gpu(plan, outline));
+    TRY(on_host ? fill_whole(plan) : fill_for_gpu(plan, outline, reserves || plan->call.where.any_on_host));
     TRY(keep_memory(plan));
     /* So that the first execution allocates nothing either. */
-    return reserves && !on_host ? arena_reserve(plan->gpu, plan->workspace_size, &memory) : RESLA_OK;
+    return reserves && !on_host ? arena_reserve(plan->gpu, plan->arena_size, &memory) : RESLA_OK;
 }
 
 static resla_status allocate(array_plan **plan, const array_plan *outline)
@@ -201,6 +204,11 @@ resla_status array_compute(resla_context *ctx, const array_job *job, const array
         array_plan *plan = *link;
         if (!serves(plan, job, call))
             continue;
+        /* Other plans have come to keep so much that it must be made again, with shorter chunks. */
+        if (!array_plan_on_host(plan) && !plan->captured && plan->arena_size > arena_allowance(plan->gpu)) {
+            remove_first(link);
+            break;
+        }
         *link = plan->next;
         plan->next = *cache;
         *cache = plan;

@@ -48,6 +48,7 @@ struct array_plan {
     message description;
 
     size_t workspace_size;
+    size_t arena_size; /* with the planned call's stand-ins */
     void *kept;
 };
 

@@ -95,7 +95,6 @@ size_t array_whole_size(const array_plan *plan)
 {
     resla_array near[ARRAY_COUNT];
     layout room = {NULL, localise(plan, &plan->call, near, NULL)};
-    (void)layout_take(&room, 1, 1, plan->kept_size);
     (void)layout_take_rest(&room, plan->workspace_size);
     return room.size;
 }

@@ -12,7 +12,7 @@ unsigned array_operands_to_move(const array_plan *plan, const array_call *call);
 size_t array_size_for(const array_plan *plan, unsigned moved);
 size_t array_workspace_size(const array_plan *plan);
 
-/* All that the planned call needs on the card. */
+/* The planned call's stand-ins and workspace. */
 size_t array_whole_size(const array_plan *plan);
 
 /* For operands that are in the back end's memory. */

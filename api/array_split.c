@@ -39,6 +39,10 @@ static bool can_divide(const array_plan *plan, int axis)
             return false;
     if (array_is_empty(in) || out->shape[axis] < 2)
         return false;
+    /* A transform may spend an input that it takes for its own, though the next chunk is still to read it. */
+    if (!plan->call.views[ARRAY_FILTER].dtype &&
+        (in->strides[axis] == 0 || (plan->job.flags && array_overlaps_itself(in))))
+        return false;
     if (!plan->call.in_place)
         return true;
     const resla_array first = array_slice(*out, axis, 0, 1),
@@ -141,14 +145,19 @@ static resla_status compute(const flow *f, const flow_chunk *chunk)
     return array_submit(part, chunk->near, array_operands_to_move(part, &call), chunk->workspace);
 }
 
+static bool keeps_filter(const array_plan *plan)
+{
+    return !plan->cached && plan->call.views[ARRAY_FILTER].dtype;
+}
+
 static flow *begin(split_flow *s, const array_plan *plan, const array_call *call, int axis)
 {
     *s = (split_flow){
         plan,
         *call,
         {plan->gpu, .slots = FLOW_SLOTS, .most_lanes = plan->gpu->lanes, .compute = compute, .self = s}};
-    if (plan->split && plan->split->filter.data) {
-        s->call.views[ARRAY_FILTER] = plan->split->filter;
+    if (keeps_filter(plan)) {
+        s->call.views[ARRAY_FILTER] = plan->split ? plan->split->filter : plan->call.views[ARRAY_FILTER];
         s->call.on_device[ARRAY_FILTER] = true;
     }
     for (int i = 0; i < ARRAY_COUNT; ++i)
@@ -159,7 +168,7 @@ static flow *begin(split_flow *s, const array_plan *plan, const array_call *call
 static resla_status keep_filter(array_plan *plan)
 {
     layout room = {NULL, 0};
-    if (plan->cached || !plan->call.views[ARRAY_FILTER].dtype)
+    if (!keeps_filter(plan))
         return RESLA_OK;
     plan->split->filter = staging_array(&plan->call.views[ARRAY_FILTER], &room);
     return holdings_take(plan->ctx, plan, room.size, &plan->split->filter.data);
@@ -185,6 +194,7 @@ static resla_status divide(array_plan *plan, int axis, int64_t chunks)
     split *made = plan->split;
     made->axis = axis, made->slots = f->slots, made->lanes = flow_lanes(f), made->chunks = f->chunks;
     plan->workspace_size = f->workspace_size;
+    plan->arena_size = flow_size(f);
     for (int lane = 0; lane < made->lanes; ++lane)
         plan->held_size += 2 * made->parts[lane][1]->held_size;
     plan->description = split_first(plan)->description;

@@ -106,6 +106,7 @@ static resla_status plan_on_gpu(svd_plan *plan)
     plan->method = list->gpu.name;
     plan->silent = list->gpu.silent && list->transfer_count == 0 && !plan_retries(plan);
     plan->solver_size = list->gpu.workspace_size;
+    plan->reserved = svd_plan_workspace_size(plan);
     message_set(&plan->description, "%s on the GPU, for a list of %" PRId64 " matrices: %s", plan->method,
                 matrices, list->gpu.reason.text);
     describe_terms(plan, true);

@@ -14,6 +14,7 @@ enum { BLOCK_A, BLOCK_S, BLOCK_VH, BLOCK_INFO, BLOCK_EXPONENT, BLOCK_WEIGHTS, BL
 typedef struct passes {
     const row_job *job;
     block_plan plans[RESLA_MOST_DEVICES][2]; /* for the longer blocks, and the shorter */
+    bool keeps;
     void *kept[RESLA_MOST_DEVICES];
     flow flow;
 } passes;
@@ -88,9 +89,17 @@ static void begin(passes *p, const row_job *job, int64_t blocks, int slots)
     p->flow.most_lanes = job->a_on_device || job->u_on_device ? 1 : gpu->lanes;
 }
 
-static bool keeps_q(const passes *p)
+/* The most that the stack can need, however often it is divided in its turn: that of blocks of 2 n rows. */
+static resla_status size_for_stack(const row_job *job, size_t *size)
 {
-    return p->job->u.cols && p->flow.chunks <= p->flow.most_lanes;
+    row_job stack = {job->ctx, .max_sweeps = job->max_sweeps};
+    passes p;
+    stack.a = resla_colmajor(NULL, job->a.dtype, 4 * job->a.cols, job->a.cols, 1);
+    stack.u = resla_colmajor(NULL, job->a.dtype, stack.a.rows, job->u.cols, 1);
+    begin(&p, &stack, 2, 1);
+    TRY(prepare(&p.flow));
+    *size = flow_size(&p.flow);
+    return RESLA_OK;
 }
 
 resla_status rows_divide(const row_job *job, row_division *division)
@@ -101,16 +110,21 @@ resla_status rows_divide(const row_job *job, row_division *division)
     const int64_t fewest = ceil_div(m, max64(BLOCK_BYTES / row_bytes, BLOCK_ASPECT * n));
     passes p;
     flow *f = &p.flow;
-    bool fits = false;
+    size_t for_stack = 0;
+    bool keeps = false, fits = false;
+    if (most > 1)
+        TRY(size_for_stack(job, &for_stack));
     begin(&p, job, 1, 1);
     f->chunks = min64(f->most_lanes, most_overlapped);
     if (job->u.cols)
-        TRY(flow_fit(f, f->chunks, f->chunks, &fits));
-    if (!fits) {
+        TRY(flow_fit(f, f->chunks, f->chunks, &keeps));
+    keeps = keeps && (f->chunks == 1 || p.plans[0][0].q_size + for_stack <= arena_allowance(f->gpu));
+    if (!keeps) {
         f->chunks = max64(f->chunks, fewest);
         TRY(flow_fit(f, most_overlapped, most, &fits));
     }
-    *division = (row_division){f->chunks, f->slots, job->u.cols && !keeps_q(&p) ? 2 : 1, flow_size(f)};
+    const size_t size = f->chunks > 1 && for_stack > flow_size(f) ? for_stack : flow_size(f);
+    *division = (row_division){f->chunks, f->slots, keeps, size};
     return RESLA_OK;
 }
 
@@ -118,8 +132,8 @@ static resla_status reserve(device *gpu, int lane, void *argument)
 {
     passes *p = argument;
     void *unused = NULL;
-    return keeps_q(p) ? kept_alloc(gpu, &p->kept[lane], plan_of(p, lane, lane)->q_size)
-                      : arena_reserve(gpu, flow_size(&p->flow), &unused);
+    return p->keeps ? kept_alloc(gpu, &p->kept[lane], plan_of(p, lane, lane)->q_size)
+                    : arena_reserve(gpu, flow_size(&p->flow), &unused);
 }
 
 static resla_status release(device *gpu, int lane, void *argument)
@@ -134,9 +148,9 @@ static resla_status run_pass(const passes *p, int first, int last, progress hear
 {
     flow f = p->flow;
     for (int i = 0; i < FLOW_OPERANDS; ++i)
-        if ((i < first || i > last) && (i != BLOCK_A || keeps_q(p)))
+        if ((i < first || i > last) && (i != BLOCK_A || p->keeps))
             f.operands[i] = (flow_operand){0};
-    if (keeps_q(p))
+    if (p->keeps)
         f.workspace_size -= p->plans[0][1].q_size;
     return flow_run(&f, NULL, heard);
 }
@@ -158,6 +172,9 @@ resla_status rows_on_gpu(const row_job *job, const row_division *division)
     passes p;
     block_factors found;
     begin(&p, job, division->blocks, division->slots);
+    p.keeps = division->keeps;
+    if (division->size > arena_allowance(p.flow.gpu))
+        TRY(arena_check(p.flow.gpu, division->size));
     TRY(block_factors_create(&found, job, division->blocks));
     const resla_status status = run_passes(&p, &found);
     const message reason = job->ctx->error;

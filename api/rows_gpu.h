@@ -7,7 +7,7 @@
 typedef struct row_division {
     int64_t blocks;
     int slots;
-    int passes;  /* over A */
+    bool keeps;  /* each block's Q on its card, so that A goes up only once */
     size_t size; /* that each card needs; the least possible if that does not fit */
 } row_division;
 

@@ -1,5 +1,6 @@
 #include "api/svd_gpu.h"
 
+#include "api/holdings.h"
 #include "api/list_plan.h"
 #include "api/retry.h"
 #include "api/svd_stream.h"
@@ -86,8 +87,10 @@ resla_status gpu_solve(const svd_plan *plan, const svd_call *call, void *workspa
     if (!plan->silent)
         TRY(device_refuse_capture(gpu, "a method that is not silent"));
     ++gpu->counts.gpu_calls;
-    if (call->where.any_on_host || plan_retries(plan))
+    if (call->where.any_on_host || plan_retries(plan)) {
+        holdings_collect(ctx, false); /* or they would count against the limit */
         return gpu_solve_and_wait(plan, call, workspace);
+    }
     if (!workspace)
         TRY(arena_reserve(gpu, svd_plan_workspace_size(plan), &workspace));
     ctx->verdict_pending = true;

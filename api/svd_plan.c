@@ -6,6 +6,7 @@
 #include "api/options.h"
 #include "api/retry.h"
 #include "api/svd_stream.h"
+#include "api/transfers.h"
 #include "runtime/arena.h"
 #include "runtime/sketch.h"
 
@@ -67,34 +68,39 @@ resla_status plan_part(svd_plan *made, const svd_plan *whole, device *gpu, svd_s
 static void fit_workspace(svd_plan *plan)
 {
     device *gpu = &plan->ctx->gpu;
-    plan->solver_size = plan->gpu.workspace_size;
     const size_t wanted = svd_plan_workspace_size(plan), room = arena_room(gpu, wanted),
                  other = wanted - plan->solver_size;
     solver_plan_narrow(&plan->gpu, gpu, &plan->shape, room > other ? room - other : 0);
     plan->solver_size = plan->gpu.workspace_size;
 }
 
-static resla_status plan_on_entered_gpu(svd_plan *plan, const svd_call *call)
+static resla_status plan_on_entered_gpu(svd_plan *plan, const svd_call *call, bool uses_arena)
 {
     solver_plan *made = &plan->gpu;
     svd_route route;
     TRY(solver_plan_create(made, &plan->ctx->gpu, &plan->shape, &plan->options));
     TRY(retry_check(plan, plan->shape));
-    fit_workspace(plan);
+    plan->solver_size = made->workspace_size;
+    if (uses_arena)
+        fit_workspace(plan);
     plan->method = made->name;
     plan->silent = made->silent && !plan_retries(plan);
-    TRY(stream_choose(&route, plan, call, true));
-    plan->streams = route.way != WAY_WHOLE;
+    TRY(stream_choose(&route, plan, call, uses_arena));
+    /* A plan that streams may still be given device data, if the workspace for that fits. */
+    const size_t workspace = svd_plan_workspace_size(plan);
+    plan->reserved = route.way == WAY_WHOLE                                ? call_whole_size(plan, call, true)
+                     : workspace <= arena_room(&plan->ctx->gpu, workspace) ? workspace
+                                                                           : 0;
     message_set(&plan->description, "%s on the GPU: %s", made->name, made->reason);
-    stream_describe(&route, &plan->description);
+    stream_describe(&route, &plan->shape, &plan->description);
     describe_terms(plan, made->bounded);
     return RESLA_OK;
 }
 
-static resla_status plan_on_gpu(svd_plan *plan, const svd_call *call)
+static resla_status plan_on_gpu(svd_plan *plan, const svd_call *call, bool uses_arena)
 {
     TRY(context_enter(plan->ctx));
-    return device_leave(&plan->ctx->gpu, plan_on_entered_gpu(plan, call));
+    return device_leave(&plan->ctx->gpu, plan_on_entered_gpu(plan, call, uses_arena));
 }
 
 static resla_status refuse_full_factor(const svd_shape *shape, message *error)
@@ -119,7 +125,8 @@ static resla_status add_plan(resla_context *ctx, svd_plan **list, const svd_call
                      .shape = call->shape,
                      .options = options_for_planner(options),
                      .rules = options_truncation(options)};
-    TRY(reason ? plan_on_host(&plan, reason) : plan_on_gpu(&plan, call));
+    const bool uses_arena = list == &ctx->cached_plans || !(options->flags & SVD_CALLER_WORKSPACE);
+    TRY(reason ? plan_on_host(&plan, reason) : plan_on_gpu(&plan, call, uses_arena));
     plan.options.method = options->method ? plan.method : NULL;
     svd_plan *kept = malloc(sizeof *kept);
     if (!kept)
@@ -200,7 +207,7 @@ static resla_status reserve_workspace(const svd_plan *plan)
     device *gpu = &plan->ctx->gpu;
     void *memory = NULL;
     TRY(context_enter(plan->ctx));
-    return device_leave(gpu, arena_reserve(gpu, svd_plan_workspace_size(plan), &memory));
+    return device_leave(gpu, arena_reserve(gpu, plan->reserved, &memory));
 }
 
 resla_status plan_begin(resla_context *ctx, svd_plan **plan, svd_options *checked, const svd_options *options)
@@ -216,9 +223,8 @@ resla_status plan_begin(resla_context *ctx, svd_plan **plan, svd_options *checke
 resla_status plan_hand_over(resla_context *ctx, svd_plan **plan, const svd_options *options)
 {
     svd_plan *made = ctx->explicit_plans;
-    const resla_status status = made->on_host || made->streams || options->flags & SVD_CALLER_WORKSPACE
-                                    ? RESLA_OK
-                                    : reserve_workspace(made);
+    const resla_status status =
+        made->on_host || options->flags & SVD_CALLER_WORKSPACE ? RESLA_OK : reserve_workspace(made);
     if (status == RESLA_OK)
         *plan = made;
     else

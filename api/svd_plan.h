@@ -19,7 +19,7 @@ struct svd_plan {
     progress heard;   /* of the call that is using it; silent in a plan for part of a call */
     const char *method;
     bool silent;
-    bool streams;       /* the operands that it was planned for; it reserves no workspace then */
+    size_t reserved;    /* in the arena, if the plan is explicit */
     size_t solver_size; /* the back end's own part of the workspace, which comes first */
     message description;
     struct svd_list *list; /* if not NULL, it stands in for `shape` and the union */

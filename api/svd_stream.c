@@ -57,6 +57,10 @@ static flow *begin(batch_flow *b, const svd_plan *plan, const svd_call *call)
     for (int i = 0; i < OPERAND_COUNT; ++i)
         b->flow.operands[i] =
             (flow_operand){resla_array_of(&call->views[i]), 2, i != OPERAND_A, call->on_device[i]};
+    /* stream_solve will add one. */
+    if (plan_retries(plan) && !call->views[OPERAND_INFO].data)
+        b->flow.operands[OPERAND_INFO].whole =
+            resla_array_colmajor(NULL, RESLA_F64, 3, (int64_t[]){INFO_DOUBLES, 1, call->shape.batch});
     return &b->flow;
 }
 
@@ -90,13 +94,14 @@ resla_status stream_choose(svd_route *route, const svd_plan *plan, const svd_cal
     return fits ? RESLA_OK : consider_rows(route, plan, call, flow_size(f));
 }
 
-void stream_describe(const svd_route *route, message *to)
+void stream_describe(const svd_route *route, const svd_shape *shape, message *to)
 {
+    const bool long_factor = shape->m > shape->n ? shape->u_cols : shape->vh_rows;
     if (route->way == WAY_CHUNKS)
         message_append(to, "; host data is streamed in %" PRId64 " chunks", route->chunks);
     if (route->way == WAY_ROWS)
         message_append(to, "; host data is streamed by TSQR in %" PRId64 " blocks, in %s over a",
-                       route->rows.blocks, route->rows.passes == 1 ? "one pass" : "two passes");
+                       route->rows.blocks, long_factor && !route->rows.keeps ? "two passes" : "one pass");
 }
 
 /* Gives a verdict only if the info is not on the host. */

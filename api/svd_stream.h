@@ -18,7 +18,7 @@ resla_status stream_choose(svd_route *route, const svd_plan *plan, const svd_cal
                            bool needs_workspace);
 
 /* Adds to a description. */
-void stream_describe(const svd_route *route, message *to);
+void stream_describe(const svd_route *route, const svd_shape *shape, message *to);
 
 /* For any way but WAY_WHOLE. Complete on return. */
 resla_status stream_solve(const svd_route *route, const svd_plan *plan, const svd_call *call);

@@ -59,7 +59,7 @@ size_t arena_room(device *gpu, size_t wanted)
     return larger(arena_size(gpu), smaller(unused(gpu), share) + reclaimable(gpu));
 }
 
-static resla_status check_limit(device *gpu, size_t bytes)
+resla_status arena_check(device *gpu, size_t bytes)
 {
     if (bytes <= unused(gpu) + reclaimable(gpu))
         return RESLA_OK;
@@ -134,7 +134,7 @@ static void restore(device *gpu, size_t old_size)
 static resla_status grow(device *gpu, size_t bytes)
 {
     const size_t old_size = arena_size(gpu);
-    TRY(check_limit(gpu, bytes));
+    TRY(arena_check(gpu, bytes));
     /* The new block comes first if there is room for both. */
     resla_status status = add_block(gpu, bytes);
     if (status == RESLA_ERROR_MEMORY && reclaimable(gpu)) {
@@ -171,7 +171,7 @@ resla_status kept_alloc(device *gpu, void **memory, size_t bytes)
     *memory = NULL;
     if (bytes == 0)
         return RESLA_OK;
-    TRY(check_limit(gpu, bytes));
+    TRY(arena_check(gpu, bytes));
     resla_status status = take(gpu, memory, bytes);
     if (status == RESLA_ERROR_MEMORY && reclaimable(gpu)) {
         free_blocks(gpu, &gpu->arena, false);

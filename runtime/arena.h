@@ -12,6 +12,9 @@ size_t arena_allowance(const device *gpu);
  * has `wanted` bytes already. */
 size_t arena_room(device *gpu, size_t wanted);
 
+/* Fails, naming the need, unless the limit leaves so much once the arena has been freed. */
+resla_status arena_check(device *gpu, size_t bytes);
+
 /* At least `bytes`, aligned to 256. Allocates only if the arena is smaller, and then loses its contents. */
 resla_status arena_reserve(device *gpu, size_t bytes, void **memory);
 void arena_release(device *gpu);

@@ -1,6 +1,7 @@
 #include "runtime/device.h"
 
 #include "runtime/arena.h"
+#include "runtime/crew.h"
 #include "runtime/cuda_status.h"
 #include "runtime/ring.h"
 #include "runtime/streams.h"
@@ -133,6 +134,7 @@ void device_close(device *gpu)
         (void)cusolverDnDestroy(gpu->cusolver);
     arena_release(gpu);
     ring_close(gpu);
+    crew_destroy(gpu->crew);
     close_streams(gpu);
     (void)device_free(gpu, gpu->deferred);
     (void)cudaGetLastError();

@@ -35,6 +35,7 @@ typedef struct device {
     size_t held;               /* by this lane */
     struct arena_block *arena; /* the newest, then the outgrown blocks that a graph may still use */
     struct ring *ring;
+    struct crew *crew; /* in the first lane alone */
     sidings sidings;
     verdict *deferred;  /* on the device: for calls that resla_synchronize reports */
     verdict *immediate; /* and for a call that waits for its own results */

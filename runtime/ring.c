@@ -20,16 +20,18 @@ typedef struct piece {
 /* Pieces are numbered as they are issued, and their places are used in turn. */
 struct ring {
     char *memory;
-    crew *helpers;
+    crew *helpers; /* the context's, since one ring is filled at a time */
     piece pieces[RING_PIECES];
     int64_t issued, retired;
 };
 
 static resla_status fill_ring(device *gpu, struct ring *r)
 {
+    device *books = device_books(gpu);
     /* A thread that loses its core holds up the whole piece, so some cores are left over. */
-    const int64_t cores = ceil_div(max64(1, threads_cores() * 3 / 4), gpu->lanes);
-    r->helpers = crew_create((int)min64(RING_MOST_THREADS, cores) - 1);
+    if (!books->crew)
+        books->crew = crew_create((int)min64(RING_MOST_THREADS, max64(1, threads_cores() * 3 / 4)) - 1);
+    r->helpers = books->crew;
     if (!r->helpers)
         return FAIL(gpu->error, RESLA_ERROR_MEMORY, "out of host memory");
     TRY(pinned_alloc(gpu, (void **)&r->memory, (size_t)RING_PIECES * RING_PIECE_BYTES));
@@ -58,7 +60,6 @@ void ring_close(device *gpu)
     struct ring *r = gpu->ring;
     if (!r)
         return;
-    crew_destroy(r->helpers);
     for (int i = 0; i < RING_PIECES; ++i)
         event_destroy(r->pieces[i].crossed);
     pinned_free(r->memory);

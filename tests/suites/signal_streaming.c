@@ -98,8 +98,11 @@ END_TEST
 
 START_TEST(a_signal_that_does_not_fit_is_refused)
 {
-    signal_call c =
-        signal_new(dtype_of(_i), (signal_spec){.shape = SHAPE(1 + _i, 512), .on_host = ON_HOST_ALL});
+    signal_call c = signal_new(dtype_of(_i), (signal_spec){.shape = SHAPE(1 + _i % 3, 512),
+                                                           .on_host = ON_HOST_ALL,
+                                                           .mode = _i < DTYPES ? 0 : CONV_FULL,
+                                                           .filter = SHAPE(1, 9),
+                                                           .method = "cufft"});
     limit_call(&c, 1000, 1);
     EXPECT_STATUS(c.label, signal_compute(&c), RESLA_ERROR_MEMORY);
     const size_t needed = bytes_needed();
@@ -111,10 +114,45 @@ START_TEST(a_signal_that_does_not_fit_is_refused)
 }
 END_TEST
 
+/* Its chunks would be of one signal each, if it were divided along the first axis. */
+START_TEST(a_repeated_spectrum_is_not_spent)
+{
+    signal_call c = signal_new(RESLA_F32, (signal_spec){.shape = SHAPE(40, 30, 8, 16),
+                                                        .last = 2,
+                                                        .inverse = true,
+                                                        .input = ARRAY_BROADCAST,
+                                                        .on_host = ON_HOST_ALL});
+    limit_call(&c, bytes_of(&c.out) / 4, 1);
+    signal_verify(&c, signal_compute(&c));
+    signal_free(&c);
+}
+END_TEST
+
+START_TEST(a_cached_plan_gives_way_to_a_filter)
+{
+    signal_call c = signal_new(RESLA_C64, (signal_spec){.shape = SHAPE(600, 64), .on_host = ON_HOST_ALL}),
+                bank = signal_new(RESLA_F64, (signal_spec){.shape = SHAPE(200, 64),
+                                                           .filter = SHAPE(200, 64),
+                                                           .mode = CONV_SAME,
+                                                           .method = "direct"});
+    const size_t limit = bytes_of(&bank.filter) * 3 / 2;
+    limit_call(&c, limit, 1);
+    signal_verify(&c, signal_compute(&c));
+    REQUIRE_OK(signal_plan(&bank));
+    signal_verify(&c, signal_compute(&c));
+    signal_verify(&bank, signal_execute(&bank, NULL, 0));
+    expect_peak_within(limit, c.label);
+    signal_free(&bank);
+    signal_free(&c);
+}
+END_TEST
+
 void add_signal_streaming_tests(Suite *suite)
 {
     add_test(suite, host_signals_several_times_the_limit, DTYPES * COUNT(on_host));
     add_test(suite, long_signals_overlap_without_a_limit, 2);
     add_test(suite, resident_signals_are_chunked_silently, DTYPES * COUNT(resident));
-    add_test(suite, a_signal_that_does_not_fit_is_refused, DTYPES);
+    add_test(suite, a_signal_that_does_not_fit_is_refused, 2 * DTYPES);
+    add_test(suite, a_repeated_spectrum_is_not_spent, 1);
+    add_test(suite, a_cached_plan_gives_way_to_a_filter, 1);
 }

@@ -211,6 +211,7 @@ static const struct {
     {{900, 30}, {.on_host = HOST_A}, "on the host"},
     {{900, 30}, {.on_host = HOST_ALL, .method = "jacobi"}, "options.method"},
     {{900, 30}, {.on_host = HOST_ALL}, "memory_limit"},
+    {{650, 100}, {.on_host = HOST_ALL}, "memory_limit"},
     {{900, 30}, {0}, "memory_limit"},
 };
 
@@ -257,6 +258,31 @@ START_TEST(what_plans_keep_counts_too)
 }
 END_TEST
 
+START_TEST(a_retry_has_room_for_its_own_info)
+{
+    problem p = problem_repeated(RESLA_F32, (shape){2, 2}, mixed_families(), 4000);
+    call c = call_new(&p, (call_spec){.on_host = HOST_ALL, .without_info = true});
+    c.options.flags = SVD_RETRY_ON_HOST;
+    limit_context(all_bytes(&c) / 4, 1);
+    verify_outcome(&c, call_compute(&c));
+    call_free(&c);
+    problem_free(&p);
+}
+END_TEST
+
+START_TEST(the_callers_workspace_is_beyond_the_limit)
+{
+    problem p = problem_repeated(RESLA_F32, (shape){300, 40}, mixed_families(), 12);
+    call c = call_new(&p, (call_spec){0});
+    c.options.flags = SVD_CALLER_WORKSPACE;
+    const size_t size = svd_plan_workspace_size(call_plan(&c));
+    limit_context(0, 1);
+    EXPECT(svd_plan_workspace_size(call_plan(&c)) == size, "%s: the chunks were shortened", c.label);
+    call_free(&c);
+    problem_free(&p);
+}
+END_TEST
+
 void add_streaming_tests(Suite *suite)
 {
     add_test(suite, a_batch_several_times_the_limit, DTYPES * COUNT(batches));
@@ -268,5 +294,7 @@ void add_streaming_tests(Suite *suite)
     add_test(suite, chunks_are_truncated_and_retried, DTYPES);
     add_test(suite, a_resident_batch_is_chunked_silently, DTYPES);
     add_test(suite, a_refusal_names_the_least_that_will_do, COUNT(refusals));
+    add_test(suite, a_retry_has_room_for_its_own_info, 1);
+    add_test(suite, the_callers_workspace_is_beyond_the_limit, 1);
     add_test(suite, what_plans_keep_counts_too, 1);
 }
