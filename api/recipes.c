@@ -83,17 +83,33 @@ static small_polar polar_job(const resla_matrix *x, bool proper)
     return (small_polar){x[POLAR_A], x[POLAR_Q], x[POLAR_H], x[TASK_INFO].data, .proper = proper};
 }
 
+/* The matrix is brought near one first, so that no value overflows or loses digits as a denormal. `size`
+ * receives the largest entry, for every place of a matrix. */
+static svd_operands solve_scaled(site *at, const resla_matrix *x, resla_matrix *size)
+{
+    const resla_matrix a = x[POLAR_A], of_columns = site_take(at, RESLA_F64, a.cols, 1),
+                       scaled = site_take_like(at, a);
+    *size = site_take(at, RESLA_F64, 1, 1);
+    site_sum(at, (pass){PASS_LARGEST, view_transposed(of_columns), .in = a});
+    site_sum(at, (pass){PASS_LARGEST, *size, .in = of_columns});
+    size->row_stride = size->col_stride = 0;
+    site_pass(at, (pass){PASS_SCALE, scaled, a, *size, .number = -1});
+    return solve(at, (svd_operands){scaled, .info = x[TASK_INFO].data});
+}
+
 void recipe_polar(site *at, const resla_matrix *x)
 {
+    resla_matrix size;
     if (site_small_polar(at, polar_job(x, false)))
         return;
-    const svd_operands f = solve(at, (svd_operands){x[POLAR_A], .info = x[TASK_INFO].data});
+    const svd_operands f = solve_scaled(at, x, &size);
     site_multiply(at, x[POLAR_Q], f.u, f.vh, false);
     if (view_is_empty(&x[POLAR_H]))
         return;
-    const resla_matrix weighed = site_take(at, f.vh.dtype, f.vh.rows, f.vh.cols);
+    const resla_matrix weighed = site_take_like(at, f.vh);
     site_pass(at, (pass){PASS_WEIGH, weighed, f.vh, for_rows(f.s), .conjugates = true});
     site_multiply(at, x[POLAR_H], view_transposed(weighed), f.vh, false);
+    site_pass(at, (pass){PASS_SCALE, x[POLAR_H], x[POLAR_H], size, .number = 1});
 }
 
 /* The determinant is that of the polar factor, which is well conditioned at any rank. */
@@ -101,7 +117,7 @@ void recipe_rotation(site *at, const resla_matrix *x)
 {
     if (site_small_polar(at, polar_job(x, true)))
         return;
-    const svd_operands f = solve(at, (svd_operands){x[POLAR_A], .info = x[TASK_INFO].data});
+    const svd_operands f = solve_scaled(at, x, &(resla_matrix){0});
     if (f.s.rows == 0)
         return;
     const resla_matrix polar = site_take(at, f.u.dtype, f.u.rows, f.u.rows),
@@ -144,8 +160,7 @@ void recipe_pca(site *at, const resla_matrix *x)
 {
     const resla_matrix a = x[PCA_A];
     const resla_matrix mean = site_take(at, dtype_is_complex(a.dtype) ? RESLA_C128 : RESLA_F64, a.cols, 1);
-    const resla_matrix centred = view_runs_down(&a) ? site_take(at, a.dtype, a.rows, a.cols)
-                                                    : view_transposed(site_take(at, a.dtype, a.cols, a.rows));
+    const resla_matrix centred = site_take_like(at, a);
     site_sum(at, (pass){PASS_SUM, view_transposed(mean), a, .number = (double)max64(a.rows, 1)});
     site_pass(at, (pass){PASS_COPY, x[PCA_MEAN], .in = view_transposed(mean)});
     site_pass(at, (pass){PASS_SUBTRACT, centred, a, .by = for_columns(mean)});

@@ -48,6 +48,9 @@ size_t site_follow(site *at, const resla_matrix *x, void *workspace);
 /* Dense and column-major, for the rest of the recipe. */
 resla_matrix site_take(site *at, resla_dtype dtype, int64_t rows, int64_t cols);
 
+/* The same, shaped and ordered like `v`. */
+resla_matrix site_take_like(site *at, resla_matrix v);
+
 /* The task's SVD. Without the caller's info, this takes one. */
 void site_solve(site *at, svd_operands *x);
 
@@ -56,7 +59,7 @@ void site_pass(site *at, pass p);
 /* out = a b, or with `subtracts`, out - a b. */
 void site_multiply(site *at, resla_matrix out, resla_matrix a, resla_matrix b, bool subtracts);
 
-/* PASS_SUM or PASS_SQUARES into one row, as a tree. */
+/* PASS_SUM, PASS_SQUARES or PASS_LARGEST into one row, as a tree. */
 void site_sum(site *at, pass p);
 
 /* Returns the pivots. */

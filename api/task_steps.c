@@ -54,6 +54,11 @@ resla_matrix site_take(site *at, resla_dtype dtype, int64_t rows, int64_t cols)
     return layout_take_matrices(&at->room, dtype, rows, cols, at->batch);
 }
 
+resla_matrix site_take_like(site *at, resla_matrix v)
+{
+    return take_like(&at->room, v.dtype, v.rows, v.cols, at->batch, view_runs_down(&v));
+}
+
 static resla_status solve(const site *at, const svd_operands *x, void *workspace)
 {
     svd_plan plan = *at->plan;
@@ -129,7 +134,7 @@ void site_sum(site *at, pass p)
         p.out = take_like(&spare, dtype_is_complex(out.dtype) ? RESLA_C128 : RESLA_F64, sums, out.cols,
                           out.batch, view_runs_down(&p.in));
         site_pass(at, p);
-        p = (pass){PASS_SUM, out, p.out, .number = 1};
+        p = (pass){p.kind == PASS_SQUARES ? PASS_SUM : p.kind, out, p.out, .number = 1};
     }
     site_pass(at, p);
     end_step(at, spare, RESLA_OK);

@@ -13,6 +13,7 @@ typedef enum pass_kind {
     PASS_MASK,     /* in, or zero if `by` is */
     PASS_TURN,     /* in by */
     PASS_SUBTRACT, /* in - by */
+    PASS_SCALE,    /* in times 2 to the power of `number` times by's exponent, if that has one */
 
     PASS_PRODUCT,          /* the matrix product in by */
     PASS_SUBTRACT_PRODUCT, /* from what `out` holds */
@@ -20,6 +21,7 @@ typedef enum pass_kind {
     /* Down the columns of `in`: row i of `out` takes rows i, i + out.rows and so on. */
     PASS_SUM,     /* over `number` */
     PASS_SQUARES, /* of their magnitudes */
+    PASS_LARGEST, /* not a sum, but their largest real or imaginary part */
 
     /* These make each matrix of `out` as a whole, from the singular values `in`. */
     PASS_CUT,       /* the values that the rules keep, and zeros; updates the info */
@@ -84,6 +86,9 @@ EITHER_SIDE element pass_pairwise(const pass *p, int64_t i, int64_t j, int64_t b
         x.re *= weight, x.im *= weight;
     } else if (p->kind == PASS_COPY || p->kind == PASS_SUBTRACT) {
         x.re -= by.re, x.im -= by.im;
+    } else if (p->kind == PASS_SCALE) {
+        const int exponent = by.re > 0 && by.re <= DBL_MAX ? (int)p->number * ilogb(by.re) : 0;
+        x.re = ldexp(x.re, exponent), x.im = ldexp(x.im, exponent);
     } else if (by.re == 0) {
         return zero;
     } else if (p->kind == PASS_DIVIDE) {
@@ -118,6 +123,16 @@ EITHER_SIDE element pass_sum(const pass *p, int64_t i, int64_t j, int64_t b)
     }
     sum.re /= p->number * scale, sum.im /= p->number * scale;
     return sum;
+}
+
+EITHER_SIDE element pass_largest(const pass *p, int64_t i, int64_t j, int64_t b)
+{
+    element largest = {0, 0};
+    for (; i < p->in.rows; i += p->out.rows) {
+        const element x = element_get(&p->in, i, j, b);
+        largest.re = fmax(largest.re, fmax(fabs(x.re), fabs(x.im)));
+    }
+    return largest;
 }
 
 EITHER_SIDE void pass_phases(const pass *p, spectrum s, int64_t b)
@@ -163,7 +178,8 @@ EITHER_SIDE bool pass_is_by_matrix(const pass *p)
 
 EITHER_SIDE void pass_element(const pass *p, int64_t i, int64_t j, int64_t b)
 {
-    const element x = p->kind >= PASS_SUM       ? pass_sum(p, i, j, b)
+    const element x = p->kind == PASS_LARGEST   ? pass_largest(p, i, j, b)
+                      : p->kind >= PASS_SUM     ? pass_sum(p, i, j, b)
                       : p->kind >= PASS_PRODUCT ? pass_product(p, i, j, b)
                                                 : pass_pairwise(p, i, j, b);
     element_set(&p->out, i, j, b, x.re, p->conjugates ? -x.im : x.im);

@@ -18,6 +18,7 @@ endforeach()
 set_target_properties(PkgConfig::RESLA_CHECK PROPERTIES INTERFACE_LINK_LIBRARIES "${check_libraries}")
 
 add_library(resla_harness STATIC harness/array.c harness/call.c harness/families.c harness/harness.c harness/limits.c
+  harness/linalg_call.c harness/linalg_verify.c
   harness/operand.c harness/problem.c harness/program.c harness/signal_call.c harness/signal_routes.c
   harness/trace.c harness/truncated.c harness/verify.c)
 target_link_libraries(resla_harness PUBLIC resla_testing PkgConfig::RESLA_CHECK)
@@ -25,7 +26,7 @@ target_compile_definitions(resla_harness PUBLIC RESLA_TESTS_FFTW=$<BOOL:${RESLA_
 
 add_executable(resla-tests main.c
   suites/conv.c suites/conv_sizes.c suites/fft.c suites/fft_cache.c suites/fft_large.c suites/fft_properties.c
-  suites/regions.c suites/regions_counted.c
+  suites/linalg.c suites/regions.c suites/regions_counted.c
   suites/signal_arguments.c suites/signal_kernels.c suites/signal_plans.c suites/signal_process.c
   suites/signal_silence.c
   suites/accuracy.c suites/arguments.c suites/backends.c suites/batches.c suites/concurrency.c suites/jobs.c suites/kernels.c
@@ -34,7 +35,7 @@ add_executable(resla-tests main.c
   suites/squares.c suites/status.c suites/truncation.c suites/vendor.c)
 target_link_libraries(resla-tests PRIVATE resla_harness)
 if(RESLA_CUDA)
-  target_sources(resla-tests PRIVATE harness/stream.c suites/graphs.c suites/regions_cuda.c
+  target_sources(resla-tests PRIVATE harness/stream.c suites/graphs.c suites/linalg_silence.c suites/regions_cuda.c
     suites/signal_streaming.c suites/signal_streams.c suites/streaming.c suites/streams.c suites/tall.c)
   target_compile_definitions(resla-tests PRIVATE RESLA_TESTS_CUDA)
   target_link_libraries(resla-tests PRIVATE CUDA::cudart_static)

@@ -49,6 +49,7 @@ static const struct {
     {"streaming", add_streaming_tests, TRACING},
     {"signal_streaming", add_signal_streaming_tests, TRACING},
     {"tall", add_tall_tests, GPU},
+    {"linalg_silence", add_linalg_silence_tests, TRACING},
 #endif
     {"vendor", add_vendor_tests, GPU},
     {"silence", add_silence_tests, TRACING},
@@ -57,6 +58,7 @@ static const struct {
     {"regions", add_counted_region_tests, TRACING},
     /* Late, since a kernel that faults on an odd address takes every later test with it. */
     {"layouts", add_layout_tests, NOTHING},
+    {"linalg", add_linalg_tests, NOTHING},
     {"lists", add_list_tests, NOTHING},
     {"fft", add_fft_tests, NOTHING},
     {"conv", add_conv_tests, NOTHING},

@@ -187,8 +187,6 @@ static __global__ void __launch_bounds__(THREADS)
     const auto unscaled = [&](T x) {
         return scaling<T>(exponent / 2 - exponent)(scaling<T>(-(exponent / 2))(x));
     };
-    if (isinf(re(unscaled(make<T>(work.values[0])))))
-        info.code = RESLA_ERROR_OVERFLOW;
     if (!finite)
         info = {RESLA_ERROR_NOT_FINITE, 0, 0, NAN};
     if (there && job.info)

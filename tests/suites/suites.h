@@ -19,6 +19,8 @@ void add_batch_tests(Suite *suite);
 void add_known_fault_tests(Suite *suite);
 void add_large_tests(Suite *suite);
 void add_layout_tests(Suite *suite);
+void add_linalg_tests(Suite *suite);
+void add_linalg_silence_tests(Suite *suite);
 void add_list_tests(Suite *suite);
 void add_measure_tests(Suite *suite);
 void add_option_tests(Suite *suite);

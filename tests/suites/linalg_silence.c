@@ -1,0 +1,45 @@
+/* The functions of linalg.h on device data: what CUPTI sees of them, and their graphs. */
+#include "tests/harness/linalg_call.h"
+#include "tests/harness/stream.h"
+#include "tests/harness/trace.h"
+#include "tests/suites/suites.h"
+
+/* The fused kernels, passes, and cuBLAS. */
+static const int64_t sides[] = {3, 9, 100};
+
+START_TEST(silent_and_replayed_on_new_data)
+{
+    const int64_t n = sides[_i / LINALG_FUNCTIONS];
+    const linalg_function f = (linalg_function)(_i % LINALG_FUNCTIONS);
+    const resla_dtype dtype = dtype_of(_i + _i / LINALG_FUNCTIONS);
+    const shape size = {f == ROTATION || n == 3 ? n : 2 * n, n};
+    problem later = problem_of(dtype, size, gapped_families()),
+            first = problem_new(dtype, size, later.a.batch, only(gapped_families().members));
+    cudaStream_t stream = enter_new_stream();
+    linalg_call c = linalg_new(&first, (linalg_spec){.function = f});
+    start_capture(stream);
+    EXPECT_STATUS(c.label, linalg_compute(&c), RESLA_OK);
+    cudaGraphExec_t graph = finish_capture(stream, c.label);
+
+    linalg_verify(&c, linalg_compute(&c));
+    REQUIRE_OK(resla_trace_begin(context));
+    const resla_status status = linalg_compute(&c);
+    const resla_counts seen = end_trace();
+    expect_counts(is_silent(seen), c.label, seen);
+    linalg_verify(&c, status);
+
+    linalg_load(&c, &later);
+    REQUIRE_CUDA(cudaGraphLaunch(graph, stream));
+    linalg_verify(&c, RESLA_OK);
+    REQUIRE_CUDA(cudaGraphExecDestroy(graph));
+    linalg_free(&c);
+    problem_free(&first);
+    problem_free(&later);
+    leave_stream(stream);
+}
+END_TEST
+
+void add_linalg_silence_tests(Suite *suite)
+{
+    add_test(suite, silent_and_replayed_on_new_data, LINALG_FUNCTIONS * COUNT(sides));
+}
