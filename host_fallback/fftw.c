@@ -5,6 +5,7 @@
 #include <fftw3.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
 const bool host_has_fftw = true;
 
@@ -99,6 +100,11 @@ static bool has_room(size_t bytes)
 resla_status host_transform_create(library_plan *plan, const transform *job, device *gpu)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    /* MKL has FFTW's symbols, and gives wrong results for some of the strides that FFTW takes. */
+    if (strstr(fftw_version, "MKL"))
+        return FAIL(gpu->error, RESLA_ERROR_UNSUPPORTED,
+                    "\"%s\" has taken FFTW's place in this process; link or load FFTW before it",
+                    fftw_version);
     const double tables = transform_table_size(job) * (double)resla_dtype_size(dtype_complex(job->in_type));
     plan->held_size = PLAN_BYTES + (size_t)tables;
     fftw_state *state = plan->state = has_room(plan->held_size) ? malloc(sizeof *state) : NULL;

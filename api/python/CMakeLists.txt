@@ -12,7 +12,7 @@ set_target_properties(resla_python PROPERTIES OUTPUT_NAME _native SUFFIX .abi3.s
 
 if(SKBUILD AND RESLA_FFTW)
   # Conda's PyTorch puts MKL in the global scope, where its partial imitation of FFTW would take the place of a
-  # shared FFTW and give wrong results. Archives are bound at link time, and stay hidden.
+  # shared FFTW. Archives are bound at link time, and stay hidden.
   list(TRANSFORM fftw_libraries REPLACE "\\.so$" .a OUTPUT_VARIABLE archives)
   set_property(TARGET resla_fftw PROPERTY INTERFACE_LINK_LIBRARIES ${archives})
 endif()

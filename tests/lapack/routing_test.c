@@ -13,7 +13,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static const shape small = {20, 10}, large = {90, 80};
+static const shape small = {20, 10}, large = {140, 120};
 static const request thin = {GESDD, 'S', 'S'};
 
 static int log_begin(void)
