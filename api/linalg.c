@@ -30,8 +30,8 @@ static resla_status add(task *t, int operand, const char *name, const resla_matr
 {
     message *error = &t->ctx->error;
     const resla_matrix *first = &t->views[0];
-    if (!v && kind & OPTIONAL)
-        return RESLA_OK;
+    if (!v)
+        return kind & OPTIONAL ? RESLA_OK : REFUSE("%s is NULL", name);
     TRY(check_companion(v, name, kind & REAL ? resla_real_dtype(first->dtype) : first->dtype, first->batch,
                         t->names[0], error));
     if (v->rows != rows || v->cols != cols)
@@ -152,8 +152,10 @@ resla_status svd_rebuild(resla_context *ctx, const resla_matrix *u, const resla_
     NAME_THIS_CALL(ctx);
     task t;
     TRY(begin(&t, ctx, u, "u", NULL, NULL));
-    TRY(add(&t, REBUILD_S, "s", s, s ? min64(s->rows, u->cols) : 0, 1, REAL));
-    TRY(add(&t, REBUILD_VH, "vh", vh, vh ? max64(vh->rows, s->rows) : 0, vh ? vh->cols : 0, 0));
+    if (!s || !vh)
+        return FAIL(&ctx->error, RESLA_ERROR_ARGUMENT, "%s is NULL", s ? "vh" : "s");
+    TRY(add(&t, REBUILD_S, "s", s, min64(s->rows, u->cols), 1, REAL));
+    TRY(add(&t, REBUILD_VH, "vh", vh, max64(vh->rows, s->rows), vh->cols, 0));
     TRY(add(&t, REBUILD_OUT, "out", out, u->rows, vh->cols, 0));
     TRY(set_band(&t, s->rows, first, count, shrink));
     t.views[REBUILD_U].cols = t.views[REBUILD_VH].rows =

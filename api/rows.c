@@ -25,11 +25,12 @@ resla_status block_factors_create(block_factors *made, const row_job *job, int64
 {
     layout room = {NULL, 0};
     (void)block_factors_partition(job, blocks, &room);
-    void *memory = malloc(room.size ? room.size : 1);
-    if (!memory)
+    room.base = malloc(room.size ? room.size : 1);
+    if (!room.base)
         return FAIL(&job->ctx->error, RESLA_ERROR_MEMORY,
                     "cannot allocate %zu bytes on the host for the blocks' factors", room.size);
-    *made = block_factors_partition(job, blocks, &(layout){memory, 0});
+    room.size = 0;
+    *made = block_factors_partition(job, blocks, &room);
     return RESLA_OK;
 }
 
