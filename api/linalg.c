@@ -57,6 +57,16 @@ static resla_status solve_and_run(task *t, void (*recipe)(site *, const resla_ma
     return task_run(t);
 }
 
+/* NumPy's max(m, n) epsilons would drop real values of long single-precision data, and all of them from 2^23
+ * rows. So there it stops at the SVD's error bound, with a little more for LAPACK's noise, which grows with
+ * the length. */
+static double default_cutoff(const resla_matrix *a)
+{
+    const double length = (double)max64(a->rows, a->cols),
+                 noise = 50 + 20 * sqrt((double)short_side(a)) + sqrt(length) / 8;
+    return dtype_is_single(a->dtype) ? fmin(length, noise) * FLT_EPSILON : length * DBL_EPSILON;
+}
+
 /* The values must be seen before they are cut, so the rules move from the SVD to a pass of their own. */
 static resla_status fit(task *t, void (*recipe)(site *, const resla_matrix *), const resla_matrix *condition)
 {
@@ -66,8 +76,7 @@ static resla_status fit(task *t, void (*recipe)(site *, const resla_matrix *), c
     t->inputs = FIT_X;
     t->cut = options_truncation(options);
     if (!truncation_is_on(&t->cut))
-        t->cut.relative_cutoff =
-            (double)max64(a->rows, a->cols) * (dtype_is_single(a->dtype) ? FLT_EPSILON : DBL_EPSILON);
+        t->cut.relative_cutoff = default_cutoff(a);
     *options = options_for_planner(options);
     return solve_and_run(t, recipe, short_side(a), true);
 }

@@ -155,13 +155,24 @@ void recipe_filter(site *at, const resla_matrix *x)
     rebuild(at, x[FILTER_OUT], f.u, f.s, f.vh);
 }
 
+/* Summed from the first row, so that the mean of a constant column is exact. */
+static void find_mean(site *at, resla_matrix mean, resla_matrix a)
+{
+    if (a.rows == 0) {
+        site_sum(at, (pass){PASS_SUM, mean, a, .number = 1});
+        return;
+    }
+    site_sum(at, (pass){PASS_SUM, mean, a, a, .number = -(double)a.rows});
+    site_pass(at, (pass){PASS_SUBTRACT, mean, a, .by = mean});
+}
+
 /* The mean is subtracted in double precision, so a large offset costs single-precision data nothing. */
 void recipe_pca(site *at, const resla_matrix *x)
 {
     const resla_matrix a = x[PCA_A];
     const resla_matrix mean = site_take(at, dtype_is_complex(a.dtype) ? RESLA_C128 : RESLA_F64, a.cols, 1);
     const resla_matrix centred = site_take_like(at, a);
-    site_sum(at, (pass){PASS_SUM, view_transposed(mean), a, .number = (double)max64(a.rows, 1)});
+    find_mean(at, view_transposed(mean), a);
     site_pass(at, (pass){PASS_COPY, x[PCA_MEAN], .in = view_transposed(mean)});
     site_pass(at, (pass){PASS_SUBTRACT, centred, a, .by = for_columns(mean)});
     const svd_operands f =

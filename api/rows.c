@@ -25,7 +25,7 @@ resla_status block_factors_create(block_factors *made, const row_job *job, int64
 {
     layout room = {NULL, 0};
     (void)block_factors_partition(job, blocks, &room);
-    room.base = malloc(room.size ? room.size : 1);
+    room.base = malloc(room.size);
     if (!room.base)
         return FAIL(&job->ctx->error, RESLA_ERROR_MEMORY,
                     "cannot allocate %zu bytes on the host for the blocks' factors", room.size);
@@ -84,11 +84,9 @@ static resla_status read_call(resla_context *ctx, svd_call *call, const resla_ma
 
 static resla_status solve_without_blocks(const row_job *job)
 {
-    block_factors found;
-    TRY(block_factors_create(&found, job, 0));
-    const resla_status status = block_factors_solve(&found, job);
-    free(found.info);
-    return status;
+    const row_stack empty = {resla_colmajor(NULL, job->a.dtype, 0, job->a.cols, 1), INT_MAX,
+                             resla_colmajor(NULL, job->a.dtype, 0, job->u.cols, 1)};
+    return job->solve(&empty, job->self);
 }
 
 static resla_status solve_on_gpu(const row_job *job)

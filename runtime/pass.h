@@ -19,7 +19,7 @@ typedef enum pass_kind {
     PASS_SUBTRACT_PRODUCT, /* from what `out` holds */
 
     /* Down the columns of `in`: row i of `out` takes rows i, i + out.rows and so on. */
-    PASS_SUM,     /* over `number` */
+    PASS_SUM,     /* over `number`; less the first row of `by` each, if that has data */
     PASS_SQUARES, /* of their magnitudes */
     PASS_LARGEST, /* not a sum, but their largest real or imaginary part */
 
@@ -114,12 +114,13 @@ EITHER_SIDE element pass_product(const pass *p, int64_t i, int64_t j, int64_t b)
 /* Terms are made smaller by a power of two first, so that the sum of a mean does not overflow. */
 EITHER_SIDE element pass_sum(const pass *p, int64_t i, int64_t j, int64_t b)
 {
-    const double scale = p->number > 1 ? ldexp(1.0, -ilogb(p->number) - 1) : 1;
-    element sum = {0, 0};
+    const double scale = fabs(p->number) > 1 ? ldexp(1.0, -ilogb(p->number) - 2) : 1;
+    const element zero = {0, 0}, origin = p->by.data ? element_get(&p->by, 0, j, b) : zero;
+    element sum = zero;
     for (; i < p->in.rows; i += p->out.rows) {
         const element x = element_get(&p->in, i, j, b);
-        sum.re += p->kind == PASS_SQUARES ? x.re * x.re + x.im * x.im : x.re * scale;
-        sum.im += p->kind == PASS_SQUARES ? 0 : x.im * scale;
+        sum.re += p->kind == PASS_SQUARES ? x.re * x.re + x.im * x.im : x.re * scale - origin.re * scale;
+        sum.im += p->kind == PASS_SQUARES ? 0 : x.im * scale - origin.im * scale;
     }
     sum.re /= p->number * scale, sum.im /= p->number * scale;
     return sum;

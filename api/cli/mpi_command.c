@@ -74,6 +74,11 @@ static bool check_memory(const rank_job *r, failure *why)
     /* The host back end keeps the scaled rows and their Q, and LAPACK works on a copy of each. */
     if (resla_get_backend(j->ctx) == RESLA_BACKEND_HOST)
         solving += (vectors ? 4 : 2) * packed_bytes(&a);
+    /* The triangles, their factors and the last solve, which outweigh the rows of a wide matrix. */
+    const resla_matrix *whole = &j->in.matrix;
+    const resla_matrix triangle =
+        resla_colmajor(NULL, a.dtype, whole->rows < a.cols ? whole->rows : a.cols, a.cols, 1);
+    solving += 4 * packed_bytes(&triangle);
     return memory_holds(job_peak_bytes(j, solving), r->machine.size, why) || job_blame_size(j, why);
 }
 

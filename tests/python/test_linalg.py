@@ -103,10 +103,24 @@ def test_vectors_and_halves_are_refused(lib: Library, function: Any) -> None:
         lib.call(function, np.ones((3, 3), np.float16))
 
 
-@pytest.mark.parametrize("b_shape", [(), (4,), (4, 2), (2, 3, 2)])
+@pytest.mark.parametrize("b_shape", [(), (4,), (4, 2), (2, 4, 2)])
 def test_lstsq_refuses_other_shapes(b_shape: Shape) -> None:
     with pytest.raises(np.linalg.LinAlgError):
         resla.lstsq(np.ones((3, 2)), np.ones(b_shape))
+
+
+def test_lstsq_broadcasts_one_matrix_and_refuses_an_ambiguous_b() -> None:
+    a, b = random((5, 2)), random((4, 5, 3))
+    assert_close(resla.lstsq(a, b).x, np.linalg.pinv(a) @ b)
+    with pytest.raises(np.linalg.LinAlgError, match="vectors or matrices"):
+        resla.lstsq(random((5, 5, 2)), random((5, 5)))
+
+
+def test_long_single_precision_data_keeps_its_rank(lib: Library) -> None:
+    a = np.vander(np.linspace(0, 0.3, 1000000), 2).astype(np.float32)
+    x, _, rank, _ = lib.call(resla.lstsq, a, a @ np.float32([2, 3]))
+    assert rank == 2
+    assert np.abs(x - [2, 3]).max() < 1e-3
 
 
 def test_bad_cutoffs_are_refused() -> None:

@@ -84,6 +84,36 @@ START_TEST(a_cutoff_sets_the_rank)
 }
 END_TEST
 
+/* In single precision, max(m, n) epsilons would be above the last two values of the first. */
+START_TEST(long_matrices_keep_their_rank)
+{
+    const family kinds[] = {{"condition 1000", fill_condition, 1000}, tenths_family, ones_family};
+    problem p = problem_of(dtype_of(2 * _i), (shape){200000, 4}, (family_list){kinds, COUNT(kinds)});
+    linalg_call c = linalg_new(&p, (linalg_spec){.function = LSTSQ});
+    const resla_status status = linalg_compute(&c);
+    c.options.relative_cutoff = 1e-4; /* for the check */
+    linalg_verify(&c, status);
+    linalg_free(&c);
+    problem_free(&p);
+}
+END_TEST
+
+START_TEST(constant_columns_have_no_variance)
+{
+    for (int64_t m = 1; m < 3000; m += 1 + m / 3) {
+        problem p = problem_of(dtype_of(_i), (shape){m, 3}, only(&tenths_family));
+        linalg_call c = linalg_new(&p, (linalg_spec){.function = PCA});
+        REQUIRE_OK(linalg_compute(&c));
+        linalg_fetch(&c);
+        EXPECT(matrix_get(&c.outputs[0].mirror, 0, 2) == matrix_get(&p.a, 0, 2) &&
+                   matrix_get(&c.outputs[3].mirror, 0, 0) == 0 && matrix_get(&c.outputs[4].mirror, 0, 0) == 0,
+               "%s: the mean is inexact", c.label);
+        linalg_free(&c);
+        problem_free(&p);
+    }
+}
+END_TEST
+
 START_TEST(pca_is_blind_to_an_offset)
 {
     problem p = problem_of(dtype_of(_i), (shape){100003, 4}, only(&normal_family));
@@ -259,6 +289,8 @@ void add_linalg_tests(Suite *suite)
     add_test(suite, polar_factors_of_hard_input, 6 * DTYPES);
     add_test(suite, rotations_of_every_sign_pattern, 2 * DTYPES);
     add_test(suite, a_cutoff_sets_the_rank, 2 * DTYPES);
+    add_test(suite, long_matrices_keep_their_rank, 2);
+    add_test(suite, constant_columns_have_no_variance, DTYPES);
     add_test(suite, pca_is_blind_to_an_offset, DTYPES);
     add_test(suite, pca_zeroes_what_the_rules_drop, DTYPES);
     add_test(suite, rebuilding_from_factors, 2 * DTYPES);

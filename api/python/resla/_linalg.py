@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, overload
 import numpy
 from numpy.linalg import LinAlgError
 
-from resla._matrices import Matrices
+from resla._matrices import DEFAULT_CUTOFF, Matrices
 from resla._places import HOST, Array
 
 # An svd_info as 32-bit words, and the low word of its rank.
@@ -61,8 +61,7 @@ def _epsilon(job: Matrices) -> float:
     return float(numpy.finfo(job.dtype).eps)
 
 
-def _noise(job: Matrices) -> float:
-    """The share of the largest value below which rounding alone may have made a value."""
+def _numpy_cutoff(job: Matrices) -> float:
     return max(job.m, job.n) * _epsilon(job)
 
 
@@ -75,18 +74,18 @@ def pinv(
 ) -> Array:
     """The pseudo-inverse of each matrix, as numpy.linalg.pinv. `hermitian` has no effect.
 
-    Values at or below `rcond`, or `rtol`, times the largest count as zero. The default is max(m, n) * eps,
-    and at least NumPy's 1e-15 unless rtol=None.
+    Values at or below `rcond`, or `rtol`, times the largest count as zero. The default drops only what rounding
+    may have made, and rtol=None means max(m, n) * eps.
     """
     job = Matrices(a)
-    if rtol is _Unset.UNSET:
-        cutoff = max(_noise(job), _NUMPY_PINV_CUTOFF) if rcond is None else rcond
-    elif rcond is None:
-        cutoff = _noise(job) if rtol is None else rtol
-    else:
-        raise ValueError("rtol and rcond cannot both be set")
+    if rtol is not _Unset.UNSET:
+        if rcond is not None:
+            raise ValueError("rtol and rcond cannot both be set")
+        rcond = _numpy_cutoff(job) if rtol is None else rtol
+    elif rcond is None and _numpy_cutoff(job) < _NUMPY_PINV_CUTOFF:
+        rcond = _NUMPY_PINV_CUTOFF
     x = job.new(job.n, job.m)
-    job.solve("pinv", job.a, x, cutoff=max(cutoff, 0.0))
+    job.solve("pinv", job.a, x, cutoff=DEFAULT_CUTOFF if rcond is None else max(rcond, 0.0))
     return x
 
 
@@ -96,7 +95,9 @@ def _right_hand_sides(job: Matrices) -> tuple[Array, bool]:
     if b.ndim == 0:
         raise LinAlgError("b must be at least one-dimensional")
     vectors = b.ndim == 1 or tuple(b.shape) == (*job.batch, job.m)
-    if b.shape[-1 if vectors else -2] != job.m or (not job.batch and b.ndim > 2):
+    if vectors and b.ndim > 1 and b.shape[-2] == job.m:
+        raise LinAlgError(f"b, {tuple(b.shape)}, may hold vectors or matrices; pass b[..., None] or b[None]")
+    if b.shape[-1 if vectors else -2] != job.m:
         raise LinAlgError(f"incompatible dimensions: a is {tuple(job.a.shape)} and b is {tuple(b.shape)}")
     return job.broadcast((b[..., None] if vectors else b, 2))[0], vectors
 
@@ -109,7 +110,7 @@ def lstsq(a: Array, b: Array, rcond: float | None = None) -> LstsqResult:
     """
     job = Matrices(a, b)
     b, vectors = _right_hand_sides(job)
-    cutoff = _noise(job) if rcond is None else _epsilon(job) if rcond < 0 else rcond
+    cutoff = DEFAULT_CUTOFF if rcond is None else _epsilon(job) if rcond < 0 else rcond
     tall, sides = job.m > job.n, b.shape[-1]
     x, residuals, s = job.new(job.n, sides), job.new_real(1, sides if tall else 0), job.new_real(job.k)
     info = job.place.empty((*job.batch, _INFO_WORDS), "int32")

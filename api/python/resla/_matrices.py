@@ -7,7 +7,7 @@ from resla._contexts import context_for
 from resla._dtypes import REAL, common_type
 from resla._places import Array, Shape, locate
 
-_NO_CUTOFF = -1.0
+DEFAULT_CUTOFF = -1.0
 
 
 class Matrices:
@@ -45,7 +45,7 @@ class Matrices:
         self,
         routine: str,
         *operands: Array | None,
-        cutoff: float = _NO_CUTOFF,
+        cutoff: float = DEFAULT_CUTOFF,
         first: int = 0,
         count: int = 0,
         shrink: float = 0.0,
