@@ -47,6 +47,10 @@ resla_status plan_choose_host(svd_plan *plan);
 /* Fills in `host` and its workspace, for the plan's shape and options. */
 resla_status plan_host_solver(svd_plan *plan);
 
+/* Fills in a plan that has its shape, options and rules. Only one that `uses_arena` is fitted to the limit.
+ */
+resla_status plan_for_gpu(svd_plan *plan, const svd_call *call, bool uses_arena);
+
 /* A plan for part of another's work, on an entered card. It belongs to no list, and holds nothing. */
 resla_status plan_part(svd_plan *made, const svd_plan *whole, device *gpu, svd_shape shape);
 
