@@ -75,7 +75,7 @@ START_TEST(lapacke_arrives_here)
     const int m = (int)large.m, n = (int)large.n, file = log_begin();
     const int info = LAPACKE_dgesdd(LAPACK_ROW_MAJOR, 'S', m, n, c.a.view.data, n, c.s.view.data,
                                     c.u.view.data, n, c.vh.view.data, n);
-    expect_one_line(log_end(file), "dgesdd S 90x80", true);
+    expect_one_line(log_end(file), "dgesdd S 140x120", true);
     const double error = measure_svd(&p.a, &c.u.view, &c.s.view, &c.vh.view);
     EXPECT(info == 0 && error <= contract_bound(n), "INFO = %d, and an error of %g eps", info, error);
     call_free(&c);
