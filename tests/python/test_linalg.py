@@ -118,7 +118,7 @@ def test_lstsq_broadcasts_one_matrix_and_refuses_an_ambiguous_b() -> None:
 
 def test_long_single_precision_data_keeps_its_rank(lib: Library) -> None:
     a = np.vander(np.linspace(0, 0.3, 1000000), 2).astype(np.float32)
-    x, _, rank, _ = lib.call(resla.lstsq, a, a @ np.float32([2, 3]))
+    x, _, rank, _ = lib.call(resla.lstsq, a, a @ np.array([2, 3], np.float32))
     assert rank == 2
     assert np.abs(x - [2, 3]).max() < 1e-3
 
