@@ -4,7 +4,6 @@
 #include "api/holdings.h"
 #include "runtime/arena.h"
 #include "runtime/flow.h"
-#include "runtime/lanes.h"
 #include "runtime/overlap.h"
 #include "runtime/staging.h"
 
@@ -111,8 +110,7 @@ static resla_status size_lane(device *gpu, int lane, void *argument)
         if (!*part)
             TRY(array_part_create(part, &(array_plan){s->plan->ctx, gpu, .job = s->plan->job,
                                                       .call = chunk_call(s, chunk), .cached = true}));
-        const size_t size = workspace_for(s, *part, chunk);
-        f->workspace_size = size > f->workspace_size ? size : f->workspace_size;
+        flow_need(f, workspace_for(s, *part, chunk));
     }
     return RESLA_OK;
 }
@@ -133,8 +131,7 @@ static void destroy_parts(const array_plan *plan)
 static resla_status prepare(flow *f)
 {
     destroy_parts(((split_flow *)f->self)->plan);
-    f->workspace_size = 0;
-    return lanes_each(f->gpu, flow_lanes(f), size_lane, f->self);
+    return flow_plan_lanes(f, size_lane);
 }
 
 static resla_status compute(const flow *f, const flow_chunk *chunk)
@@ -152,10 +149,8 @@ static bool keeps_filter(const array_plan *plan)
 
 static flow *begin(split_flow *s, const array_plan *plan, const array_call *call, int axis)
 {
-    *s = (split_flow){
-        plan,
-        *call,
-        {plan->gpu, .slots = FLOW_SLOTS, .most_lanes = plan->gpu->lanes, .compute = compute, .self = s}};
+    *s =
+        (split_flow){plan, *call, {plan->gpu, .most_lanes = plan->gpu->lanes, .compute = compute, .self = s}};
     if (keeps_filter(plan)) {
         s->call.views[ARRAY_FILTER] = plan->split ? plan->split->filter : plan->call.views[ARRAY_FILTER];
         s->call.on_device[ARRAY_FILTER] = true;
@@ -256,7 +251,7 @@ resla_status split_run(const array_plan *plan, const array_call *call, void *wor
     split_flow s;
     flow *f = begin(&s, plan, call, planned->axis);
     f->chunks = planned->chunks, f->slots = planned->slots, f->most_lanes = planned->lanes;
-    TRY(lanes_each(f->gpu, flow_lanes(f), size_lane, &s));
+    TRY(flow_plan_lanes(f, size_lane));
     return flow_run(f, f->workspace_size <= plan->workspace_size ? workspace : NULL,
                     context_progress(plan->ctx, call->where.any_on_host));
 }

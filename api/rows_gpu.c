@@ -50,8 +50,7 @@ static resla_status plan_lane(device *gpu, int lane, void *argument)
         block_plan *plan = &p->plans[lane][shorter];
         const svd_shape shape = block_shape(job, flow_count(f, job->a.rows, shorter ? f->chunks - 1 : 0));
         TRY(block_plan_create(plan, gpu, &shape, job->max_sweeps));
-        f->workspace_size =
-            plan->workspace_size > f->workspace_size ? plan->workspace_size : f->workspace_size;
+        flow_need(f, plan->workspace_size);
     }
     return RESLA_OK;
 }
@@ -61,8 +60,7 @@ static resla_status prepare(flow *f)
     passes *p = f->self;
     const block_factors sizes = block_factors_partition(p->job, f->chunks, &(layout){NULL, 0});
     set_operands(f, p->job, &sizes);
-    f->workspace_size = 0;
-    return lanes_each(f->gpu, flow_lanes(f), plan_lane, p);
+    return flow_plan_lanes(f, plan_lane);
 }
 
 static const block_plan *plan_of(const passes *p, int lane, int64_t block)

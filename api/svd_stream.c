@@ -13,7 +13,6 @@
 typedef struct batch_flow {
     const svd_plan *plan;
     svd_plan parts[RESLA_MOST_DEVICES]; /* for the longer chunks, and good for the shorter */
-    verdict word;
     flow flow;
 } batch_flow;
 
@@ -23,14 +22,13 @@ static resla_status plan_lane(device *gpu, int lane, void *argument)
     svd_shape shape = b->plan->shape;
     shape.batch = flow_count(&b->flow, shape.batch, 0);
     TRY(plan_part(&b->parts[lane], b->plan, gpu, shape));
-    const size_t size = svd_plan_workspace_size(&b->parts[lane]);
-    b->flow.workspace_size = lane == 0 || size > b->flow.workspace_size ? size : b->flow.workspace_size;
+    flow_need(&b->flow, svd_plan_workspace_size(&b->parts[lane]));
     return RESLA_OK;
 }
 
 static resla_status prepare(flow *f)
 {
-    return lanes_each(f->gpu, flow_lanes(f), plan_lane, f->self);
+    return flow_plan_lanes(f, plan_lane);
 }
 
 static resla_status compute(const flow *f, const flow_chunk *chunk)
@@ -50,10 +48,7 @@ static flow *begin(batch_flow *b, const svd_plan *plan, const svd_call *call)
 {
     device *gpu = &plan->ctx->gpu;
     b->plan = plan;
-    b->word = 0;
-    b->flow = (flow){
-        gpu,      .slots = FLOW_SLOTS, .most_lanes = gpu->lanes, .prepare = prepare, .compute = compute,
-        .self = b};
+    b->flow = (flow){gpu, .most_lanes = gpu->lanes, .prepare = prepare, .compute = compute, .self = b};
     for (int i = 0; i < OPERAND_COUNT; ++i)
         b->flow.operands[i] =
             (flow_operand){resla_array_of(&call->views[i]), 2, i != OPERAND_A, call->on_device[i]};

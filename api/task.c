@@ -54,14 +54,13 @@ static resla_status plan_lane(device *gpu, int lane, void *argument)
         const resla_array near = flow_near(f, i, 0);
         x[i] = matrix_of(&near);
     }
-    const size_t size = site_follow(&(site){s->task, &gpu_algebra, gpu, .plan = &s->plans[lane]}, x, NULL);
-    f->workspace_size = lane == 0 || size > f->workspace_size ? size : f->workspace_size;
+    flow_need(f, site_follow(&(site){s->task, &gpu_algebra, gpu, .plan = &s->plans[lane]}, x, NULL));
     return RESLA_OK;
 }
 
 static resla_status prepare(flow *f)
 {
-    return lanes_each(f->gpu, flow_lanes(f), plan_lane, f->self);
+    return flow_plan_lanes(f, plan_lane);
 }
 
 static resla_status compute(const flow *f, const flow_chunk *chunk)

@@ -48,6 +48,11 @@ int64_t flow_count(const flow *f, int64_t length, int64_t chunk);
 /* The cards that have a chunk: only the first if any operand is there. */
 int flow_lanes(const flow *f);
 
+/* Sets workspace_size for `prepare`. `plan` runs on each of those cards with `self`, and tells flow_need what
+ * its chunks take. */
+resla_status flow_plan_lanes(flow *f, resla_status (*plan)(device *gpu, int lane, void *self));
+void flow_need(flow *f, size_t workspace_size);
+
 /* How many chunks hide the time on the cards best, if memory allows. More than `useful` would slow a card's
  * work. */
 int64_t flow_best_chunks(const flow *f, int64_t useful);

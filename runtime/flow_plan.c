@@ -25,6 +25,18 @@ int flow_lanes(const flow *f)
     return (int)min64(f->most_lanes, f->chunks);
 }
 
+resla_status flow_plan_lanes(flow *f, resla_status (*plan)(device *gpu, int lane, void *self))
+{
+    f->workspace_size = 0;
+    return lanes_each(f->gpu, flow_lanes(f), plan, f->self);
+}
+
+void flow_need(flow *f, size_t workspace_size)
+{
+    if (workspace_size > f->workspace_size)
+        f->workspace_size = workspace_size;
+}
+
 static size_t divided_traffic(const flow *f)
 {
     size_t bytes = 0;
