@@ -137,6 +137,12 @@ void context_count_host_call(resla_context *ctx, bool named)
     ++counts->fallbacks;
 }
 
+void context_count_lapack_retries(resla_context *ctx, int64_t retries)
+{
+    ctx->gpu.counts.lapack_retries += retries;
+    ctx->gpu.counts.fallbacks += retries;
+}
+
 resla_status context_report(resla_context *ctx, verdict word)
 {
     if (!word)

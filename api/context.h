@@ -44,6 +44,9 @@ resla_status context_locate(resla_context *ctx, const void *memory, const char *
 /* Counts a call that computes on the host. `named`: the caller chose a method that only the host has. */
 void context_count_host_call(resla_context *ctx, bool named);
 
+/* Counts matrices that needed a second LAPACK driver. */
+void context_count_lapack_retries(resla_context *ctx, int64_t retries);
+
 /* Comes before all else in a public function that may use the GPU, and lasts until it returns. What happens
  * meanwhile is put down to that function. `ctx` may be NULL. */
 #define NAME_THIS_CALL(ctx)                                                                                  \

@@ -5,12 +5,6 @@
 
 #include <stdlib.h>
 
-static void count_retries(const svd_plan *plan, int64_t retries)
-{
-    plan->ctx->gpu.counts.lapack_retries += retries;
-    plan->ctx->gpu.counts.fallbacks += retries;
-}
-
 void host_solve_part(const svd_plan *plan, const svd_operands *part, int64_t first, void *workspace,
                      verdict *word)
 {
@@ -20,7 +14,7 @@ void host_solve_part(const svd_plan *plan, const svd_operands *part, int64_t fir
     const verdict found = host_svd_execute(&shorter, &plan->rules, part, workspace, &retries);
     if (found && !*word)
         *word = VERDICT(first + VERDICT_MATRIX(found), VERDICT_CODE(found));
-    count_retries(plan, retries);
+    context_count_lapack_retries(plan->ctx, retries);
 }
 
 /* Without a callback, a batch is one slice. With it, each slice is still long enough to occupy the threads.
@@ -60,7 +54,7 @@ static resla_status solve(const svd_plan *plan, const svd_call *call, void *stag
             host_list_execute(&plan->list->host, &plan->rules, local[OPERAND_INFO].data, workspace, &retries);
     else
         TRY(solve_in_slices(plan, local, workspace, word));
-    count_retries(plan, retries);
+    context_count_lapack_retries(plan->ctx, retries);
     TRY(call_store_outputs(plan, call, local));
     return call->where.any_on_device ? device_wait(gpu) : RESLA_OK;
 }

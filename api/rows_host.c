@@ -25,7 +25,6 @@ static host_room partition(const host_plan *plan, layout *room)
 static resla_status run(const row_job *job, const host_plan *plan, const host_room *r, block_factors *found)
 {
     const truncation none = no_truncation();
-    resla_counts *counts = &job->ctx->gpu.counts;
     _Atomic int64_t retries = 0;
     double scale = 1;
     found->exponents[0] = NAN;
@@ -35,8 +34,7 @@ static resla_status run(const row_job *job, const host_plan *plan, const host_ro
                                &(svd_operands){r->scaled, r->q, found->s, found->vh, found->info},
                                r->workspace, &retries);
     }
-    counts->lapack_retries += retries;
-    counts->fallbacks += retries;
+    context_count_lapack_retries(job->ctx, retries);
     TRY(block_factors_solve(found, job));
     if (job->u.cols) {
         const resla_matrix u = view_block(r->scaled, 0, 0, job->u.rows, job->u.cols);

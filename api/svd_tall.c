@@ -4,7 +4,6 @@
 
 #include "api/svd_gpu.h"
 #include "host_fallback/deliver.h"
-#include "host_fallback/entries.h"
 #include "host_fallback/signs.h"
 
 /* One matrix, turned if need be so that it is tall. */
@@ -32,14 +31,6 @@ static svd_operands made_tall(svd_operands x)
                                                  view_transposed(x.u), x.info};
 }
 
-static void unscale(const svd_operands *x, int exponent)
-{
-    for (int64_t i = 0; i < x->s.rows; ++i)
-        entry_set(&x->s, i, 0, ldexp(creal(entry_get(&x->s, i, 0)), -exponent), 0);
-    if (x->s.rows && isinf(creal(entry_get(&x->s, 0, 0))))
-        x->info->code = RESLA_ERROR_OVERFLOW;
-}
-
 static resla_status solve_stack(const row_stack *stack, void *self)
 {
     const tall_matrix *t = self;
@@ -51,7 +42,8 @@ static resla_status solve_stack(const row_stack *stack, void *self)
     plan.options.flags &= ~(uint32_t)SVD_RETRY_ON_HOST;
     plan.rules = no_truncation();
     TRY(gpu_solve_and_wait(&plan, &call, NULL));
-    unscale(&x, stack->exponent);
+    if (x.s.rows && !spectrum_unscale(spectrum_of(&x.s, 0), stack->exponent))
+        x.info->code = RESLA_ERROR_OVERFLOW;
     return RESLA_OK;
 }
 

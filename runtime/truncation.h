@@ -5,6 +5,7 @@
 #include "runtime/parts.h"
 
 #include <float.h>
+#include <math.h>
 #include <resla/svd.h>
 
 /* A negative number turns a rule off. */
@@ -49,6 +50,14 @@ EITHER_SIDE double spectrum_at(spectrum s, int64_t i)
 EITHER_SIDE void spectrum_set(spectrum s, int64_t i, double value)
 {
     part_set(s.data, s.single, i * s.stride, value);
+}
+
+/* For values in falling order that are too large by 2 to this power. False if the first overflows. */
+static inline bool spectrum_unscale(spectrum s, int exponent)
+{
+    for (int64_t i = 0; i < s.count; ++i)
+        spectrum_set(s, i, ldexp(spectrum_at(s, i), -exponent));
+    return !isinf(spectrum_at(s, 0));
 }
 
 /* A value's square in units of the largest's, which may not be representable itself. */

@@ -29,17 +29,9 @@ void householder_factor(const householder *qr)
     const lapack_int m = (lapack_int)a->rows, n = (lapack_int)a->cols, size = work_size(a);
     if (view_is_empty(a))
         return;
-    if (a->dtype == RESLA_F32)
-        (void)LAPACKE_sgeqrf_work(LAPACK_COL_MAJOR, m, n, a->data, m, qr->tau, qr->work, size);
-    else if (a->dtype == RESLA_F64)
-        (void)LAPACKE_dgeqrf_work(LAPACK_COL_MAJOR, m, n, a->data, m, qr->tau, qr->work, size);
-    else if (a->dtype == RESLA_C64)
-        (void)LAPACKE_cgeqrf_work(LAPACK_COL_MAJOR, m, n, a->data, m, qr->tau, qr->work, size);
-    else
-        (void)LAPACKE_zgeqrf_work(LAPACK_COL_MAJOR, m, n, a->data, m, qr->tau, qr->work, size);
+    (void)BY_TYPE(a->dtype, LAPACKE_sgeqrf_work, LAPACKE_dgeqrf_work, LAPACKE_cgeqrf_work,
+                  LAPACKE_zgeqrf_work, LAPACK_COL_MAJOR, m, n, a->data, m, qr->tau, qr->work, size);
 }
-
-#define APPLY_ARGUMENTS LAPACK_COL_MAJOR, 'L', 'N', m, n, k, a->data, m, qr->tau, c->data, m, qr->work, size
 
 void householder_apply(const householder *qr, const resla_matrix *c)
 {
@@ -48,12 +40,7 @@ void householder_apply(const householder *qr, const resla_matrix *c)
     const lapack_int k = (lapack_int)min64(a->rows, a->cols);
     if (view_is_empty(c))
         return;
-    if (a->dtype == RESLA_F32)
-        (void)LAPACKE_sormqr_work(APPLY_ARGUMENTS);
-    else if (a->dtype == RESLA_F64)
-        (void)LAPACKE_dormqr_work(APPLY_ARGUMENTS);
-    else if (a->dtype == RESLA_C64)
-        (void)LAPACKE_cunmqr_work(APPLY_ARGUMENTS);
-    else
-        (void)LAPACKE_zunmqr_work(APPLY_ARGUMENTS);
+    (void)BY_TYPE(a->dtype, LAPACKE_sormqr_work, LAPACKE_dormqr_work, LAPACKE_cunmqr_work,
+                  LAPACKE_zunmqr_work, LAPACK_COL_MAJOR, 'L', 'N', m, n, k, a->data, m, qr->tau, c->data, m,
+                  qr->work, size);
 }

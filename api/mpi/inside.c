@@ -17,9 +17,7 @@ message *resla_private_error(resla_context *ctx)
 
 static resla_status check_one_matrix(const resla_matrix *v, const char *name, message *error)
 {
-    static const char *const extents[] = {"rows", "cols", "batch"};
-    const resla_array array = resla_array_of(v);
-    TRY(check_size(&array, name, extents, error));
+    TRY(check_matrix(v, name, error));
     if (v->batch != 1)
         return FAIL(error, RESLA_ERROR_UNSUPPORTED, "%s.batch is %" PRId64 "; ranks share one matrix", name,
                     v->batch);

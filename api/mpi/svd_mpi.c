@@ -3,11 +3,11 @@
 #include "api/mpi/alike.h"
 #include "api/mpi/tree.h"
 #include "api/rows.h"
-#include "host_fallback/entries.h"
 #include "host_fallback/packed.h"
 
 #include <inttypes.h>
 #include <limits.h>
+#include <math.h>
 #include <resla/mpi.h>
 #include <stdlib.h>
 
@@ -57,15 +57,6 @@ static resla_status allocate(job *j, const row_stack *stack)
     return RESLA_OK;
 }
 
-static void unscale_values(job *j, int exponent)
-{
-    const bool single = dtype_is_single(j->s.dtype);
-    for (int64_t i = 0; i < j->s.rows; ++i)
-        part_set(j->s.data, single, i, ldexp(part_get(j->s.data, single, i), -exponent));
-    if (!isfinite(packed_largest(&j->s)))
-        j->info.code = RESLA_ERROR_OVERFLOW;
-}
-
 /* The rules wait until the values have their true scale. */
 static resla_status solve_triangle(job *j, const resla_matrix *triangle, int exponent)
 {
@@ -77,9 +68,13 @@ static resla_status solve_triangle(job *j, const resla_matrix *triangle, int exp
     options.flags = mine->options.flags | SVD_OVERWRITE_INPUT;
     TRY(svd_compute(mine->ctx, triangle, mine->u ? &u : NULL, &j->s, mine->vh ? &j->vh : NULL, &j->info,
                     &options));
-    unscale_values(j, exponent);
-    if (truncation_is_on(&mine->rules) && j->s.rows > 0)
-        truncation_apply(&mine->rules, spectrum_of(&j->s, 0), &j->info);
+    if (j->s.rows == 0)
+        return RESLA_OK;
+    const spectrum values = spectrum_of(&j->s, 0);
+    if (!spectrum_unscale(values, exponent))
+        j->info.code = RESLA_ERROR_OVERFLOW;
+    if (truncation_is_on(&mine->rules))
+        truncation_apply(&mine->rules, values, &j->info);
     return RESLA_OK;
 }
 
