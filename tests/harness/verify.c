@@ -1,5 +1,6 @@
 #include "tests/harness/verify.h"
 
+#include "tests/harness/trace.h"
 #include "tests/support/measure.h"
 #include "tests/support/reference.h"
 
@@ -217,4 +218,14 @@ void solve_families(resla_dtype dtype, shape size, family_list families)
     problem p = problem_of(dtype, size, families);
     solve_with_every_method(&p, (call_spec){0});
     problem_free(&p);
+}
+
+void verify_silent_execution(call *c)
+{
+    svd_plan *plan = call_plan(c);
+    REQUIRE_OK(resla_trace_begin(context));
+    const resla_status status = call_execute(c, plan, NULL, 0);
+    const resla_counts seen = end_trace();
+    expect_counts(is_silent(seen), c->label, seen);
+    verify_outcome(c, status);
 }

@@ -37,4 +37,7 @@ void solve_with_every_method(const problem *p, call_spec spec);
 /* The commonest test: thin factors of one matrix of each family, with every method. */
 void solve_families(resla_dtype dtype, shape size, family_list families);
 
+/* Plans the call, and traces the plan's first execution, which must be silent as well as right. */
+void verify_silent_execution(call *c);
+
 #endif

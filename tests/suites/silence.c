@@ -72,12 +72,7 @@ START_TEST(a_plans_first_execution_is_silent)
 {
     problem p = problem_of(RESLA_F32, (shape){700, 40}, only(&ramp_family));
     call c = call_new(&p, (call_spec){.method = method_name(_i)});
-    svd_plan *plan = call_plan(&c);
-    REQUIRE_OK(resla_trace_begin(context));
-    const resla_status status = call_execute(&c, plan, NULL, 0);
-    const resla_counts seen = end_trace();
-    expect_counts(is_silent(seen), c.label, seen);
-    verify_outcome(&c, status);
+    verify_silent_execution(&c);
     call_free(&c);
     problem_free(&p);
 }

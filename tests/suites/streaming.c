@@ -189,12 +189,7 @@ START_TEST(a_resident_batch_is_chunked_silently)
     call c = call_new(&p, (call_spec){0});
     const size_t limit = svd_plan_workspace_size(call_plan(&c)) / 7;
     limit_context(limit, 1);
-    svd_plan *plan = call_plan(&c);
-    REQUIRE_OK(resla_trace_begin(context));
-    const resla_status status = call_execute(&c, plan, NULL, 0);
-    const resla_counts seen = end_trace();
-    expect_counts(is_silent(seen), c.label, seen);
-    verify_outcome(&c, status);
+    verify_silent_execution(&c);
     expect_peak_within(limit, c.label);
     call_free(&c);
     problem_free(&p);
