@@ -153,12 +153,11 @@ static resla_status make(array_plan **list, const array_plan *outline, bool rese
 static resla_status add_plan(array_plan **list, const array_plan *outline, bool reserves)
 {
     device *gpu = &outline->ctx->gpu;
-    if (gpu->open)
-        TRY(context_enter(outline->ctx));
+    TRY(context_enter(outline->ctx));
     const resla_counts before = planning_begin(&gpu->counts);
     const resla_status status = make(list, outline, reserves);
     planning_end(&gpu->counts, &before, status == RESLA_OK);
-    return gpu->open ? device_leave(gpu, status) : status;
+    return context_leave(outline->ctx, status);
 }
 
 /* Only follows planning, so nothing is being captured. What a graph may use is beyond the limit's reach. */

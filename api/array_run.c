@@ -195,11 +195,9 @@ static resla_status run_on_host(array_plan *plan, const array_call *call, void *
 
 static resla_status run_on_backend(array_plan *plan, const array_call *call, void *workspace)
 {
-    if (!plan->gpu->open)
-        return run_on_host(plan, call, workspace);
     TRY(context_enter(plan->ctx));
-    return device_leave(plan->gpu,
-                        (array_plan_on_host(plan) ? run_on_host : run_on_gpu)(plan, call, workspace));
+    return context_leave(plan->ctx,
+                         (array_plan_on_host(plan) ? run_on_host : run_on_gpu)(plan, call, workspace));
 }
 
 resla_status array_run(array_plan *plan, const array_call *call, void *workspace)

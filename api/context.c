@@ -107,9 +107,16 @@ resla_status context_check(resla_context *ctx)
 
 resla_status context_enter(resla_context *ctx)
 {
+    if (!ctx->gpu.open)
+        return RESLA_OK;
     TRY(device_enter(&ctx->gpu));
     const resla_status status = device_use_stream(&ctx->gpu);
     return status == RESLA_OK ? RESLA_OK : device_leave(&ctx->gpu, status);
+}
+
+resla_status context_leave(resla_context *ctx, resla_status status)
+{
+    return ctx->gpu.open ? device_leave(&ctx->gpu, status) : status;
 }
 
 resla_status context_locate(resla_context *ctx, const void *memory, const char *name, int *location)
@@ -187,7 +194,7 @@ resla_status resla_synchronize(resla_context *ctx)
     if (!ctx->gpu.open)
         return RESLA_OK;
     TRY(context_enter(ctx));
-    const resla_status status = device_leave(&ctx->gpu, synchronize(ctx));
+    const resla_status status = context_leave(ctx, synchronize(ctx));
     if (status != RESLA_ERROR_CAPTURE)
         holdings_collect(ctx, false);
     return status;

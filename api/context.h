@@ -34,8 +34,10 @@ static inline bool context_has_gpu(const resla_context *ctx)
     return ctx->options.backend != RESLA_BACKEND_HOST;
 }
 
-/* device_enter, then device_use_stream. If it succeeds, device_leave must follow. */
+/* device_enter, then device_use_stream, if the device is open. If it succeeds, context_leave must follow,
+ * which returns `status`. */
 resla_status context_enter(resla_context *ctx);
+resla_status context_leave(resla_context *ctx, resla_status status);
 
 /* Finds where the memory called `name` is, as memory_location does, refusing another card's. After this the
  * device is open if the memory is on it. */

@@ -22,14 +22,14 @@ static resla_status enter_to_trace(resla_context *ctx)
                     ctx->description.text);
     TRY(context_enter(ctx));
     const resla_status status = device_refuse_capture(&ctx->gpu, "beginning or ending a trace");
-    return status == RESLA_OK ? RESLA_OK : device_leave(&ctx->gpu, status);
+    return status == RESLA_OK ? RESLA_OK : context_leave(ctx, status);
 }
 
 resla_status resla_trace_begin(resla_context *ctx)
 {
     TRY(context_check(ctx));
     TRY(enter_to_trace(ctx));
-    return device_leave(&ctx->gpu, trace_begin(&ctx->gpu));
+    return context_leave(ctx, trace_begin(&ctx->gpu));
 }
 
 resla_status resla_trace_end(resla_context *ctx, resla_counts *counts, size_t size)
@@ -37,7 +37,7 @@ resla_status resla_trace_end(resla_context *ctx, resla_counts *counts, size_t si
     resla_counts traced;
     TRY(check_counts(ctx, counts));
     TRY(enter_to_trace(ctx));
-    TRY(device_leave(&ctx->gpu, trace_end(&ctx->gpu, &traced)));
+    TRY(context_leave(ctx, trace_end(&ctx->gpu, &traced)));
     write_sized(counts, size, &traced, sizeof traced);
     return RESLA_OK;
 }

@@ -9,7 +9,7 @@ static resla_status enter_outside_capture(resla_context *ctx)
 {
     TRY(context_enter(ctx));
     const resla_status status = device_refuse_capture(&ctx->gpu, "beginning or ending a region");
-    return status == RESLA_OK ? RESLA_OK : device_leave(&ctx->gpu, status);
+    return status == RESLA_OK ? RESLA_OK : context_leave(ctx, status);
 }
 
 resla_status resla_region_begin(resla_context *ctx, const char *name)
@@ -24,7 +24,7 @@ resla_status resla_region_begin(resla_context *ctx, const char *name)
         return hooks_begin_region(&gpu->hooks, name, &obstacle, &ctx->error);
     }
     TRY(enter_outside_capture(ctx));
-    return device_leave(gpu, hooks_begin_region(&gpu->hooks, name, NULL, &ctx->error));
+    return context_leave(ctx, hooks_begin_region(&gpu->hooks, name, NULL, &ctx->error));
 }
 
 /* Waiting for the whole device would stall other threads, and break their captures. */
@@ -37,7 +37,7 @@ static resla_status wait_and_end(resla_context *ctx)
     const resla_status status =
         entered == RESLA_OK && gpu->hooks.innermost->recording ? device_wait_uncounted(gpu) : entered;
     hooks_end_region(&gpu->hooks, status == RESLA_OK ? NULL : &ctx->error);
-    return entered == RESLA_OK ? device_leave(gpu, status) : status;
+    return entered == RESLA_OK ? context_leave(ctx, status) : status;
 }
 
 static resla_status check_counted(resla_context *ctx)

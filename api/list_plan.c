@@ -127,7 +127,7 @@ static resla_status choose_and_plan(svd_plan *plan, svd_info *info)
     if (reason)
         return plan_on_host(plan, reason);
     TRY(context_enter(ctx));
-    return device_leave(&ctx->gpu, plan_on_gpu(plan));
+    return context_leave(ctx, plan_on_gpu(plan));
 }
 
 static resla_status create(resla_context *ctx, svd_plan **plan, int64_t count, const resla_matrix *a,

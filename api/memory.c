@@ -37,7 +37,7 @@ resla_status resla_free(resla_context *ctx, void *memory)
         return RESLA_OK;
     }
     TRY(context_enter(ctx));
-    return device_leave(&ctx->gpu, free_on_device(&ctx->gpu, memory));
+    return context_leave(ctx, free_on_device(&ctx->gpu, memory));
 }
 
 static resla_status copy_on_stream(device *gpu, void *to, const void *from, size_t bytes, copy_way way)
@@ -65,6 +65,5 @@ resla_status resla_copy(resla_context *ctx, void *to, const void *from, size_t b
     }
     static const copy_way ways[2][2] = {{HOST_TO_HOST, HOST_TO_DEVICE}, {DEVICE_TO_HOST, DEVICE_TO_DEVICE}};
     TRY(context_enter(ctx));
-    return device_leave(&ctx->gpu,
-                        copy_on_stream(&ctx->gpu, to, from, bytes, ways[source >= 0][target >= 0]));
+    return context_leave(ctx, copy_on_stream(&ctx->gpu, to, from, bytes, ways[source >= 0][target >= 0]));
 }

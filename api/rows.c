@@ -107,14 +107,14 @@ static resla_status solve_located(const row_job *job, whereabouts where)
         return solve_without_blocks(job);
     if (!why_on_host(ctx, where, shape_gain(&shape) < 1)) {
         TRY(context_enter(ctx));
-        return device_leave(&ctx->gpu, solve_on_gpu(job));
+        return context_leave(ctx, solve_on_gpu(job));
     }
     if (where.any_on_device)
         return FAIL(&ctx->error, RESLA_ERROR_UNSUPPORTED,
                     "%s.data is device memory, but the context uses no GPU", job->a_on_device ? "a" : "u");
     if (where.any_pinned && ctx->gpu.open) {
         TRY(context_enter(ctx));
-        TRY(device_leave(&ctx->gpu, device_wait(&ctx->gpu)));
+        TRY(context_leave(ctx, device_wait(&ctx->gpu)));
     }
     context_count_host_call(ctx, false);
     return rows_on_host(job);

@@ -20,11 +20,8 @@ static resla_status run_on_host(const svd_plan *plan, const svd_call *call, void
 
 static resla_status run_on_backend(const svd_plan *plan, const svd_call *call, void *workspace)
 {
-    resla_context *ctx = plan->ctx;
-    if (!ctx->gpu.open)
-        return run_on_host(plan, call, workspace);
-    TRY(context_enter(ctx));
-    return device_leave(&ctx->gpu, (plan->on_host ? run_on_host : gpu_solve)(plan, call, workspace));
+    TRY(context_enter(plan->ctx));
+    return context_leave(plan->ctx, (plan->on_host ? run_on_host : gpu_solve)(plan, call, workspace));
 }
 
 static resla_status run(svd_plan *plan, const svd_call *call, void *workspace)

@@ -48,5 +48,5 @@ static resla_status plan_on_entered_gpu(svd_plan *plan, const svd_call *call, bo
 resla_status plan_for_gpu(svd_plan *plan, const svd_call *call, bool uses_arena)
 {
     TRY(context_enter(plan->ctx));
-    return device_leave(&plan->ctx->gpu, plan_on_entered_gpu(plan, call, uses_arena));
+    return context_leave(plan->ctx, plan_on_entered_gpu(plan, call, uses_arena));
 }

@@ -158,7 +158,7 @@ static resla_status reserve_workspace(const svd_plan *plan)
     device *gpu = &plan->ctx->gpu;
     void *memory = NULL;
     TRY(context_enter(plan->ctx));
-    return device_leave(gpu, arena_reserve(gpu, plan->reserved, &memory));
+    return context_leave(plan->ctx, arena_reserve(gpu, plan->reserved, &memory));
 }
 
 resla_status plan_begin(resla_context *ctx, svd_plan **plan, svd_options *checked, const svd_options *options)

@@ -54,8 +54,9 @@ static resla_status plan_lane(device *gpu, int lane, void *argument)
         const resla_array near = flow_near(f, i, 0);
         x[i] = matrix_of(&near);
     }
-    flow_need(f, site_follow(&(site){s->task, &gpu_algebra, gpu, .plan = &s->plans[lane]}, x, NULL));
-    return RESLA_OK;
+    site at = {s->task, &gpu_algebra, gpu, .plan = &s->plans[lane]};
+    flow_need(f, site_follow(&at, x, NULL));
+    return at.status;
 }
 
 static resla_status prepare(flow *f)
@@ -196,12 +197,8 @@ static resla_status run_located(const task *t, progress heard)
     /* A product alone never repays the trip. */
     const bool on_host = reason_for_host(ctx, &(svd_call){.where = t->where},
                                          solves(t) ? shape_gain(&t->shape) : 0, &t->options);
-    if (!ctx->gpu.open) {
-        TRY(run_on_host(t, heard, &word));
-    } else {
-        TRY(context_enter(ctx));
-        TRY(device_leave(&ctx->gpu, (on_host ? run_on_host : run_on_gpu)(t, heard, &word)));
-    }
+    TRY(context_enter(ctx));
+    TRY(context_leave(ctx, (on_host ? run_on_host : run_on_gpu)(t, heard, &word)));
     return context_report(ctx, word);
 }
 

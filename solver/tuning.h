@@ -107,6 +107,10 @@ enum {
 
     GEMM_WORKSPACE_BYTES = 64 << 10,
 
+    /* At this side cuSOLVER factors one matrix in the time that cuBLAS takes for a batch; at twice it, four.
+     */
+    LU_EVEN_SIDE = 200,
+
     /* A block of a pass over a large matrix takes as long to start as for the first depth, and goes no deeper
      * than the second. */
     PASS_START_DEPTH = 128,

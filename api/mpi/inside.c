@@ -91,7 +91,7 @@ resla_status resla_private_store(resla_context *ctx, const resla_matrix *to, con
         return RESLA_OK;
     }
     TRY(context_enter(ctx));
-    return device_leave(&ctx->gpu, upload(&ctx->gpu, to, from));
+    return context_leave(ctx, upload(&ctx->gpu, to, from));
 }
 
 /* In tiles, since memory may be short and U may be huge. */

@@ -4,19 +4,15 @@
 #include "tests/harness/trace.h"
 #include "tests/suites/suites.h"
 
-/* The fused kernels, passes, and cuBLAS. */
-static const int64_t sides[] = {3, 9, 100};
-
-START_TEST(silent_and_replayed_on_new_data)
+/* `warm`: the captured call is not the context's first. */
+static void verify_silence_and_replay(linalg_function f, resla_dtype dtype, shape size, bool warm)
 {
-    const int64_t n = sides[_i / LINALG_FUNCTIONS];
-    const linalg_function f = (linalg_function)(_i % LINALG_FUNCTIONS);
-    const resla_dtype dtype = dtype_of(_i + _i / LINALG_FUNCTIONS);
-    const shape size = {f == ROTATION || n == 3 ? n : 2 * n, n};
     problem later = problem_of(dtype, size, gapped_families()),
             first = problem_new(dtype, size, later.a.batch, only(gapped_families().members));
     cudaStream_t stream = enter_new_stream();
     linalg_call c = linalg_new(&first, (linalg_spec){.function = f});
+    if (warm)
+        REQUIRE_OK(linalg_compute(&c));
     start_capture(stream);
     EXPECT_STATUS(c.label, linalg_compute(&c), RESLA_OK);
     cudaGraphExec_t graph = finish_capture(stream, c.label);
@@ -37,9 +33,28 @@ START_TEST(silent_and_replayed_on_new_data)
     problem_free(&later);
     leave_stream(stream);
 }
+
+/* The fused kernels, passes, and cuBLAS. */
+static const int64_t sides[] = {3, 9, 100};
+
+START_TEST(silent_and_replayed_on_new_data)
+{
+    const int64_t n = sides[_i / LINALG_FUNCTIONS];
+    const linalg_function f = (linalg_function)(_i % LINALG_FUNCTIONS);
+    verify_silence_and_replay(f, dtype_of(_i + _i / LINALG_FUNCTIONS),
+                              (shape){f == ROTATION || n == 3 ? n : 2 * n, n}, false);
+}
+END_TEST
+
+/* Their determinants are cuSOLVER's, except in a capture that comes first. */
+START_TEST(rotations_of_a_few_large_matrices)
+{
+    verify_silence_and_replay(ROTATION, dtype_of(_i), (shape){601, 601}, _i < DTYPES);
+}
 END_TEST
 
 void add_linalg_silence_tests(Suite *suite)
 {
     add_test(suite, silent_and_replayed_on_new_data, LINALG_FUNCTIONS * COUNT(sides));
+    add_test(suite, rotations_of_a_few_large_matrices, DTYPES + 1);
 }
