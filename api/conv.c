@@ -26,11 +26,29 @@ static const conv_method *const *methods_for(const array_job *job)
     return job->host_reason ? host_conv_methods : gpu_conv_methods;
 }
 
-static conv_problem problem_of(const array_job *job, const resla_array views[ARRAY_COUNT])
+/* The fastest of the table's methods, or the named one, and its cycles: INFINITY if it cannot do the problem.
+ * An axis with one tap may as well be part of the batch, so that is tried too. */
+static double choose(conv_solver *best, const array_job *job, const resla_array views[ARRAY_COUNT],
+                     const conv_method *const *table, const conv_method *named, const device_facts *facts)
 {
-    const conv_arrays given = {
-        views[ARRAY_IN], views[ARRAY_FILTER], views[ARRAY_OUT], job->count, {job->axes[0], job->axes[1]}};
-    return conv_problem_of(&given, (conv_mode)job->variety, job->flags & CONV_CORRELATE);
+    const conv_method *const alone[] = {named, NULL};
+    double cycles = INFINITY;
+    for (int dropped = -1; dropped < 2; ++dropped) {
+        conv_arrays given = {
+            views[ARRAY_IN], views[ARRAY_FILTER], views[ARRAY_OUT], job->count, {job->axes[0], job->axes[1]}};
+        if (dropped >= 0) {
+            if (job->count < 2 || given.filter.shape[job->axes[dropped]] > 1)
+                continue;
+            given.count = 1;
+            given.axes[0] = job->axes[1 - dropped];
+        }
+        const conv_problem problem =
+            conv_problem_of(&given, (conv_mode)job->variety, job->flags & CONV_CORRELATE);
+        if (dropped < 0)
+            *best = (conv_solver){named ? named : *table, .problem = problem};
+        conv_method_improve(best, &cycles, named ? alone : table, &problem, facts);
+    }
+    return cycles;
 }
 
 /* Returns the prepared filter, and sets the method's own part of the workspace. */
@@ -50,10 +68,8 @@ static resla_status create(array_plan *base)
     message_set(&base->description, "none: the input is empty");
     if (array_is_empty(&base->local[ARRAY_IN]))
         return RESLA_OK;
-    conv_solver solver = {job->method, .problem = problem_of(job, base->local)};
-    if (!job->method)
-        solver.method = conv_method_fastest(methods_for(job), &solver.problem, &gpu->facts);
-    else if (isinf(job->method->cycles(&solver.problem, &gpu->facts)))
+    conv_solver solver;
+    if (isinf(choose(&solver, job, base->local, methods_for(job), job->method, &gpu->facts)) && job->method)
         return FAIL(gpu->error, RESLA_ERROR_UNSUPPORTED,
                     "options.method is \"%s\", which cannot do this problem: %s%s", job->method->name,
                     job->method->limits ? "" : "it is for when ",
@@ -141,9 +157,7 @@ static bool is_small(const array_job *job, const array_call *call, const conv_me
 {
     if (call->where.any_on_device || array_is_empty(&call->views[ARRAY_IN]))
         return true;
-    const conv_problem problem = problem_of(job, call->views);
-    const conv_method *method = on_host ? on_host : conv_method_fastest(host_conv_methods, &problem, NULL);
-    return method->cycles(&problem, NULL) < host_cycles;
+    return choose(&(conv_solver){0}, job, call->views, host_conv_methods, on_host, NULL) < host_cycles;
 }
 
 static resla_status choose_backend(resla_context *ctx, array_job *job, const array_call *call,

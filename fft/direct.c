@@ -5,7 +5,7 @@
 
 #include <limits.h>
 
-/* Every card gives a block this much. The taps keep the sums short enough to be accurate. */
+/* Every card gives a block this much. The taps keep the kernel's runs few enough to be accurate. */
 enum { MOST_SHARED = 48 << 10, MOST_TAPS = 1024, LANES = 32 };
 
 static int power_of_two_within(int64_t wanted, int least, int most)

@@ -3,10 +3,19 @@
 #include "host_fallback/entries.h"
 #include "host_fallback/host_fft.h"
 
+#include <math.h>
 #include <string.h>
 
-/* Outputs that are summed together, in the nearest cache. */
-enum { PIECE = 512 };
+/* Outputs that are summed together, in the nearest cache, and the terms in a run. */
+enum { PIECE = 512, RUN = 32 };
+
+/* A running sum of n like terms errs by up to n / 4 eps. So for double data, runs are added with
+ * compensation. */
+typedef struct piece {
+    int64_t first, count; /* of a row's outputs */
+    int64_t terms;
+    double sums[PIECE], earlier[PIECE], lost[PIECE]; /* the last two only after a whole run */
+} piece;
 
 static int parts_of(const conv_problem *p)
 {
@@ -85,32 +94,56 @@ static resla_status set_filter(const conv_solver *solver, device *gpu, const voi
     return RESLA_OK;
 }
 
-/* Adds to `count` sums, from output `first` on, `sign` times one row convolved with one row of taps. */
-static void add_row(const conv_problem *p, double *restrict sums, int64_t first, int64_t count,
-                    const double *row, const double *taps, double sign)
+static void end_run(piece *to)
+{
+    if (to->terms == RUN) {
+        memset(to->earlier, 0, (size_t)to->count * sizeof *to->earlier);
+        memset(to->lost, 0, (size_t)to->count * sizeof *to->lost);
+    }
+    for (int64_t i = 0; i < to->count; ++i) {
+        const double total = to->earlier[i] + to->sums[i], added = total - to->earlier[i];
+        to->lost[i] += (to->earlier[i] - (total - added)) + (to->sums[i] - added);
+        to->earlier[i] = total;
+        to->sums[i] = 0;
+    }
+}
+
+static double total_of(const piece *from, int64_t i)
+{
+    if (from->terms < RUN)
+        return from->sums[i];
+    return from->earlier[i] + (from->sums[i] + (isfinite(from->earlier[i]) ? from->lost[i] : 0));
+}
+
+/* Adds `sign` times one row convolved with one row of taps. */
+static void add_row(const conv_problem *p, piece *restrict to, const double *row, const double *taps,
+                    double sign)
 {
     const conv_axis *x = &p->x;
     for (int period = -p->wraps; period <= p->wraps; ++period) {
-        const int64_t origin = first + x->offset + period * x->length;
-        for (int64_t j = max64(0, origin - x->length + 1); j < min64(x->taps, origin + count); ++j) {
+        const int64_t origin = to->first + x->offset + period * x->length;
+        for (int64_t j = max64(0, origin - x->length + 1); j < min64(x->taps, origin + to->count); ++j) {
             const double tap = sign * taps[j];
-            const int64_t shift = origin - j, end = min64(count, x->length - shift);
+            const int64_t shift = origin - j, end = min64(to->count, x->length - shift);
             for (int64_t i = max64(0, -shift); i < end; ++i)
-                sums[i] += tap * row[i + shift];
+                to->sums[i] += tap * row[i + shift];
+            if (!dtype_is_single(p->dtype) && ++to->terms % RUN == 0)
+                end_run(to);
         }
     }
 }
 
 /* One part of a piece of output row `y`. */
-static void sum_piece(const conv_problem *p, double *sums, int64_t y, int64_t first, int64_t count, int part,
-                      const double *signal, const double *filter)
+static void sum_piece(const conv_problem *p, piece *to, int64_t y, int part, const double *signal,
+                      const double *filter)
 {
-    memset(sums, 0, (size_t)count * sizeof *sums);
+    to->terms = 0;
+    memset(to->sums, 0, (size_t)to->count * sizeof *to->sums);
     for (int64_t j = 0; j < p->y.taps; ++j) {
         int64_t row = y + p->y.offset - j;
         row = p->wraps ? (row + p->y.length) % p->y.length : row;
         for (int of_tap = 0; of_tap < parts_of(p) && row >= 0 && row < p->y.length; ++of_tap)
-            add_row(p, sums, first, count, signal + ((part ^ of_tap) * p->y.length + row) * p->x.length,
+            add_row(p, to, signal + ((part ^ of_tap) * p->y.length + row) * p->x.length,
                     filter + (of_tap * p->y.taps + j) * p->x.taps, of_tap > part ? -1 : 1);
     }
 }
@@ -123,7 +156,7 @@ static resla_status run(const conv_solver *solver, device *gpu, const void *in, 
     const int parts = parts_of(p);
     const resla_matrix signal = {(void *)in,     p->dtype,       0, p->x.length, p->y.length, 1,
                                  p->x.in_stride, p->y.in_stride, 0};
-    double sums[PIECE];
+    piece made;
     for (int64_t s = 0; s < p->signals; ++s) {
         const place at = place_of(p, s, false);
         const double *filter = (const double *)prepared + at.filter_number * parts * p->y.taps * p->x.taps;
@@ -131,12 +164,13 @@ static resla_status run(const conv_solver *solver, device *gpu, const void *in, 
         for (int64_t y = 0; y < p->y.outputs; ++y)
             for (int64_t first = 0; first < p->x.outputs; first += PIECE)
                 for (int part = 0; part < parts; ++part) {
-                    const int64_t count = min64(PIECE, p->x.outputs - first);
+                    made.first = first;
+                    made.count = min64(PIECE, p->x.outputs - first);
                     const int64_t start = at.out + y * p->y.out_stride + first * p->x.out_stride;
-                    sum_piece(p, sums, y, first, count, part, workspace, filter);
-                    for (int64_t i = 0; i < count; ++i)
+                    sum_piece(p, &made, y, part, workspace, filter);
+                    for (int64_t i = 0; i < made.count; ++i)
                         part_set(out, dtype_is_single(p->dtype), (start + i * p->x.out_stride) * parts + part,
-                                 sums[i]);
+                                 total_of(&made, i));
                 }
     }
     return RESLA_OK;

@@ -1,6 +1,5 @@
 #include "runtime/conv_method.h"
 
-#include <math.h>
 #include <string.h>
 
 const conv_method *conv_method_named(const conv_method *const *table, const char *name)
@@ -10,16 +9,14 @@ const conv_method *conv_method_named(const conv_method *const *table, const char
     return *table;
 }
 
-const conv_method *conv_method_fastest(const conv_method *const *table, const conv_problem *problem,
-                                       const device_facts *facts)
+void conv_method_improve(conv_solver *best, double *cycles, const conv_method *const *table,
+                         const conv_problem *problem, const device_facts *facts)
 {
-    const conv_method *best = *table;
-    for (double least = INFINITY; *table; ++table) {
-        const double cycles = (*table)->cycles(problem, facts);
-        if (cycles < least) {
-            least = cycles;
-            best = *table;
+    for (; *table; ++table) {
+        const double own = (*table)->cycles(problem, facts);
+        if (own < *cycles) {
+            *cycles = own;
+            *best = (conv_solver){*table, .problem = *problem};
         }
     }
-    return best;
 }

@@ -45,7 +45,9 @@ typedef struct conv_method {
 
 /* Tables end with NULL, and have a method that can do any problem. */
 const conv_method *conv_method_named(const conv_method *const *table, const char *name);
-const conv_method *conv_method_fastest(const conv_method *const *table, const conv_problem *problem,
-                                       const device_facts *facts);
+
+/* Tries the table's methods on a problem, and puts into `best` any that takes fewer than `*cycles`. */
+void conv_method_improve(conv_solver *best, double *cycles, const conv_method *const *table,
+                         const conv_problem *problem, const device_facts *facts);
 
 #endif

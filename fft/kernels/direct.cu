@@ -63,8 +63,12 @@ DEVICE void hold_tile(const conv_problem &p, const tiling &t, const T *in, int64
     __pipeline_wait_prior(0);
 }
 
-template <class T>
-static __global__ void __launch_bounds__(DIRECT_MOST_THREADS, 4)
+/* A running sum of n like products errs by up to n / 4 eps. One of more than the first many is made in runs
+ * of about the second many taps. */
+constexpr int MOST_PRODUCTS = 64, RUN_TAPS = 24;
+
+template <class T, bool IN_RUNS>
+static __global__ void __launch_bounds__(DIRECT_MOST_THREADS, IN_RUNS ? 3 : 4)
     direct_kernel(conv_problem p, tiling t, const T *in, const run_of<T> *prepared, T *out)
 {
     using P = run_of<T>;
@@ -86,7 +90,19 @@ static __global__ void __launch_bounds__(DIRECT_MOST_THREADS, 4)
               apart = down * t.held_width + along;
     const P *held = reinterpret_cast<const P *>(tile_memory) + row * t.held_width + lane;
     const P *filter = prepared + own.filter * p.y.taps * t.filter_width;
-    P sums[DIRECT_GROUPS] = {};
+    P sums[DIRECT_GROUPS] = {}, earlier[DIRECT_GROUPS] = {};
+    int run = 0;
+    const auto end_run = [&](int more_taps) {
+        if (!IN_RUNS || (run += more_taps) < RUN_TAPS)
+            return;
+        run = 0;
+#pragma unroll
+        for (int at = 0; at < DIRECT_GROUPS * P::SIZE; ++at) {
+            T &sum = sums[at / P::SIZE].at[at % P::SIZE], &total = earlier[at / P::SIZE].at[at % P::SIZE];
+            total = total + sum;
+            sum = make<T>(0);
+        }
+    };
 #pragma unroll 1
     for (int rows_left = int(p.y.taps); rows_left;
          --rows_left, held += t.held_width, filter += t.filter_width) {
@@ -118,27 +134,31 @@ static __global__ void __launch_bounds__(DIRECT_MOST_THREADS, 4)
         for (; (pack + 2) * P::SIZE <= taps; pack += 2) {
             slide(pack, P::SIZE, window[0], window[1]);
             slide(pack + 1, P::SIZE, window[1], window[0]);
+            end_run(2 * P::SIZE);
         }
         if (pack * P::SIZE < taps)
             slide(pack, taps - pack * P::SIZE, window[0], window[1]);
         if ((pack + 1) * P::SIZE < taps)
             slide(pack + 1, taps - (pack + 1) * P::SIZE, window[1], window[0]);
+        end_run(taps - pack * P::SIZE);
     }
+    end_run(RUN_TAPS);
 
 #pragma unroll
     for (int g = 0; g < DIRECT_GROUPS; ++g) {
         const int64_t y = top + row + g * down, x = left + (lane + g * along) * P::SIZE;
         T *const to = out + own.out + y * p.y.out_stride + x * p.x.out_stride;
+        const P &made = IN_RUNS ? earlier[g] : sums[g];
         if (y >= p.y.outputs)
             return;
         if (p.x.out_stride == 1 && x + P::SIZE <= p.x.outputs && uintptr_t(to) % sizeof(P) == 0) {
-            *reinterpret_cast<P *>(to) = sums[g];
+            *reinterpret_cast<P *>(to) = made;
             continue;
         }
 #pragma unroll
         for (int e = 0; e < P::SIZE; ++e)
             if (x + e < p.x.outputs)
-                to[e * p.x.out_stride] = sums[g].at[e];
+                to[e * p.x.out_stride] = made.at[e];
     }
 }
 
@@ -159,8 +179,9 @@ void launch_direct_conv(void *stream, const conv_problem *p, const tiling *t, co
 {
     for_type(p->dtype, [&](auto type) {
         using T = TYPE_OF(type);
-        launch_on(stream, direct_kernel<T>, p->signals * t->tiles, t->lanes * t->rows,
-                  size_t(t->held_width) * t->held_rows * DIRECT_PACK_BYTES, *p, *t,
+        const bool in_runs = p->y.taps * p->x.taps * (is_complex<T> ? 2 : 1) > MOST_PRODUCTS;
+        launch_on(stream, in_runs ? direct_kernel<T, true> : direct_kernel<T, false>, p->signals * t->tiles,
+                  t->lanes * t->rows, size_t(t->held_width) * t->held_rows * DIRECT_PACK_BYTES, *p, *t,
                   static_cast<const T *>(in), static_cast<const run_of<T> *>(prepared),
                   static_cast<T *>(out));
     });

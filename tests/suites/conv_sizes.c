@@ -3,6 +3,8 @@
 #include "tests/suites/suites.h"
 #include "tests/support/fourier.h"
 
+#include <complex.h>
+
 /* Takes the modes and correlation in turn, and where the filter is too long for one, another. */
 static signal_spec in_turn(signal_spec spec, int turn)
 {
@@ -114,15 +116,67 @@ START_TEST(direct_images)
 }
 END_TEST
 
+static const extents boxes[] = {SHAPE(1, 8, 8),   SHAPE(1, 4, 8),  SHAPE(1, 3, 301),
+                                SHAPE(1, 31, 31), SHAPE(1, 40, 3), SHAPE(1, 1, 1024)};
+
+static tensor flat(resla_dtype dtype, extents shape, double value)
+{
+    tensor t = tensor_new(shape);
+    const double rounded = type_eps(dtype) == type_eps(RESLA_F32) ? (float)value : value;
+    for (int64_t i = 0; i < extents_size(&shape); i++)
+        t.at[i] = rounded * (type_is_complex(dtype) ? 1 + I : 1);
+    return t;
+}
+
+/* Every addition rounds the same way. No terms cancel, so the error is relative to the result. */
+START_TEST(direct_blurs_of_a_flat_image)
+{
+    const extents box = boxes[_i / DTYPES], image = SHAPE(1, box.n[1] + 1, box.n[2] + 6);
+    const resla_dtype dtype = dtype_of(_i);
+    signal_call c =
+        signal_new(dtype, (signal_spec){.shape = image, .filter = box, .last = 2, .mode = CONV_VALID});
+    /* The widest is too much for a tile of the larger types. */
+    c.spec.method = box.n[1] == 3 && dtype != RESLA_F32 ? "auto" : "direct";
+    tensor filter = flat(dtype, box, 1 / (double)extents_size(&box));
+    for (int level = 1; level < 256; level += 6) {
+        tensor in = flat(dtype, image, level / 1.1);
+        signal_load(&c, &in, &filter);
+        tensor found = signal_result(&c, signal_compute(&c));
+        const tensor *wanted = signal_wanted(&c);
+        const double error = tensor_distance(&found, wanted) / tensor_norm(wanted) / type_eps(dtype);
+        EXPECT(error <= signal_bound(extents_size(&image)), "%s: level %d is off by %.4g eps", c.label, level,
+               error);
+        tensor_free(&found);
+        tensor_free(&in);
+    }
+    tensor_free(&filter);
+    signal_free(&c);
+}
+END_TEST
+
+/* As two axes, neither would fit a window. */
+START_TEST(the_passes_of_a_separable_filter)
+{
+    const bool down = _i / DTYPES;
+    const signal_spec spec = {.shape = SHAPE(2, down ? 400 : 9, down ? 9 : 400),
+                              .filter = SHAPE(1 + _i % 2, down ? 301 : 1, down ? 1 : 301),
+                              .last = 2};
+    for (int turn = 0; turn < 4; turn++)
+        verify_fused(dtype_of(_i), in_turn(spec, _i + turn), 512);
+}
+END_TEST
+
 void add_fused_conv_tests(Suite *suite)
 {
     add_test(suite, circles_of_powers_of_two, DTYPES * WINDOWS);
     add_test(suite, long_signals_in_segments, DTYPES * COUNT(segment_taps));
     add_test(suite, images_in_tiles, DTYPES * COUNT(image_filters));
+    add_test(suite, the_passes_of_a_separable_filter, 2 * DTYPES);
 }
 
 void add_direct_conv_tests(Suite *suite)
 {
     add_test(suite, direct_rows, DTYPES * COUNT(row_taps));
     add_test(suite, direct_images, DTYPES * COUNT(small_filters));
+    add_test(suite, direct_blurs_of_a_flat_image, DTYPES * COUNT(boxes));
 }
