@@ -214,6 +214,8 @@ void fft_route_describe(const fft_route *route, bool in_moved, bool out_moved, m
                                        : "the output");
     else
         message_append(to, "; straight through");
+    if (is_real(&route->target) && route->on->symmetrise)
+        message_append(to, ", after a pass over two planes");
     if (route->source_place == AT_INPUT && route->target_place == AT_OUTPUT && route->problem.scale != 1)
         message_append(to, ", then a pass to scale");
 }

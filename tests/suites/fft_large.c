@@ -3,6 +3,8 @@
 #include "tests/suites/suites.h"
 #include "tests/support/fourier.h"
 
+#include <stdlib.h>
+
 static const int64_t BEYOND_INT = (int64_t)1 << 31;
 
 START_TEST(a_long_prime_of_random_data)
@@ -105,11 +107,11 @@ END_TEST
 void add_fft_large_tests(Suite *suite)
 {
     add_test(suite, a_long_prime_of_random_data, 2);
-    /* These hold 16 to 48 GB. */
-    if (on_gpu()) {
-        add_test(suite, a_batch_of_more_than_2_to_the_31_points, COUNT(long_batches));
+    /* These hold 16 to 48 GB, so the host runs them only if CK_RUN_CASE names them. */
+    if (on_gpu() || getenv("CK_RUN_CASE")) {
+        add_test(suite, a_batch_of_more_than_2_to_the_31_points, on_gpu() ? COUNT(long_batches) : 1);
         add_test(suite, one_transform_of_2_to_the_31_points, 1);
-    } else {
-        add_test(suite, a_plan_for_more_than_2_to_the_31_points, 1);
     }
+    if (!on_gpu())
+        add_test(suite, a_plan_for_more_than_2_to_the_31_points, 1);
 }
