@@ -29,6 +29,7 @@ typedef struct reader {
         transfers own;        /* its part of its view's sum */
         bool past_activities; /* rows of another type have begun */
         bool ragged;          /* the last line began like a row, but was not one */
+        bool cut;             /* and the file ends within it */
     } table;
 } reader;
 
@@ -52,7 +53,7 @@ static bool starts_with(const char *text, const char *start)
 /* Rows come by falling time, so a table that was cut between two of them shows it only in its shares. */
 static bool lacks_rows(const struct open_table *table)
 {
-    const double rounding = table->rows * (table->layout.view == NVPROF ? 0.01
+    const double rounding = table->rows * (table->layout.view == NVPROF ? 0.005001
                                            : table->has_tenths          ? 0.11
                                                                         : 1);
     return table->layout.share >= 0 && table->share + rounding < 100;
@@ -66,16 +67,27 @@ static bool end_table(reader *in)
         return true;
     if (!table.rows)
         return !in->announced || refuse(in, "the table has no rows; the file may be truncated");
-    if (in->use == AS_REPORT && lacks_rows(&table) && (table.ragged || !table.has[HTOD] || !table.has[DTOH]))
+    if (in->use != AS_REPORT)
+        return true;
+    const bool lacks_direction = !table.has[HTOD] || !table.has[DTOH];
+    if (lacks_rows(&table) && (table.ragged || lacks_direction))
         return refuse(in, "the table is truncated: its shares of the time do not add up to 100%");
-    return true;
+    return !(table.cut && lacks_direction) || refuse(in, "the table is truncated within a row");
+}
+
+/* `words` begins with "== ". nvprof puts its process's number before that, or makes it eight signs. */
+static bool nvprof_says(const char *text, const char *words)
+{
+    const char *at = strstr(text, words);
+    return at && ((at > text && isdigit((unsigned char)at[-1])) ||
+                  (at - text >= 6 && starts_with(at - 6, "======") && (at - text == 6 || at[-7] != '=')));
 }
 
 static bool read_banner(reader *in, const char *text)
 {
-    if (strstr(text, BANNER "unavailable:") || strstr(text, "== Error:") ||
+    if (strstr(text, BANNER "unavailable:") || nvprof_says(text, "== Error:") ||
         strstr(text, "ERR_NVGPUCTRPERM") ||
-        (strstr(text, "== Warning:") &&
+        (nvprof_says(text, "== Warning:") &&
          (strstr(text, "dropped") || strstr(text, "not recorded") || strstr(text, "invalid timestamps"))))
         return refuse(in, text);
     if (strstr(text, TABLE_END)) {
@@ -127,8 +139,8 @@ static bool add_row(reader *in, const table_row *row)
     if (table->past_activities && !is_copy)
         return true;
     /* Without its banner, CUDA 8's table of API calls differs only in its names. */
-    if (!table->rows && starts_with(row->name, "cu") && !row->type && !strpbrk(row->name, "(<_") &&
-        table->layout.view == NVPROF) {
+    if (!table->rows && !in->announced && starts_with(row->name, "cu") && !row->type &&
+        !strpbrk(row->name, "(<_") && table->layout.view == NVPROF) {
         table->past_activities = true;
         return true;
     }
@@ -202,10 +214,12 @@ static bool read_lines(reader *in, char *bytes, size_t size)
     bool sound = true;
     for (char *line = bytes; sound && *line; line = bytes) {
         const size_t length = strcspn(line, "\r\n");
-        bytes += length + (starts_with(line + length, "\r\n") ? 2 : line[length] != '\0');
+        const bool ended = line[length] != '\0';
+        bytes += length + (starts_with(line + length, "\r\n") ? 2 : ended);
         line[length] = '\0';
         in->line++;
         sound = read_line(in, line, memcpy(copy, line, length + 1));
+        in->table.cut = in->table.ragged && !ended;
     }
     free(copy);
     return sound;
