@@ -82,5 +82,7 @@ int compare_runs(FILE *to, const record *before, const record *now, double perce
     }
     fprintf(to, "%zu of %zu cases regressed; %zu ran only before, and %zu only now.\n", regressions, shared,
             before->count - shared, now->count - shared);
-    return regressions ? EXIT_FAILURE : EXIT_SUCCESS;
+    if (*now->failed)
+        fprintf(to, "FAILED now: %s\n", now->failed);
+    return regressions || *now->failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }

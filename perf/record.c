@@ -38,6 +38,7 @@ static void read_fact(record *r, const char *line)
     sscanf(line, "# date\t%127[^\n]", r->date);
     sscanf(line, "# card\t%127[^\n]", r->card);
     sscanf(line, "# profile\t%127[^\n]", r->profile);
+    sscanf(line, "# failed\t%127[^\n]", r->failed);
 }
 
 static bool read_number(const char *text, double *number)

@@ -17,6 +17,7 @@ typedef struct record {
     char date[RECORD_TEXT], card[RECORD_TEXT], profile[RECORD_TEXT]; /* empty in plain --tsv output */
     recorded_row *rows;                                              /* one a case */
     size_t count;
+    char failed[RECORD_TEXT]; /* the last case that did, or empty */
 } record;
 
 void record_write(FILE *to, const bench *b, const row *rows, size_t count);
