@@ -38,7 +38,9 @@ START_TEST(every_allocation_of_the_library)
     int64_t requests = 0;
     while (fail_scenario(s, requests, _i % 2))
         requests++;
-    EXPECT(requests >= 3, "%s: only %lld requests were seen", s->label, (long long)requests);
+    /* A context, a workspace and, but for linalg.h, a plan. */
+    EXPECT(requests >= (s->linalg.problem ? 2 : 3), "%s: only %lld requests were seen", s->label,
+           (long long)requests);
     scenario_free(s);
 }
 END_TEST

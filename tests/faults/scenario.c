@@ -5,10 +5,11 @@
 
 #include <stdlib.h>
 
-typedef enum manner { AT_ONCE, PLANNED, AS_LIST, IN_REGION } manner;
+typedef enum manner { AT_ONCE, PLANNED, AS_LIST, IN_REGION, FOLLOWED } manner;
 typedef enum backends { EITHER, GPU_ONLY, WITH_FFT } backends;
 
-/* A transform or convolution if it has a signal's shape, and otherwise an SVD. */
+/* A transform or convolution if it has a signal's shape, a function of linalg.h if FOLLOWED, and otherwise an
+ * SVD. */
 typedef struct recipe {
     manner how;
     backends needs;
@@ -17,6 +18,7 @@ typedef struct recipe {
     shape size;
     call_spec svd;
     signal_spec signal;
+    linalg_spec linalg;
     size_t limit; /* if not zero, on a card that is listed twice */
 } recipe;
 
@@ -56,6 +58,12 @@ static const recipe recipes[] = {
     {AT_ONCE, GPU_ONLY, RESLA_F32, .size = {40, 30}, .svd = {PACKED_ON_HOST}, .limit = 70000},
     {PLANNED, GPU_ONLY, RESLA_F64, .size = {3000, 4}, .svd = {.on_host = HOST_ALL}, .limit = 200000},
     {AT_ONCE, GPU_ONLY, RESLA_C64, .signal = {.shape = SHAPE(41, 60), SIGNAL_PACKED_ON_HOST}, .limit = 30000},
+    {FOLLOWED, EITHER, RESLA_F32, .size = {30, 12}, .linalg = {PINV}},
+    {FOLLOWED, EITHER, RESLA_C64, .size = {30, 12}, .linalg = {LSTSQ, .on_host = true, .input = SCATTERED}},
+    {FOLLOWED, EITHER, RESLA_F64, .size = {3, 3}, .linalg = {POLAR, .bare = true}},
+    {FOLLOWED, GPU_ONLY, RESLA_F32, .size = {210, 210}, .linalg = {ROTATION}},
+    {FOLLOWED, EITHER, RESLA_F64, .size = {12, 30}, .linalg = {FILTER}},
+    {FOLLOWED, EITHER, RESLA_F32, .size = {200, 8}, .linalg = {PCA, .on_host = true}},
 };
 
 /* Of those that this back end can run; NULL after the last. */
@@ -95,6 +103,12 @@ scenario *scenario_new(int number)
     const recipe *r = recipe_of(number);
     scenario *s = must_alloc(1, sizeof *s);
     s->recipe = r;
+    if (r->how == FOLLOWED) {
+        s->problems[0] = problem_new(r->dtype, r->size, 1, gapped_families());
+        s->linalg = linalg_new(s->problems, r->linalg);
+        s->label = s->linalg.label;
+        return s;
+    }
     if (r->signal.shape.ndim)
         s->signal = signal_new(r->dtype, r->signal);
     else
@@ -118,8 +132,12 @@ void scenario_free(scenario *s)
         call_free(&s->calls[i]);
         problem_free(&s->problems[i]);
     }
-    if (!s->entries)
+    if (s->signal.dtype)
         signal_free(&s->signal);
+    if (s->linalg.problem) {
+        linalg_free(&s->linalg);
+        problem_free(s->problems);
+    }
     free(s);
 }
 
@@ -185,6 +203,8 @@ static resla_status start(scenario *s)
         return run_list(s->calls);
     case IN_REGION:
         return run_in_region(s->calls);
+    case FOLLOWED:
+        return linalg_compute(&s->linalg);
     default:
         return s->entries ? call_compute(s->calls) : signal_compute(&s->signal);
     }
@@ -202,8 +222,12 @@ void scenario_verify(scenario *s, resla_status status)
         verify_outcome(&s->calls[i], status);
         call_load(&s->calls[i], &s->problems[i]);
     }
-    if (!s->entries)
+    if (s->signal.dtype)
         signal_verify(&s->signal, status);
+    if (s->linalg.problem) {
+        linalg_verify(&s->linalg, status);
+        linalg_load(&s->linalg, s->problems);
+    }
 }
 
 void scenario_verify_input(scenario *s)
@@ -213,7 +237,12 @@ void scenario_verify_input(scenario *s)
         verify_memory(&s->calls[i]);
         call_load(&s->calls[i], &s->problems[i]);
     }
-    if (s->entries)
+    if (s->linalg.problem) {
+        linalg_fetch(&s->linalg);
+        EXPECT(same_bits(&s->linalg.a.mirror, &s->problems[0].a), "%s: the input has changed", s->label);
+        linalg_load(&s->linalg, s->problems);
+    }
+    if (!s->signal.dtype)
         return;
     const signal_call *c = &s->signal;
     /* In place, the memory is the output's. */

@@ -3,6 +3,7 @@
 #define RESLA_TESTS_FAULTS_SCENARIO_H
 
 #include "tests/harness/call.h"
+#include "tests/harness/linalg_call.h"
 #include "tests/harness/signal_call.h"
 
 enum { LIST_ENTRIES = 3 };
@@ -12,7 +13,8 @@ typedef struct scenario {
     int entries; /* of an SVD, or none */
     problem problems[LIST_ENTRIES];
     call calls[LIST_ENTRIES];
-    signal_call signal;
+    signal_call signal; /* these two are zeroed unless it is theirs */
+    linalg_call linalg;
     const char *label;
 } scenario;
 
