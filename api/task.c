@@ -3,6 +3,7 @@
 
 #include "api/options.h"
 #include "host_fallback/algebra.h"
+#include "host_fallback/blas_room.h"
 #include "runtime/flow.h"
 #include "runtime/lanes.h"
 #include "runtime/staging.h"
@@ -182,6 +183,7 @@ static resla_status run_on_host(const task *t, progress heard, verdict *word)
     for (int i = 0; i < TASK_OPERANDS; ++i)
         if (t->on_device[i])
             TRY(check_download(ctx, t->names[i]));
+    TRY(blas_prepare(&ctx->error));
     if (solves(t)) {
         TRY(plan_choose_host(&plan));
         TRY(plan_host_solver(&plan));

@@ -1,4 +1,4 @@
-target_sources(resla PRIVATE algebra.c blas.c conv.c deliver.c drivers.c engine.c host_svd.c matrix_svd.c packed.c randomized.c
+target_sources(resla PRIVATE algebra.c blas.c blas_room.c conv.c deliver.c drivers.c engine.c host_svd.c matrix_svd.c packed.c randomized.c
   signs.c spread.c sums.c workers.c)
 target_link_libraries(resla PRIVATE resla_lapacke)
 if(RESLA_FFTW)

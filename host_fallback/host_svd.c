@@ -2,6 +2,7 @@
  * solves it nor on how many there are. */
 #include "host_fallback/host_svd.h"
 
+#include "host_fallback/blas_room.h"
 #include "host_fallback/deliver.h"
 #include "host_fallback/workers.h"
 #include "runtime/view.h"
@@ -42,6 +43,7 @@ resla_status host_svd_plan(host_plan *plan, const svd_shape *shape, const svd_op
     *plan = (host_plan){.shape = *shape, .driver = "gesdd"};
     if (shape_is_empty(shape))
         return RESLA_OK;
+    TRY(blas_prepare(error));
 
     /* The randomized method is for large matrices, which go one at a time on OpenBLAS's threads. */
     plan->spread = (spread){.threads = 1, .chunk = shape->batch};

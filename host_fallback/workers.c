@@ -1,5 +1,6 @@
 #include "host_fallback/workers.h"
 
+#include "host_fallback/blas_room.h"
 #include "runtime/view.h"
 #include <cblas.h>
 #include <stdatomic.h>
@@ -42,7 +43,7 @@ void workers_run(int threads, void *(*task)(void *), void *argument)
     int cancellation = 0;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
     pthread_t workers[MOST_THREADS];
-    const int started = threads_start(workers, reserved, task, argument);
+    const int started = threads_start(workers, blas_has_room(reserved) ? reserved : 0, task, argument);
     task(argument);
     for (int i = 0; i < started; i++)
         pthread_join(workers[i], NULL);

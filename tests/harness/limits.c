@@ -1,6 +1,29 @@
 #include "tests/harness/limits.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+bool limit_growth(int megabytes)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit))
+        return false;
+    limit.rlim_cur = limit.rlim_max;
+    if (megabytes >= 0) {
+        char text[64] = "";
+        FILE *sizes = fopen("/proc/self/statm", "r");
+        if (!sizes)
+            return false;
+        const bool known = fgets(text, sizeof text, sizes);
+        fclose(sizes);
+        if (!known)
+            return false;
+        limit.rlim_cur = strtoul(text, NULL, 10) * (rlim_t)sysconf(_SC_PAGESIZE) + ((rlim_t)megabytes << 20);
+    }
+    return !setrlimit(RLIMIT_AS, &limit);
+}
 
 resla_options limited_options(size_t limit, int lanes)
 {

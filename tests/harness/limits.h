@@ -1,8 +1,20 @@
-/* Contexts with a memory limit, and with their card listed more than once. */
+/* Memory limits for the process and for contexts, and contexts with their card listed more than once. */
 #ifndef RESLA_TESTS_HARNESS_LIMITS_H
 #define RESLA_TESTS_HARNESS_LIMITS_H
 
 #include "tests/harness/harness.h"
+
+/* A sanitizer's allocator does not survive a limit on the address space. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define SANITIZED
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#define SANITIZED
+#endif
+#endif
+
+/* Lets the process's address space grow by so much, or if that is negative, as far as it may. */
+bool limit_growth(int megabytes);
 
 resla_options limited_options(size_t limit, int lanes);
 

@@ -4,6 +4,7 @@
 #include <check.h>
 
 void add_driver_tests(Suite *suite);
+void add_memory_tests(Suite *suite);
 void add_ring_tests(Suite *suite);
 void add_thread_tests(Suite *suite);
 

@@ -11,6 +11,7 @@ int main(void)
     tested_backend = RESLA_BACKEND_HOST;
     openblas_set_num_threads(1);
     Suite *suite = suite_create("host");
+    add_memory_tests(suite); /* before anything has called OpenBLAS */
     add_driver_tests(suite);
     add_ring_tests(suite);
     if (openblas_get_parallel() == OPENBLAS_SEQUENTIAL)

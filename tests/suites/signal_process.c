@@ -1,21 +1,11 @@
 /* Transforms and convolutions as the process's circumstances change: a fork, a free choice of back end, and
  * little memory. */
+#include "tests/harness/limits.h"
 #include "tests/harness/signal_routes.h"
 #include "tests/suites/suites.h"
 
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <unistd.h>
-
-/* A sanitizer's allocator does not survive a limit on the address space. */
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-#define SANITIZED
-#elif defined(__has_feature)
-#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
-#define SANITIZED
-#endif
-#endif
 
 /* Returns the number of calls that were not refused. */
 static int use_inherited_context(signal_call *c)
@@ -106,20 +96,11 @@ END_TEST
 static bool leave_only(int megabytes)
 {
     static void *ballast;
-    struct rlimit limit;
-    char text[64] = "";
-    FILE *sizes = fopen("/proc/self/statm", "r");
-    if (!sizes)
-        return false;
-    const bool known = fgets(text, sizeof text, sizes) && !getrlimit(RLIMIT_AS, &limit);
-    fclose(sizes);
-    limit.rlim_cur = strtoul(text, NULL, 10) * (rlim_t)sysconf(_SC_PAGESIZE);
-    if (!known || setrlimit(RLIMIT_AS, &limit))
+    if (!limit_growth(0))
         return false;
     for (void **block; (block = malloc(1 << 20)); ballast = block)
         *block = ballast;
-    limit.rlim_cur += (rlim_t)megabytes << 20;
-    return !setrlimit(RLIMIT_AS, &limit);
+    return limit_growth(-1) && limit_growth(megabytes);
 }
 
 /* If the number is negative, the plan is made before the limit. */
