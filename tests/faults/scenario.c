@@ -58,11 +58,11 @@ static const recipe recipes[] = {
     {AT_ONCE, GPU_ONLY, RESLA_F32, .size = {40, 30}, .svd = {PACKED_ON_HOST}, .limit = 70000},
     {PLANNED, GPU_ONLY, RESLA_F64, .size = {3000, 4}, .svd = {.on_host = HOST_ALL}, .limit = 200000},
     {AT_ONCE, GPU_ONLY, RESLA_C64, .signal = {.shape = SHAPE(41, 60), SIGNAL_PACKED_ON_HOST}, .limit = 30000},
-    {FOLLOWED, EITHER, RESLA_F32, .size = {30, 12}, .linalg = {PINV}},
+    {FOLLOWED, EITHER, RESLA_F32, .size = {30, 12}, .linalg = {.function = PINV}},
     {FOLLOWED, EITHER, RESLA_C64, .size = {30, 12}, .linalg = {LSTSQ, .on_host = true, .input = SCATTERED}},
     {FOLLOWED, EITHER, RESLA_F64, .size = {3, 3}, .linalg = {POLAR, .bare = true}},
-    {FOLLOWED, GPU_ONLY, RESLA_F32, .size = {210, 210}, .linalg = {ROTATION}},
-    {FOLLOWED, EITHER, RESLA_F64, .size = {12, 30}, .linalg = {FILTER}},
+    {FOLLOWED, GPU_ONLY, RESLA_F32, .size = {210, 210}, .linalg = {.function = ROTATION}},
+    {FOLLOWED, EITHER, RESLA_F64, .size = {12, 30}, .linalg = {.function = FILTER}},
     {FOLLOWED, EITHER, RESLA_F32, .size = {200, 8}, .linalg = {PCA, .on_host = true}},
 };
 
