@@ -1,23 +1,13 @@
 /* With streams.c, the one place that copies, waits and allocates, so that the counts are complete. */
 #define _GNU_SOURCE
 #include "runtime/cause.h"
+#include "runtime/cuda_driver.h"
 #include "runtime/cuda_status.h"
 #include "runtime/streams.h"
 
-#include <dlfcn.h>
 #include <errno.h>
-#include <stdatomic.h>
 #include <sys/uio.h>
 #include <unistd.h>
-
-/* Asking CUDA would start it. A process that has not loaded the driver has no device memory. */
-static bool driver_is_loaded(void)
-{
-    static atomic_bool found; /* the handle is never closed, so this stays true */
-    if (!found && dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD))
-        found = true;
-    return found;
-}
 
 /* Once CUDA has failed it no longer says whose memory is whose, and the host must not touch the device's. */
 static bool host_can_read(const void *pointer)
@@ -29,7 +19,8 @@ static bool host_can_read(const void *pointer)
 
 int memory_location(const void *pointer)
 {
-    if (!driver_is_loaded())
+    /* A process that has not loaded the driver has no device memory. */
+    if (!cuda_driver_if_loaded())
         return MEMORY_PAGEABLE;
     struct cudaPointerAttributes found;
     const cudaError_t code = cudaPointerGetAttributes(&found, pointer);

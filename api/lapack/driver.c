@@ -1,5 +1,7 @@
 #include "api/lapack/driver.h"
 
+#include "runtime/cuda_driver.h"
+
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stddef.h>
@@ -18,11 +20,9 @@ static struct {
     bool complete;
 } driver;
 
-static void *_Atomic library; /* never closed */
-
 static void find_functions(void)
 {
-#define FIND(name) ((*(void **)&driver.name = dlsym(library, #name)) != NULL)
+#define FIND(name) ((*(void **)&driver.name = dlsym(cuda_driver_if_loaded(), #name)) != NULL)
     driver.complete = FIND(cuCtxGetCurrent) && FIND(cuCtxSetCurrent) && FIND(cuCtxGetDevice) &&
                       FIND(cuDevicePrimaryCtxGetState) && FIND(cuPointerGetAttribute);
 }
@@ -30,10 +30,8 @@ static void find_functions(void)
 static bool driver_is_loaded(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    void *found = library ? library : dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
-    if (!found)
+    if (!cuda_driver_if_loaded())
         return false;
-    library = found;
     pthread_once(&once, find_functions);
     return driver.complete;
 }

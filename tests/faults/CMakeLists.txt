@@ -19,7 +19,8 @@ endif()
 list(TRANSFORM wrapped PREPEND --wrap=)
 
 # Without the eight symbols, which would take over the tests' references too, and with main.c for the loader.
-set(objects $<TARGET_OBJECTS:resla> $<TARGET_OBJECTS:resla_lapack_solver>
+set(objects $<TARGET_OBJECTS:resla>
+  "$<FILTER:$<TARGET_OBJECTS:resla_lapack_solver>,EXCLUDE,/runtime/cuda_driver[.]c>"
   "$<FILTER:$<TARGET_OBJECTS:resla_lapack>,INCLUDE,/serve[.]c>"
   "$<FILTER:$<TARGET_OBJECTS:resla_lapack_calls>,EXCLUDE,/runtime/(dtype|error|view)[.]c>")
 add_custom_command(OUTPUT library.o COMMAND ${CMAKE_LINKER} -r ${wrapped} ${objects} -o library.o

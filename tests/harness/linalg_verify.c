@@ -20,7 +20,8 @@ typedef struct subject {
 
 static resla_matrix kept(subject *s, resla_matrix x)
 {
-    ck_assert(s->count < COUNT(s->made));
+    if (s->count == COUNT(s->made))
+        give_up("too many matrices in one check");
     return s->made[s->count++] = x;
 }
 
@@ -86,7 +87,8 @@ static reference solved(subject *s, resla_matrix a)
 {
     reference r = {a, .k = smaller(a.rows, a.cols)};
     resla_matrix values;
-    ck_assert(reference_svd(&a, &r.u, &values, &r.vh));
+    if (!reference_svd(&a, &r.u, &values, &r.vh))
+        ck_abort_msg("LAPACK has failed");
     kept(s, r.u), kept(s, r.vh);
     r.s = kept(s, values).data;
     return r;

@@ -12,8 +12,8 @@ list(TRANSFORM pool_sources PREPEND ${PROJECT_SOURCE_DIR}/)
 add_executable(test-lapack-pool mock_cards.c pool_test.c ${pool_sources})
 target_include_directories(test-lapack-pool PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/api/include)
 target_link_libraries(test-lapack-pool PRIVATE PkgConfig::RESLA_CHECK Threads::Threads)
-# Renamed and not wrapped, since a sanitizer's runtime needs the real ones.
-target_compile_definitions(test-lapack-pool PRIVATE dlopen=mock_dlopen dlsym=mock_dlsym)
+# Renamed and not wrapped, since a sanitizer's runtime needs the real one.
+target_compile_definitions(test-lapack-pool PRIVATE dlsym=mock_dlsym)
 add_test(NAME lapack-pool COMMAND test-lapack-pool)
 
 # A sanitizer's runtime cannot be preloaded into a program that was built without it.

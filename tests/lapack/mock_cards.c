@@ -1,5 +1,7 @@
 #include "tests/lapack/mock_cards.h"
 
+#include "runtime/cuda_driver.h"
+
 #include <check.h>
 #include <stdint.h>
 #include <string.h>
@@ -98,10 +100,9 @@ static int get_attribute(void *value, int attribute, unsigned long long pointer)
     return SUCCESS;
 }
 
-void *mock_dlopen(const char *name, int flags)
+void *cuda_driver_if_loaded(void)
 {
-    (void)flags;
-    return mock.loaded && !strcmp(name, "libcuda.so.1") ? &mock : NULL;
+    return mock.loaded ? &mock : NULL;
 }
 
 void *mock_dlsym(void *library, const char *name)
