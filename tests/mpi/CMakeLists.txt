@@ -12,3 +12,5 @@ add_dependencies(test-mpi-command resla-mpi)
 foreach(backend host cuda)
   add_backend_test(mpi-${backend} ${backend} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check ${PROJECT_BINARY_DIR})
 endforeach()
+# Ranks that wait for a core take four times as long.
+set_tests_properties(mpi-host PROPERTIES PROCESSORS 4)
