@@ -107,8 +107,8 @@ enum {
 
     GEMM_WORKSPACE_BYTES = 64 << 10,
 
-    /* At this side cuSOLVER factors one matrix in the time that cuBLAS takes for a batch; at twice it, four.
-     */
+    /* In the time that cuBLAS takes for a batch, cuSOLVER factors about (n / this)^2 matrices. Measured in
+     * float, 5 at n = 400, 26 at 1024 and 133 at 2048; in double, 6, 12 and 30. */
     LU_EVEN_SIDE = 200,
 
     /* A block of a pass over a large matrix takes as long to start as for the first depth, and goes no deeper

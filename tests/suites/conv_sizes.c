@@ -131,12 +131,13 @@ static tensor flat(resla_dtype dtype, extents shape, double value)
 /* Every addition rounds the same way. No terms cancel, so the error is relative to the result. */
 START_TEST(direct_blurs_of_a_flat_image)
 {
-    const extents box = boxes[_i / DTYPES], image = SHAPE(1, box.n[1] + 1, box.n[2] + 6);
+    const extents box = boxes[_i / DTYPES];
+    /* A narrow image has tall tiles, which would not fit with the border of 301 taps. */
+    const extents image = SHAPE(1, box.n[1] + 1, box.n[2] + (box.n[2] == 301 ? 70 : 6));
     const resla_dtype dtype = dtype_of(_i);
     signal_call c =
         signal_new(dtype, (signal_spec){.shape = image, .filter = box, .last = 2, .mode = CONV_VALID});
-    /* The widest is too much for a tile of the larger types. */
-    c.spec.method = box.n[1] == 3 && dtype != RESLA_F32 ? "auto" : "direct";
+    c.spec.method = "direct";
     tensor filter = flat(dtype, box, 1 / (double)extents_size(&box));
     for (int level = 1; level < 256; level += 6) {
         tensor in = flat(dtype, image, level / 1.1);
