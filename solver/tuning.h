@@ -107,7 +107,7 @@ enum {
 
     GEMM_WORKSPACE_BYTES = 64 << 10,
 
-    /* In the time that cuBLAS takes for a batch, cuSOLVER factors about (n / this)^2 matrices. Measured in
+    /* In the time that cuBLAS takes for a batch, cuSOLVER factors about (n / this)^2 matrices. On an H100 in
      * float, 5 at n = 400, 26 at 1024 and 133 at 2048; in double, 6, 12 and 30. */
     LU_EVEN_SIDE = 200,
 

@@ -116,8 +116,12 @@ START_TEST(direct_images)
 }
 END_TEST
 
-static const extents boxes[] = {SHAPE(1, 8, 8),   SHAPE(1, 4, 8),  SHAPE(1, 3, 301),
-                                SHAPE(1, 31, 31), SHAPE(1, 40, 3), SHAPE(1, 1, 1024)};
+/* A narrow image has tall tiles, which would not fit with the border of 301 taps. */
+static const struct {
+    extents box, image;
+} blurs[] = {{SHAPE(1, 8, 8), SHAPE(1, 9, 14)},    {SHAPE(1, 4, 8), SHAPE(1, 5, 14)},
+             {SHAPE(1, 3, 301), SHAPE(1, 4, 371)}, {SHAPE(1, 31, 31), SHAPE(1, 32, 37)},
+             {SHAPE(1, 40, 3), SHAPE(1, 41, 9)},   {SHAPE(1, 1, 1024), SHAPE(1, 2, 1030)}};
 
 static tensor flat(resla_dtype dtype, extents shape, double value)
 {
@@ -131,9 +135,7 @@ static tensor flat(resla_dtype dtype, extents shape, double value)
 /* Every addition rounds the same way. No terms cancel, so the error is relative to the result. */
 START_TEST(direct_blurs_of_a_flat_image)
 {
-    const extents box = boxes[_i / DTYPES];
-    /* A narrow image has tall tiles, which would not fit with the border of 301 taps. */
-    const extents image = SHAPE(1, box.n[1] + 1, box.n[2] + (box.n[2] == 301 ? 70 : 6));
+    const extents box = blurs[_i / DTYPES].box, image = blurs[_i / DTYPES].image;
     const resla_dtype dtype = dtype_of(_i);
     signal_call c =
         signal_new(dtype, (signal_spec){.shape = image, .filter = box, .last = 2, .mode = CONV_VALID});
@@ -179,5 +181,5 @@ void add_direct_conv_tests(Suite *suite)
 {
     add_test(suite, direct_rows, DTYPES * COUNT(row_taps));
     add_test(suite, direct_images, DTYPES * COUNT(small_filters));
-    add_test(suite, direct_blurs_of_a_flat_image, DTYPES * COUNT(boxes));
+    add_test(suite, direct_blurs_of_a_flat_image, DTYPES * COUNT(blurs));
 }
