@@ -108,7 +108,8 @@ static double memory_in_use(void)
     return (double)(heap.uordblks + heap.hblkhd);
 }
 
-/* cuFFT's planning would take minutes on one thread. */
+/* Contexts that plan and evict at once. This saves no time on a GPU, where cuFFT's planning keeps one core
+ * busy whatever the threads. */
 enum { LANES = 8 };
 
 typedef struct pass {
