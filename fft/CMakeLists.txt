@@ -1,5 +1,5 @@
 if(RESLA_CUDA)
-  target_sources(resla PRIVATE conv.c cufft.c cufft_conv.c cufft_layout.c direct.c fused.c
+  target_sources(resla PRIVATE conv.c cufft.c cufft_conv.c cufft_layout.c cufft_length.c direct.c fused.c
     kernels/direct.cu kernels/fused.cu kernels/passes.cu)
   target_link_libraries(resla PRIVATE CUDA::cufft)
 else()

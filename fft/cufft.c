@@ -1,5 +1,6 @@
 /* The GPU's engine: cuFFT, with no work area or stream of its own. */
 #include "fft/cufft_layout.h"
+#include "fft/cufft_length.h"
 #include "fft/fft.h"
 #include "fft/kernels/passes.h"
 
@@ -133,6 +134,7 @@ static void destroy(void *state)
 /* For input that is not Hermitian, cuFFT's real result is undefined, and does differ from size to size. */
 const engine gpu_engine = {.library = "cuFFT",
                            .takes = takes,
+                           .quick_length = cufft_quick_length,
                            .create = create,
                            .run = run,
                            .destroy = destroy,

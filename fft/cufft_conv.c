@@ -1,20 +1,18 @@
 /* Convolution through cuFFT, which does any problem in three or more passes over memory. */
 #include "fft/conv_method.h"
+#include "fft/cufft_length.h"
 #include "fft/fft.h"
 #include "fft/tuning.h"
 #include "runtime/spectral.h"
 
-/* cuFFT takes one pass for an axis of up to about this many bytes, and two for a longer one. */
-enum { ONE_PASS_BYTES = 64 << 10 };
-
 static double cycles(const conv_problem *p, const device_facts *facts)
 {
-    const spectral_shape shape = spectral_shape_of(p);
+    const spectral_shape shape = spectral_shape_of(p, &gpu_engine);
     const double element = (double)resla_dtype_size(p->dtype);
     const bool real = !dtype_is_complex(p->dtype);
     int passes = real; /* of one transform; real data takes another to be unpacked */
     for (int i = 0; i < 2; ++i)
-        passes += (shape.lengths[i] > 1) + ((double)shape.lengths[i] * element > ONE_PASS_BYTES);
+        passes += (shape.lengths[i] > 1) + cufft_axis_is_long(shape.lengths[i], p->dtype);
     double moved = shape.points * (2 * (2 * passes + 1) + (double)p->filters / (double)p->signals);
     int launches = 2 * passes + 1 + real;
     if (shape.pads) {

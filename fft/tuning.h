@@ -22,6 +22,11 @@
 #define FUSED_LARGE_THREADS 1024
 #define FUSED_DOUBLE_THREADS 512
 
+/* cuFFT takes one pass for an axis of up to about this many bytes, and two for a longer one. A power of two
+ * repays being this many times as long as another length. */
+#define CUFFT_ONE_PASS_BYTES (64 << 10)
+#define CUFFT_POWER_OF_TWO_WORTH 1.2
+
 /* The direct method's cycles for a pack of floats: for each tap, and to bring it on the chip. Starting a row
  * of the filter costs as much as so many taps. */
 #define DIRECT_PRODUCT_CYCLES 0.04

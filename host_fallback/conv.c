@@ -7,7 +7,7 @@
 static double cycles(const conv_problem *problem, const device_facts *facts)
 {
     (void)facts;
-    const spectral_shape shape = spectral_shape_of(problem);
+    const spectral_shape shape = spectral_shape_of(problem, &host_engine);
     const double levels = log2((double)shape.lengths[0] * (double)shape.lengths[1]);
     const double parts = dtype_is_complex(problem->dtype) ? 2 : 1;
     return host_has_fftw ? 3000 + shape.points * parts * (4 + levels) : INFINITY;

@@ -33,6 +33,10 @@ typedef struct engine {
     /* Optional: whether the library can take these strides. It must if they are dense with the batch last. */
     bool (*takes)(const transform *job);
 
+    /* Optional: the length to pad an axis to, given the least smooth one that will do. It is smooth too, and
+     * even if that one is. */
+    int64_t (*quick_length)(int64_t smooth, resla_dtype dtype, bool contiguous);
+
     /* `destroy` follows `create`, even one that failed, if there is a state. */
     resla_status (*create)(library_plan *plan, const transform *job, device *gpu);
     resla_status (*run)(void *state, device *gpu, void *in, void *out, void *work);

@@ -34,20 +34,22 @@ static int64_t next_smooth(int64_t least)
 }
 
 /* What wraps round must miss the outputs that are wanted. Real transforms are faster at even lengths. */
-static int64_t padded_length(const conv_problem *p, const conv_axis *a, bool even)
+static int64_t padded_length(const conv_problem *p, const conv_axis *a, const engine *on)
 {
     const int64_t least =
         p->wraps ? a->length + a->taps - 1
                  : max64(a->taps, max64(a->length + a->taps - 1 - a->offset, a->offset + a->outputs));
     if ((p->wraps || least == a->length) && length_is_smooth(a->length))
         return a->length;
-    return even ? 2 * next_smooth(ceil_div(least, 2)) : next_smooth(least);
+    const bool contiguous = a == &p->x, halved = contiguous && !dtype_is_complex(p->dtype);
+    const int64_t smooth = halved ? 2 * next_smooth(ceil_div(least, 2)) : next_smooth(least);
+    return on->quick_length ? on->quick_length(smooth, p->dtype, contiguous) : smooth;
 }
 
-spectral_shape spectral_shape_of(const conv_problem *problem)
+spectral_shape spectral_shape_of(const conv_problem *problem, const engine *on)
 {
-    const int64_t x = padded_length(problem, &problem->x, !dtype_is_complex(problem->dtype));
-    const int64_t y = padded_length(problem, &problem->y, false);
+    const int64_t x = padded_length(problem, &problem->x, on);
+    const int64_t y = padded_length(problem, &problem->y, on);
     return (spectral_shape){{x, y},
                             x != problem->x.length || y != problem->y.length,
                             x != problem->x.outputs || y != problem->y.outputs,
@@ -100,7 +102,7 @@ static resla_status create_routes(spectral *s, device *gpu)
 
 resla_status spectral_create(conv_solver *solver, const engine *on, device *gpu)
 {
-    const spectral_shape shape = spectral_shape_of(&solver->problem);
+    const spectral_shape shape = spectral_shape_of(&solver->problem, on);
     if (shape.points > MOST_POINTS)
         return FAIL(gpu->error, RESLA_ERROR_MEMORY,
                     "the workspace for these shapes of in and filter overflows");

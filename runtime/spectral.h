@@ -12,7 +12,7 @@ typedef struct spectral_shape {
     double points; /* in all the padded signals */
 } spectral_shape;
 
-spectral_shape spectral_shape_of(const conv_problem *problem);
+spectral_shape spectral_shape_of(const conv_problem *problem, const engine *on);
 
 resla_status spectral_create(conv_solver *solver, const engine *on, device *gpu);
 resla_status spectral_set_filter(const conv_solver *solver, device *gpu, const void *filter, void *prepared,

@@ -122,11 +122,14 @@ START_TEST(every_mode_by_every_method)
 }
 END_TEST
 
-/* Too long for one pass over memory, so a named method may refuse them. */
+/* Too long for one pass over memory, so a named method may refuse them. For cuFFT, the last two are padded on
+ * to a power of two. */
 static const signal_spec long_filters[] = {
     {.shape = SHAPE(2, 20000), .filter = SHAPE(1, 9000), .mode = CONV_SAME},
     {.shape = SHAPE(2, 10007), .filter = SHAPE(2, 10007), .mode = CONV_CIRCULAR, .flags = CONV_CORRELATE},
-    {.shape = SHAPE(90, 150), .filter = SHAPE(70, 131), .last = 2, .mode = CONV_VALID}};
+    {.shape = SHAPE(90, 150), .filter = SHAPE(70, 131), .last = 2, .mode = CONV_VALID},
+    {.shape = SHAPE(1, 9000), .filter = SHAPE(1, 6000), .mode = CONV_FULL},
+    {.shape = SHAPE(67, 59), .filter = SHAPE(45, 53), .last = 2, .mode = CONV_CIRCULAR}};
 
 START_TEST(any_filter_has_a_method)
 {
