@@ -1,17 +1,10 @@
-/* On an H100, a power of two is twice as fast as its neighbours for real rows, and 1.2 to 1.5 times for
+/* On an H100, a power of two is twice as fast as its neighbours for short real rows, and 1.2 to 1.5 times for
  * columns and long rows. Among other long lengths, those with one odd prime are a fifth faster than the rest.
  * Short complex rows run at the speed of a copy at almost any smooth length. */
 #include "fft/cufft_length.h"
 
 #include "fft/tuning.h"
 #include "runtime/view.h"
-
-static int64_t doubled_to(int64_t length, int64_t least)
-{
-    while (length < least)
-        length *= 2;
-    return length;
-}
 
 bool cufft_axis_is_long(int64_t length, resla_dtype dtype)
 {

@@ -10,9 +10,7 @@ enum { MOST_SHARED = 48 << 10, MOST_TAPS = 1024, LANES = 32 };
 
 static int power_of_two_within(int64_t wanted, int least, int most)
 {
-    while (least < wanted && least < most)
-        least *= 2;
-    return least;
+    return (int)doubled_to(least, min64(wanted, most));
 }
 
 static tiling tiling_of(const conv_problem *p)

@@ -33,8 +33,8 @@ typedef struct engine {
     /* Optional: whether the library can take these strides. It must if they are dense with the batch last. */
     bool (*takes)(const transform *job);
 
-    /* Optional: the length to pad an axis to, given the least smooth one that will do. It is smooth too, and
-     * even if that one is. */
+    /* Optional: the length to pad an axis to, given the least smooth one that will do. The result is smooth,
+     * and is even whenever `smooth` is. */
     int64_t (*quick_length)(int64_t smooth, resla_dtype dtype, bool contiguous);
 
     /* `destroy` follows `create`, even one that failed, if there is a state. */

@@ -24,12 +24,8 @@ static int64_t next_smooth(int64_t least)
     int64_t best = INT64_MAX;
     for (int64_t sevens = 1; sevens < 2 * least; sevens *= 7)
         for (int64_t fives = sevens; fives < 2 * least; fives *= 5)
-            for (int64_t odd = fives; odd < 2 * least; odd *= 3) {
-                int64_t length = odd;
-                while (length < least)
-                    length *= 2;
-                best = min64(best, length);
-            }
+            for (int64_t odd = fives; odd < 2 * least; odd *= 3)
+                best = min64(best, doubled_to(odd, least));
     return best;
 }
 

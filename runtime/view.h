@@ -20,6 +20,13 @@ static inline int64_t ceil_div(int64_t a, int64_t b)
     return (a + b - 1) / b;
 }
 
+static inline int64_t doubled_to(int64_t length, int64_t least)
+{
+    while (length < least)
+        length *= 2;
+    return length;
+}
+
 static inline bool dtype_is_complex(resla_dtype dtype)
 {
     return dtype == RESLA_C64 || dtype == RESLA_C128;

@@ -205,9 +205,7 @@ static void launch_on_chip(queue q, sweeping how)
 
 int64_t jacobi_padded_length(int64_t length)
 {
-    int64_t padded = 32;
-    while (padded < length)
-        padded *= 2;
+    const int64_t padded = doubled_to(32, length);
     return padded <= SPREAD_MOST_ROWS ? padded : ceil_div(length, 8) * 8;
 }
 
