@@ -1,6 +1,6 @@
 if(RESLA_CUDA)
   target_sources(resla PRIVATE algebra.c basis.c bidiagonal.c blocks.c fused.c gemm.c gram.c jacobi.c list.c list_groups.c
-    lu.c polar.c qr.c randomized.c reflectors.c solver.c stages.c vendor.c
+    lu.c polar.c randomized.c reflectors.c solver.c stages.c vendor.c
     kernels/audit.cu kernels/division.cu kernels/pass.cu kernels/sketch.cu kernels/reduction.cu kernels/reflectors.cu
     kernels/cholesky.cu kernels/complement.cu kernels/elementwise.cu kernels/fused.cu kernels/fused_solo.cu
     kernels/fused_woven.cu kernels/gram.cu kernels/householder.cu kernels/jacobi_spread.cu

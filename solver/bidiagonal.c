@@ -1,34 +1,21 @@
 /* The method for large matrices, and LAPACK's gesdd in outline: reflectors reduce A to a bidiagonal matrix,
- * divide and conquer solves that, and the reflectors carry its vectors back. A long matrix is first reduced
- * to a triangle by cuSOLVER's geqrf. No step's cost depends on the data. */
+ * divide and conquer solves that, and the reflectors carry its vectors back. No step's cost depends on the
+ * data.
+ *
+ * gesdd would first reduce a long matrix to a triangle. cuSOLVER's geqrf cannot serve for that: from about
+ * 16384 rows its Q is far from orthogonal on ones and indicators. Long matrices are left to the Gram method.
+ */
 #include "solver/gemm.h"
-#include "solver/qr.h"
 #include "solver/reflectors.h"
 #include "solver/stages.h"
 
-#include <limits.h>
 #include <math.h>
 
-/* geqrf counts elements in an int, those that pad a column included. */
-static bool fits_geqrf(const svd_shape *tall)
-{
-    return (tall->m + 32) * tall->n <= INT_MAX;
-}
-
-/* Without QR, a lane's sums would be too long for the error bound. */
+/* The reduction's sums would be too long for the error bound. */
 static bool is_too_long(const svd_shape *tall)
 {
-    return !fits_geqrf(tall) && tall->m > 8 * tall->n;
-}
-
-/* If the chip cannot hold the matrix, or a block's share of the work is too thin, geqrf is faster. */
-static bool starts_with_qr(const svd_shape *tall, const device_facts *facts)
-{
-    const double column = (double)tall->m * (double)resla_dtype_size(tall->dtype);
-    const double chip = (double)facts->multiprocessors * (double)facts->shared_memory;
-    return 3 * tall->m > 4 * tall->n && fits_geqrf(tall) &&
-           (column * (double)tall->n > QR_LEAST_CHIPS * chip ||
-            (column > QR_LEAST_COLUMN_BYTES && tall->m > 2 * tall->n));
+    return tall->m > REDUCTION_MOST_ASPECT * tall->n &&
+           tall->m * (int64_t)resla_dtype_size(tall->dtype) > REDUCTION_SHORT_COLUMN_BYTES;
 }
 
 /* The Gram method's time hardly grows with m, but faster than this one's with n, the batch and the precision.
@@ -42,21 +29,15 @@ static const char *suits(const svd_shape *tall, const device_facts *facts)
     if (effort * n < BIDIAGONAL_LEAST_COLUMNS || is_too_long(tall) ||
         ((double)tall->m > aspect * n && effort * n <= GRAM_MOST_COLUMNS))
         return NULL;
-    return starts_with_qr(tall, facts)
-               ? "the matrix is large, so QR, reflectors and divide and conquer do least work"
-               : "the matrix is near square, so reflectors and divide and conquer do least work";
+    return "the matrix is near square, so reflectors and divide and conquer do least work";
 }
 
 static resla_status prepare(solver_plan *plan, device *gpu)
 {
-    if (is_too_long(&plan->tall))
-        return FAIL(gpu->error, RESLA_ERROR_UNSUPPORTED,
-                    "options.method is %s, which stops at 2^31 elements where one side is 8 times the other",
-                    plan->name);
+    if (plan->method == &bidiagonal_method && is_too_long(&plan->tall))
+        plan->reason = "the caller named it, but the matrix is too long for its sums, so gram does the work";
     /* The two sides of a square matrix count as two. */
     plan->chunk = min64(plan->chunk, MOST_MATRICES / 2);
-    if (starts_with_qr(&plan->tall, &gpu->facts))
-        TRY(qr_prepare(plan, gpu));
     return device_bind_cublas(gpu);
 }
 
@@ -97,18 +78,19 @@ static void divide(const job *work, layout *room, division how)
         launch_division(work->q, real, how);
 }
 
-/* Solves the job's matrix, or if `triangle` is not empty, the upper triangle of that. */
-static resla_status solve_reduced(const job *work, layout *room, resla_matrix triangle)
+static resla_status solve(const job *work, layout *room)
 {
+    if (is_too_long(&work->plan->tall))
+        return gram_method.solve(work, room);
+    TRY(gemm_begin(work->gpu, room));
     const resla_dtype dtype = work->a.dtype;
-    const int64_t n = work->a.cols, m = triangle.rows ? n : work->a.rows, batch = work->q.batch;
+    const int64_t m = work->a.rows, n = work->a.cols, batch = work->q.batch;
     const bool paired = m == n && work->left.cols == work->right.cols;
     const reflectors first = reflectors_take(work, room, m, paired ? 2 : 1);
     reduction reduced = {.left = reflectors_slice(first, 0, batch)};
     reduced.right = paired ? reflectors_slice(first, batch, batch) : reflectors_take(work, room, n, 1);
     reduced.band = take_matrix(work, room, RESLA_F64, n, 2);
-    reflected factors[] = {{.out = work->left, .ranked = true},
-                           {.out = work->right, .ranked = true, .conjugate = true}};
+    reflected factors[] = {{.out = work->left}, {.out = work->right, .conjugate = true}};
     division divided = {.band = reduced.band, .values = work->values};
     for (int side = 0; side < 2; ++side)
         if (factors[side].out.cols) {
@@ -119,12 +101,8 @@ static resla_status solve_reduced(const job *work, layout *room, resla_matrix tr
 
     if (room->base) {
         TRY(clear_padding(work, reduced.left.vectors));
-        if (triangle.rows) {
-            launch_upper(work->q, reduced.left.vectors, triangle);
-        } else {
-            launch_scan(work->q, work->a);
-            launch_gather(work->q, (gather){.out = reduced.left.vectors, .in = work->a, .scale = true});
-        }
+        launch_scan(work->q, work->a);
+        launch_gather(work->q, (gather){.out = reduced.left.vectors, .in = work->a, .scale = true});
     }
     layout turns[] = {*room, *room, *room, *room};
     reduce(work, &turns[0], reduced);
@@ -133,31 +111,6 @@ static resla_status solve_reduced(const job *work, layout *room, resla_matrix tr
     if (!paired)
         TRY(reflectors_apply(work, &turns[3], reduced.right, factors + 1, 1));
     layout_share(room, turns, 4);
-    return RESLA_OK;
-}
-
-static resla_status solve_long(const job *work, layout *room)
-{
-    const int64_t n = work->a.cols;
-    reflectors q = reflectors_take(work, room, work->a.rows, 1);
-    q.heads = (resla_matrix){0};
-    job square = *work;
-    square.left = take_matrix(work, room, work->a.dtype, n, min64(n, work->left.cols));
-    if (room->base)
-        load_for_vendor(work, q.vectors);
-    layout turns[] = {*room, *room, *room};
-    TRY(qr_factor(work, &turns[0], q.vectors, q.taus));
-    TRY(solve_reduced(&square, &turns[1], q.vectors));
-    TRY(reflectors_apply(work, &turns[2], q, &(reflected){.out = work->left, .corner = square.left}, 1));
-    layout_share(room, turns, 3);
-    return RESLA_OK;
-}
-
-static resla_status solve(const job *work, layout *room)
-{
-    TRY(gemm_begin(work->gpu, room));
-    TRY(starts_with_qr(&work->plan->tall, work->q.facts) ? solve_long(work, room)
-                                                         : solve_reduced(work, room, (resla_matrix){0}));
     if (room->base)
         orient_factors(work);
     return RESLA_OK;

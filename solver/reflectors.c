@@ -94,8 +94,7 @@ resla_status reflectors_apply(const job *work, layout *room, reflectors by, cons
         const int64_t cols = min64(band, wanted - first);
         const resla_matrix target = leading_columns(p.target, cols);
         for (int i = 0; i < count; ++i)
-            launch_embed(q, view_slice(target, i * q.batch, q.batch), factors[i].corner, first,
-                         factors[i].ranked);
+            launch_embed(q, view_slice(target, i * q.batch, q.batch), factors[i].corner, first);
         TRY(reflect(all, work->gpu, &p, cols));
         for (int i = 0; i < count; ++i)
             launch_gather(q, (gather){.out = view_block(factors[i].out, 0, first, length, cols),

@@ -15,7 +15,7 @@ reflectors reflectors_slice(reflectors all, int64_t first, int64_t count);
 /* out = the reflectors times the leading columns of [corner 0; 0 I]. */
 typedef struct reflected {
     resla_matrix out, corner;
-    bool ranked, conjugate; /* as for launch_embed and launch_gather */
+    bool conjugate; /* as for launch_gather */
 } reflected;
 
 /* Makes `count` factors of one shape, whose reflectors follow each other in the batch of `by`. */

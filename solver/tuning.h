@@ -66,8 +66,6 @@ enum {
     BIDIAGONAL_GROWING_COLUMNS = 512,
     BIDIAGONAL_CROWDED_COLUMNS = 64,
     GRAM_MOST_COLUMNS = 2048,
-    /* It starts with QR on columns of more bytes than this. */
-    QR_LEAST_COLUMN_BYTES = 48 << 10,
     /* gesvdp is faster on a double-precision square of this many times all shared memory. */
     VENDOR_LEAST_CHIPS = 32,
 
@@ -125,9 +123,6 @@ enum {
 /* The cycles that an instruction of another resident block costs. */
 #define FUSED_CROWDING 1.5
 
-/* The bidiagonal method also starts with QR on a long matrix of this many times all shared memory. */
-#define QR_LEAST_CHIPS 1.25
-
 /* The cycles that a step of a bidiagonal reduction spends on a pack in shared memory, and in global. */
 #define STAGE_RESIDENT_CYCLES 0.45
 #define STAGE_STREAMED_CYCLES 1.8
@@ -145,6 +140,13 @@ enum {
 #define RESOLVED_DOUBLE 1e-3
 
 /* The rest set accuracy; docs/accuracy.md derives them. */
+
+enum {
+    /* A bidiagonal reduction takes m <= REDUCTION_MOST_ASPECT * n, */
+    REDUCTION_MOST_ASPECT = 8,
+    /* and any matrix with m * sizeof(element) <= REDUCTION_SHORT_COLUMN_BYTES. */
+    REDUCTION_SHORT_COLUMN_BYTES = 48 << 10
+};
 
 /* A block sums no more rows of a Gram matrix than this. */
 enum { GRAM_MOST_ROWS = 1 << 14 };

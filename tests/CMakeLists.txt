@@ -20,7 +20,7 @@ set_target_properties(PkgConfig::RESLA_CHECK PROPERTIES INTERFACE_LINK_LIBRARIES
 add_library(resla_harness STATIC harness/array.c harness/call.c harness/families.c harness/harness.c harness/limits.c
   harness/linalg_call.c harness/linalg_verify.c
   harness/operand.c harness/problem.c harness/program.c harness/signal_call.c harness/signal_routes.c
-  harness/trace.c harness/truncated.c harness/verify.c)
+  harness/structured.c harness/trace.c harness/truncated.c harness/verify.c)
 target_link_libraries(resla_harness PUBLIC resla_testing PkgConfig::RESLA_CHECK)
 target_compile_definitions(resla_harness PUBLIC RESLA_TESTS_FFTW=$<BOOL:${RESLA_FFTW}>)
 
@@ -32,7 +32,7 @@ add_executable(resla-tests main.c
   suites/accuracy.c suites/arguments.c suites/backends.c suites/batches.c suites/concurrency.c suites/jobs.c suites/kernels.c
   suites/known_faults.c suites/large.c suites/layouts.c suites/lists.c suites/measures.c suites/options.c suites/plans.c
   suites/policies.c suites/progress.c suites/properties.c suites/randomized.c suites/silence.c
-  suites/squares.c suites/status.c suites/truncation.c suites/vendor.c)
+  suites/squares.c suites/status.c suites/structured.c suites/truncation.c suites/vendor.c)
 target_link_libraries(resla-tests PRIVATE resla_harness)
 if(RESLA_CUDA)
   target_sources(resla-tests PRIVATE harness/stream.c suites/graphs.c suites/linalg_silence.c suites/regions_cuda.c
@@ -67,6 +67,9 @@ add_suite_run(cuda-small cuda RESLA_DEVICE_PROFILE=small CK_RUN_SUITE=kernels)
 add_suite_run(cuda-small-squares cuda RESLA_DEVICE_PROFILE=small CK_RUN_SUITE=squares)
 add_suite_run(cuda-small-policies cuda RESLA_DEVICE_PROFILE=small CK_RUN_SUITE=policies)
 add_suite_run(cuda-large cuda CK_RUN_SUITE=large)
+add_suite_run(cuda-structured cuda CK_RUN_SUITE=structured_large)
+add_suite_run(cuda-kepler-structured cuda RESLA_DEVICE_PROFILE=kepler CK_RUN_SUITE=structured_large)
+add_suite_run(cuda-geforce-structured cuda RESLA_DEVICE_PROFILE=geforce CK_RUN_SUITE=structured_large)
 add_suite_run(cuda-fft-large cuda CK_RUN_SUITE=fft_large)
 add_suite_run(cuda-kepler-fft-large cuda RESLA_DEVICE_PROFILE=kepler CK_RUN_SUITE=fft_large)
 add_suite_run(cuda-geforce-fft-large cuda RESLA_DEVICE_PROFILE=geforce CK_RUN_SUITE=fft_large)

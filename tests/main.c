@@ -3,7 +3,7 @@
  *     RESLA_BACKEND          host or cuda; if unset or auto, the GPU where there is one
  *     RESLA_DEVICE_PROFILE   kepler or geforce, to take those cards' routes; small, those of long batches
  *     RESLA_REQUIRE_GPU=1    a skip is a failure
- *     CK_RUN_SUITE           one suite; "large", "fft_large" and "fft_memory" run only when named here
+ *     CK_RUN_SUITE           one suite; "fft_memory" and those with "large" run only when named here
  *     CK_RUN_CASE            one test
  *
  * The exit status is 0 for a pass, 1 for a failure and 77 for a skip. */
@@ -17,7 +17,7 @@
 #include <string.h>
 #include <time.h>
 
-typedef enum need { NOTHING, NAMING, GPU, TRACING } need;
+typedef enum need { NOTHING, NAMING, NAMING_GPU, GPU, TRACING } need;
 
 static const struct {
     const char *name;
@@ -29,6 +29,7 @@ static const struct {
     {"accuracy", add_accuracy_tests, NOTHING},
     {"batches", add_batch_tests, GPU},
     {"squares", add_square_tests, GPU},
+    {"structured", add_structured_tests, NOTHING},
     {"known_faults", add_known_fault_tests, NOTHING},
     {"properties", add_property_tests, NOTHING},
     {"jobs", add_job_tests, NOTHING},
@@ -63,15 +64,18 @@ static const struct {
     {"fft", add_fft_tests, NOTHING},
     {"conv", add_conv_tests, NOTHING},
     {"large", add_large_tests, NAMING},
+    {"structured_large", add_large_structured_tests, NAMING_GPU},
     {"fft_large", add_fft_large_tests, NAMING},
     {"fft_memory", add_fft_memory_tests, NAMING},
 };
 
 static bool is_selected(int i)
 {
-    if (suites[i].needs >= GPU && !on_gpu())
+    if (suites[i].needs >= NAMING_GPU && !on_gpu())
         return false;
-    return getenv("CK_RUN_SUITE") ? variable_is("CK_RUN_SUITE", suites[i].name) : suites[i].needs != NAMING;
+    if (getenv("CK_RUN_SUITE"))
+        return variable_is("CK_RUN_SUITE", suites[i].name);
+    return suites[i].needs != NAMING && suites[i].needs != NAMING_GPU;
 }
 
 /* Zero if this process can trace; otherwise the status of the skip. */
@@ -138,7 +142,7 @@ static int run_suites(void)
 int main(void)
 {
     /* Waking threads costs more than the small products of the other suites do. */
-    if (!variable_is("CK_RUN_SUITE", "large"))
+    if (!variable_is("CK_RUN_SUITE", "large") && !variable_is("CK_RUN_SUITE", "structured_large"))
         openblas_set_num_threads(1);
     const int status = choose_tested_backend();
     return status == EXIT_SUCCESS ? run_suites() : status;

@@ -15,7 +15,7 @@ enum { PACK_BYTES = 16 };
 /* The product of the reflectors I - tau v v^H. Vector j is column j from the diagonal down. */
 typedef struct reflectors {
     resla_matrix vectors;
-    resla_matrix heads; /* the vectors' first entries, in place of the diagonal; ones if this is empty */
+    resla_matrix heads; /* the vectors' first entries, in place of the diagonal */
     resla_matrix taus;
 } reflectors;
 
@@ -96,12 +96,8 @@ void launch_dots(queue q, dot_products how);
  * each V^H V, and `triangles` have the panels side by side. */
 void launch_triangles(queue q, resla_matrix triangles, resla_matrix grams, resla_matrix taus);
 
-/* The columns of [corner 0; 0 I] from `first` on. The corner is square, and of the type of `out` or real. If
- * `ranked`, it ends at the state's columns. */
-void launch_embed(queue q, resla_matrix out, resla_matrix corner, int64_t first, bool ranked);
-
-/* out = the upper triangle of `in`. */
-void launch_upper(queue q, resla_matrix out, resla_matrix in);
+/* The columns of [corner 0; 0 I] from `first` on. The corner is real, and ends at the state's columns. */
+void launch_embed(queue q, resla_matrix out, resla_matrix corner, int64_t first);
 
 #ifdef __cplusplus
 }

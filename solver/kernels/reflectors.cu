@@ -12,7 +12,7 @@ static __global__ void isolate_kernel(queue, traversal all, reflectors how, resl
                  if (i < j || (re(tau) == 0 && im(tau) == 0))
                      vectors(i, j) = make<T>(0);
                  else if (i == j)
-                     vectors(i, j) = how.heads.data ? column<T>(how.heads)[j] : make<T>(1);
+                     vectors(i, j) = column<T>(how.heads)[j];
              });
 }
 
@@ -104,40 +104,23 @@ void launch_triangles(queue q, resla_matrix triangles, resla_matrix grams, resla
     });
 }
 
-template <class T, class From>
+template <class T>
 static __global__ void embed_kernel(queue q, traversal all, resla_matrix target, resla_matrix corner,
-                                    int64_t first, bool ranked)
+                                    int64_t first)
 {
-    const int64_t size = ranked ? state_of(q).columns : corner.rows;
+    const int64_t size = state_of(q).columns;
     const matrix<T> out(target);
     all.each(
         [&](int64_t i, int64_t j) {
-            return max(i, first + j) < size ? convert<T>(column<From>(corner, first + j)[i])
+            return max(i, first + j) < size ? convert<T>(column<real_of<T>>(corner, first + j)[i])
                                             : make<T>(i == first + j);
         },
         [&](int64_t i, int64_t j, T x) { out(i, j) = x; });
 }
 
-void launch_embed(queue q, resla_matrix out, resla_matrix corner, int64_t first, bool ranked)
+void launch_embed(queue q, resla_matrix out, resla_matrix corner, int64_t first)
 {
     const traversal all(out);
-    for_type(out.dtype, [&](auto t) {
-        using T = TYPE_OF(t);
-        launch(corner.dtype == out.dtype ? embed_kernel<T, T> : embed_kernel<T, real_of<T>>, q, all.shape(q),
-               all, out, corner, first, ranked);
-    });
-}
-
-template <class T>
-static __global__ void upper_kernel(queue, traversal all, resla_matrix target, resla_matrix source)
-{
-    const matrix<T> out(target), in(source);
-    all.each([&](int64_t i, int64_t j) { return i <= j ? in(i, j) : make<T>(0); },
-             [&](int64_t i, int64_t j, T x) { out(i, j) = x; });
-}
-
-void launch_upper(queue q, resla_matrix out, resla_matrix in)
-{
-    const traversal all(out);
-    for_type(out.dtype, [&](auto t) { launch(upper_kernel<TYPE_OF(t)>, q, all.shape(q), all, out, in); });
+    for_type(out.dtype,
+             [&](auto t) { launch(embed_kernel<TYPE_OF(t)>, q, all.shape(q), all, out, corner, first); });
 }

@@ -111,7 +111,7 @@ static void fill_laeuchli(blank to)
 
 /* Nearly singular, yet column pivoting moves nothing and reveals nothing (Kahan, 1966). The slight shrinking
  * of later columns keeps rounding from breaking the ties. */
-static void fill_kahan(blank to)
+void fill_kahan(blank to)
 {
     const double s = sin(to.parameter), c = cos(to.parameter);
     for (int64_t i = 0; i < to.a->cols; i++) {

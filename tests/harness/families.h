@@ -48,6 +48,7 @@ family lapack_family(lapack_type type, lapack_scale scale);
 void fill_condition(blank to); /* geometric values with this condition number */
 void fill_cluster(blank to);   /* values 1 + parameter j eps */
 void fill_columns(blank to);   /* this share of the columns is normal, the rest zero */
+void fill_kahan(blank to);     /* with this angle */
 void fill_product(blank to);   /* (i + 1)(j + 1) */
 
 #endif

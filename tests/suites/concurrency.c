@@ -33,7 +33,7 @@ static void *solve_repeatedly(void *argument)
 
 START_TEST(a_context_for_each_thread)
 {
-    /* The last few take clusters, the whole card and cuSOLVER's QR at the same time. */
+    /* The last few take clusters and the whole card at the same time. */
     const shape sizes[] = {{200, 24},  {201, 28},  {32, 202},  {12, 9},
                            {150, 140}, {330, 300}, {9000, 40}, {260, 270}};
     worker workers[COUNT(sizes)];

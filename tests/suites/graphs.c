@@ -69,11 +69,11 @@ static const struct {
     job job;
 } cases[] = {{{12, 9}, JOB_THIN}, {{600, 70}, JOB_THIN}, {{20, 90}, JOB_FULL}};
 
-/* A cooperative grid and clusters, and then cuSOLVER's QR. */
+/* A cooperative grid and clusters, and then long columns. */
 START_TEST(replay_large_matrices)
 {
     recording r;
-    recording_start(&r, dtype_of(_i + 1), _i ? (shape){12500, 70} : (shape){700, 700},
+    recording_start(&r, dtype_of(_i + 1), _i ? (shape){3000, 70} : (shape){700, 700},
                     (call_spec){.method = "bidiagonal"});
     svd_plan *plan = call_plan(&r.call);
     REQUIRE_OK(capture(&r, plan));

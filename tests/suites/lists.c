@@ -197,11 +197,11 @@ START_TEST(hard_inputs_in_padding)
 }
 END_TEST
 
-/* Divide and conquer must leave the padding out of its tree, and QR out of its reflectors. */
+/* Divide and conquer must leave the padding out of its tree, and the reduction out of its reflectors. */
 START_TEST(hard_inputs_in_bidiagonal_padding)
 {
     static const shape sizes[3][3] = {
-        {{11, 8}, {7, 7}, {3, 2}}, {{74, 66}, {63, 69}, {64, 64}}, {{12500, 5}, {12400, 3}, {12490, 4}}};
+        {{11, 8}, {7, 7}, {3, 2}}, {{74, 66}, {63, 69}, {64, 64}}, {{3000, 5}, {2900, 3}, {2990, 4}}};
     list *l = list_new();
     for (int i = 0; i < COUNT(sizes[0]); i++)
         list_add(l, problem_of(dtype_of(_i), sizes[_i / DTYPES][i], hard_families()),

@@ -38,10 +38,10 @@ START_TEST(warm_calls_are_silent)
 }
 END_TEST
 
-/* A cooperative grid, cuBLAS's larger kernels, and cuSOLVER's QR. */
+/* A cooperative grid, and cuBLAS's larger kernels. */
 START_TEST(large_calls_are_silent)
 {
-    problem p = problem_of(dtype_of(_i), _i ? (shape){12500, 70} : (shape){1000, 1000}, only(&graded_family));
+    problem p = problem_of(dtype_of(_i), _i ? (shape){3000, 70} : (shape){1000, 1000}, only(&graded_family));
     call c = call_new(&p, (call_spec){.method = "bidiagonal"});
     const resla_counts seen = trace_warm_call(&c);
     expect_counts(is_silent(seen), c.label, seen);

@@ -1,4 +1,5 @@
 /* The bidiagonal method at the sizes that move a matrix from the whole card to a cluster and to one block. */
+#include "tests/harness/structured.h"
 #include "tests/harness/verify.h"
 #include "tests/suites/suites.h"
 
@@ -23,10 +24,10 @@ START_TEST(hard_and_square)
 }
 END_TEST
 
-/* In a cluster, over the whole card, and after QR. */
+/* In a cluster, over the whole card, and as long as the reduction takes. */
 START_TEST(lapack_types)
 {
-    const shape sizes[] = {{230, 220}, {520, 515}, {12500, 40}};
+    const shape sizes[] = {{230, 220}, {520, 515}, {3072, 40}};
     for (int i = 0; i < COUNT(sizes); i++)
         solve(dtype_of(_i + i), sizes[i], only(&lapack_families().members[_i]), JOB_THIN);
 }
@@ -35,7 +36,7 @@ END_TEST
 START_TEST(layouts)
 {
     problem p =
-        problem_of(dtype_of(_i), _i % 2 ? (shape){500, 530} : (shape){9000, 70}, only(&graded_family));
+        problem_of(dtype_of(_i), _i % 2 ? (shape){500, 530} : (shape){3000, 70}, only(&graded_family));
     solve_and_verify(&p, (call_spec){.method = method,
                                      .input = (arrangement)_i,
                                      .output = (arrangement)((_i + 2) % REVERSED)});
@@ -43,36 +44,22 @@ START_TEST(layouts)
 }
 END_TEST
 
-/* Long enough to start with QR. */
+/* The longest columns that the reduction takes at any ratio of sides. */
 START_TEST(hard_and_long)
 {
-    solve(dtype_of(_i), (shape){12500, 40}, hard_families(), JOB_THIN);
+    solve(dtype_of(_i), (shape){(48 << 10) / (int64_t)resla_dtype_size(dtype_of(_i)), 40}, hard_families(),
+          JOB_THIN);
 }
 END_TEST
 
-/* The reduction leaves these as they are, so they test divide and conquer: values in tight pairs, the same
- * many times over behind weak links, and entries of all sizes, zero included. */
-static void fill_band(blank to)
-{
-    for (int64_t j = 0; j < to.a->cols; j++) {
-        const double place = (double)j, scattered = pow(1e-20, fmod(place * place * 0.618034, 1));
-        const double diagonals[] = {fabs(place - (double)to.a->cols / 2) + 1, fabs(fmod(place, 21) - 10) + 1,
-                                    scattered, (double)(j % 3), 1};
-        const double links[] = {1, j % 21 == 20 ? sqrt(type_eps(to.a->dtype)) : 1,
-                                pow(1e-20, fmod(place * 0.754878, 1)), (double)(j % 5 > 0), 1};
-        matrix_set(to.a, j, j, diagonals[(int)to.parameter]);
-        if (j + 1 < to.a->cols)
-            matrix_set(to.a, j, j + 1, links[(int)to.parameter]);
-    }
-}
-
+/* The reduction leaves these as they are, so they test divide and conquer. */
 START_TEST(hard_bands)
 {
-    const family kinds[] = {{"Wilkinson", fill_band, 0},
-                            {"glued Wilkinson", fill_band, 1},
-                            {"scattered band", fill_band, 2},
-                            {"band with zeros", fill_band, 3},
-                            {"band of ones", fill_band, 4}};
+    const family kinds[] = {{"Wilkinson", fill_band, WILKINSON},
+                            {"glued Wilkinson", fill_band, GLUED_WILKINSON},
+                            {"scattered band", fill_band, SCATTERED_BAND},
+                            {"band with zeros", fill_band, BAND_WITH_ZEROS},
+                            {"band of ones", fill_band, BAND_OF_ONES}};
     solve(dtype_of(_i), (shape){257, 257}, (family_list){kinds, COUNT(kinds)}, JOB_THIN);
 }
 END_TEST

@@ -51,10 +51,10 @@ START_TEST(input_still_being_produced)
 }
 END_TEST
 
-/* A cooperative grid, cuSOLVER's QR, and cuBLAS for a full factor. */
+/* A cooperative grid, long columns, and cuBLAS for a full factor. */
 START_TEST(large_input_still_being_produced)
 {
-    const shape sizes[] = {{700, 700}, {12500, 70}, {900, 60}};
+    const shape sizes[] = {{700, 700}, {3000, 70}, {900, 60}};
     late_call x;
     cudaStream_t stream = enter_new_stream();
     start_late(&x, sizes[_i], (call_spec){.method = "bidiagonal", .job = _i == 2 ? JOB_FULL : JOB_THIN},

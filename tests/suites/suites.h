@@ -18,6 +18,8 @@ void add_kernel_tests(Suite *suite);
 void add_batch_tests(Suite *suite);
 void add_known_fault_tests(Suite *suite);
 void add_large_tests(Suite *suite);
+void add_large_structured_tests(Suite *suite);
+void add_structured_tests(Suite *suite);
 void add_layout_tests(Suite *suite);
 void add_linalg_tests(Suite *suite);
 void add_linalg_silence_tests(Suite *suite);

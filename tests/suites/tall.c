@@ -1,6 +1,7 @@
 /* One matrix that is larger than the memory limit. */
 #include "tests/harness/limits.h"
 #include "tests/harness/stream.h"
+#include "tests/harness/structured.h"
 #include "tests/harness/truncated.h"
 #include "tests/harness/verify.h"
 #include "tests/suites/suites.h"
@@ -27,7 +28,7 @@ static int64_t solve_within(const call *c, size_t limit, int lanes)
 
 START_TEST(hard_input_in_blocks)
 {
-    const family_list lists[] = {hard_families(), lapack_families()};
+    const family_list lists[] = {hard_families(), lapack_families(), structured_families()};
     problem p = problem_of(dtype_of(_i), _i / DTYPES % 2 ? (shape){5, 9001} : (shape){6007, 12},
                            lists[_i / DTYPES / 2]);
     call c = call_new(&p, (call_spec){.on_host = HOST_ALL});
@@ -156,7 +157,7 @@ END_TEST
 
 void add_tall_tests(Suite *suite)
 {
-    add_test(suite, hard_input_in_blocks, 4 * DTYPES);
+    add_test(suite, hard_input_in_blocks, 6 * DTYPES);
     add_test(suite, ten_times_the_limit, 2 * COUNT(thin_jobs));
     add_test(suite, blocks_of_many_columns_on_several_cards, DTYPES + 2);
     add_test(suite, pinned_columns_cross_directly, 1);

@@ -1,0 +1,84 @@
+/* Structured matrices on every route, at sizes for which the planner picks it. */
+#include "tests/harness/structured.h"
+
+#include "tests/harness/verify.h"
+#include "tests/suites/suites.h"
+#include "tests/support/measure.h"
+
+typedef struct route {
+    const char *method; /* that the planner picks on the GPU, unless it is named */
+    shape size;
+    bool named;
+} route;
+
+static call call_on(route way, const problem *p)
+{
+    call c = call_new(p, (call_spec){.method = way.named ? way.method : NULL});
+    const char *picked = svd_plan_method(call_plan(&c));
+    EXPECT(strcmp(picked, on_gpu() ? way.method : "lapack") == 0, "%s: the method is %s", c.label, picked);
+    return c;
+}
+
+static const route small_routes[] = {{"fused", {40, 30}, false},        {"fused", {2000, 3}, false},
+                                     {"bidiagonal", {150, 150}, false}, {"bidiagonal", {100, 330}, false},
+                                     {"gram", {5000, 30}, false},       {"gram", {50, 2000}, false}};
+
+START_TEST(small_structured_matrices)
+{
+    const route way = small_routes[_i / DTYPES];
+    problem p = problem_of(dtype_of(_i), way.size, structured_families());
+    call c = call_on(way, &p);
+    verify_outcome(&c, call_compute(&c));
+    call_free(&c);
+    problem_free(&p);
+}
+END_TEST
+
+/* Factors within the bound imply the values. So LAPACK, which takes far longer, is only asked about those
+ * that are not. */
+static void solve_large(resla_dtype dtype, route way, int kind)
+{
+    problem p = problem_of(dtype, way.size, only(&structured_families().members[kind]));
+    call c = call_on(way, &p);
+    if (call_finish(&c, call_compute(&c)) && !(measure_svd(&p.a, &c.u.mirror, &c.s.mirror, &c.vh.mirror) <=
+                                               contract_bound(smaller(way.size.m, way.size.n))))
+        verify(&c);
+    call_free(&c);
+    problem_free(&p);
+}
+
+/* Each is a case of its own, so that processes can share them out. */
+#define LARGE_TEST(name, dtype, ...)                                                                         \
+    START_TEST(name)                                                                                         \
+    {                                                                                                        \
+        solve_large(dtype, (route){__VA_ARGS__}, _i);                                                        \
+    }                                                                                                        \
+    END_TEST
+
+LARGE_TEST(long_floats, RESLA_F32, "gram", {20000, 2100}, false)
+LARGE_TEST(long_doubles, RESLA_F64, "gram", {20000, 1100}, false)
+LARGE_TEST(wide_complex, RESLA_C64, "gram", {600, 20000}, false)
+LARGE_TEST(squares, _i % 2 ? RESLA_F64 : RESLA_F32, "bidiagonal", {2100, 2100}, false)
+LARGE_TEST(longest_reduced_floats, RESLA_F32, "bidiagonal", {16800, 2100}, false)
+LARGE_TEST(longest_reduced_doubles, RESLA_F64, "bidiagonal", {1100, 8800}, false)
+LARGE_TEST(named_bidiagonal, dtype_of(_i), "bidiagonal", {20000, 300}, true)
+LARGE_TEST(named_gesvdp, dtype_of(_i + 1), "gesvdp", {20000, 300}, true)
+
+void add_structured_tests(Suite *suite)
+{
+    add_test(suite, small_structured_matrices, DTYPES * COUNT(small_routes));
+}
+
+void add_large_structured_tests(Suite *suite)
+{
+    const TTest *tests[] = {long_floats,
+                            long_doubles,
+                            wide_complex,
+                            squares,
+                            longest_reduced_floats,
+                            longest_reduced_doubles,
+                            named_bidiagonal,
+                            named_gesvdp};
+    for (int i = 0; i < COUNT(tests); i++)
+        add_test(suite, tests[i], STRUCTURED_FAMILIES);
+}
