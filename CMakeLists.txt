@@ -46,7 +46,9 @@ add_library(resla::resla ALIAS resla)
 target_include_directories(resla PRIVATE ${PROJECT_SOURCE_DIR}
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/api/include> $<INSTALL_INTERFACE:include>)
 target_link_libraries(resla PRIVATE Threads::Threads m)
-target_link_options(resla PRIVATE ${resla_no_undefined} "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map")
+# It is never unloaded, since CUDA calls into it when a graph is destroyed.
+target_link_options(resla PRIVATE ${resla_no_undefined} LINKER:-z,nodelete
+  "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map")
 set_target_properties(resla PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
   LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map
   C_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

@@ -22,8 +22,7 @@ static void free_plan(array_plan *plan)
     free(plan);
 }
 
-/* cuFFT's tables and kernels must outlive the work that uses them. A graph's launches are the caller's to
- * wait for, since waiting for the whole device would break other threads' captures. */
+/* cuFFT's tables and kernels must outlive the work that uses them. */
 static resla_status release(device *gpu, void *plan)
 {
     const resla_status status = device_wait_submitted(gpu);
@@ -101,11 +100,14 @@ static resla_status fill_for_gpu(array_plan *plan, const array_plan *outline, bo
 static resla_status fill(array_plan *plan, const array_plan *outline, bool reserves)
 {
     const bool on_host = array_plan_on_host(plan);
-    void *memory = NULL;
     TRY(on_host ? fill_whole(plan) : fill_for_gpu(plan, outline, reserves || plan->call.where.any_on_host));
     TRY(keep_memory(plan));
-    /* So that the first execution allocates nothing either. */
-    return reserves && !on_host ? arena_reserve(plan->gpu, plan->arena_size, &memory) : RESLA_OK;
+    if (on_host)
+        return RESLA_OK;
+    /* So that the first execution allocates and loads nothing either. */
+    if (reserves)
+        TRY(arena_grow(plan->gpu, plan->arena_size));
+    return plan->cached ? RESLA_OK : array_rehearse(plan);
 }
 
 static resla_status allocate(array_plan **plan, const array_plan *outline)
@@ -171,10 +173,9 @@ static void trim_cache(resla_context *ctx)
     for (array_plan **link = &ctx->cached_array_plans; *link;) {
         array_plan *plan = *link;
         /* A plan that is beyond the limit by itself does not push the others out. */
-        const bool fits = plan->held_size <= limit;
-        held += fits && !plan->captured ? plan->held_size : 0;
-        if (plan->captured ||
-            (++count <= ctx->options.plan_cache_size && (plan == newest || (fits && held <= limit))))
+        const bool fits = plan->held_size <= limit, lent = holdings_are_lent(ctx, plan);
+        held += fits && !lent ? plan->held_size : 0;
+        if (lent || (++count <= ctx->options.plan_cache_size && (plan == newest || (fits && held <= limit))))
             link = &plan->next;
         else
             remove_first(link);
@@ -194,17 +195,16 @@ static bool serves(const array_plan *plan, const array_job *job, const array_cal
     return plan->call.in_place == call->in_place && memcmp(&plan->job, job, sizeof *job) == 0;
 }
 
-resla_status array_compute(resla_context *ctx, const array_job *job, const array_call *call)
+static resla_status find_and_run(resla_context *ctx, const array_job *job, const array_call *call)
 {
-    if (array_is_empty(&call->views[ARRAY_OUT]))
-        return RESLA_OK;
     array_plan **cache = &ctx->cached_array_plans;
     for (array_plan **link = cache; *link; link = &(*link)->next) {
         array_plan *plan = *link;
         if (!serves(plan, job, call))
             continue;
         /* Other plans have come to keep so much that it must be made again, with shorter chunks. */
-        if (!array_plan_on_host(plan) && !plan->captured && plan->arena_size > arena_allowance(plan->gpu)) {
+        if (!array_plan_on_host(plan) && !ctx->gpu.capturing &&
+            plan->arena_size > arena_allowance(plan->gpu)) {
             remove_first(link);
             break;
         }
@@ -217,6 +217,14 @@ resla_status array_compute(resla_context *ctx, const array_job *job, const array
     const resla_status status = array_run(*cache, call, NULL);
     trim_cache(ctx);
     return status;
+}
+
+resla_status array_compute(resla_context *ctx, const array_job *job, const array_call *call)
+{
+    if (array_is_empty(&call->views[ARRAY_OUT]))
+        return RESLA_OK;
+    TRY(context_enter(ctx));
+    return context_leave(ctx, find_and_run(ctx, job, call));
 }
 
 resla_status array_plan_create(resla_context *ctx, array_plan **plan, const array_job *job,

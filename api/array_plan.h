@@ -34,7 +34,7 @@ struct array_plan {
     array_plan *next; /* in the context's cache, or its list of explicit plans */
     array_job job;
     array_call call; /* as planned */
-    bool cached, captured;
+    bool cached;
     struct split *split; /* if not NULL, its parts do the work and the kind has made nothing here */
     const engine *on;
     resla_array local[ARRAY_COUNT]; /* how the back end expects the operands to lie */

@@ -4,8 +4,10 @@
 #include "api/array_run.h"
 
 #include "api/array_split.h"
+#include "api/holdings.h"
 #include "host_fallback/host_fft.h"
 #include "runtime/arena.h"
+#include "runtime/launch.h"
 #include "runtime/staging.h"
 
 #include <stdlib.h>
@@ -164,13 +166,37 @@ static resla_status run_on_gpu(array_plan *plan, const array_call *call, void *w
     if (call->where.any_on_host)
         TRY(device_refuse_capture(gpu, "a call with an operand in host memory"));
     ++gpu->counts.gpu_calls;
-    plan->captured |= gpu->capturing;
+    TRY(holdings_lend(plan->ctx, plan));
     if (plan->split)
         return split_run(plan, call, workspace);
     const needs need = needs_of(plan, call, workspace);
     TRY(arena_reserve(gpu, need.staging + need.workspace, (void **)&memory));
     return cross_and_compute(plan, call, need.moved, memory,
                              need.workspace ? memory + need.staging : workspace);
+}
+
+/* With the operands in place, and with all of them moved. */
+static resla_status submit_each_way(array_plan *plan, const array_call *call)
+{
+    unsigned all = 0;
+    for (int i = 0; i < ARRAY_COUNT; ++i)
+        all |= (unsigned)!array_is_empty(&call->views[i]) << i;
+    TRY(array_submit(plan, call->views, array_operands_to_move(plan, call), launch_placeholder()));
+    return array_submit(plan, call->views, all, launch_placeholder());
+}
+
+resla_status array_rehearse(array_plan *plan)
+{
+    array_call call = plan->call;
+    if (call.where.any_on_host || array_is_empty(&call.views[ARRAY_OUT]))
+        return RESLA_OK;
+    for (resla_array *view = call.views; view < call.views + ARRAY_COUNT; ++view)
+        view->data = view->data ? view->data : launch_placeholder();
+    launch_set_rehearsal(REHEARSAL_DRY);
+    const resla_status status =
+        plan->split ? split_run(plan, &call, launch_placeholder()) : submit_each_way(plan, &call);
+    launch_set_rehearsal(REHEARSAL_NONE);
+    return status;
 }
 
 static resla_status run_on_host(array_plan *plan, const array_call *call, void *workspace)

@@ -25,4 +25,7 @@ resla_status array_run(array_plan *plan, const array_call *call, void *workspace
 /* Checks an explicit plan's call and its workspace, and runs it. */
 resla_status array_execute(array_plan *plan, array_call *call, void *workspace, size_t workspace_size);
 
+/* Loads the kernels of an explicit plan, on an entered device. */
+resla_status array_rehearse(array_plan *plan);
+
 #endif

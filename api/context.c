@@ -3,7 +3,10 @@
 #include "api/array_plan.h"
 #include "api/holdings.h"
 #include "api/options.h"
+#include "api/retired.h"
 #include "api/svd_plan.h"
+#include "runtime/arena.h"
+#include "runtime/claims.h"
 #include "runtime/lanes.h"
 
 #include <inttypes.h>
@@ -11,6 +14,9 @@
 #include <unistd.h>
 
 _Thread_local message thread_error;
+
+/* The bits of a matrix's number in a verdict. Those above them name the call. */
+enum { MATRIX_BITS = 50 };
 
 const char *resla_version(void)
 {
@@ -84,15 +90,12 @@ void resla_destroy(resla_context *ctx)
     NAME_THIS_CALL(NULL);
     if (!ctx)
         return;
-    /* A forked child must not touch its parent's CUDA state. */
-    const bool inherited = ctx->process != getpid();
-    hooks_abandon(&ctx->gpu.hooks, inherited);
+    hooks_abandon(&ctx->gpu.hooks, ctx->process != getpid());
     plans_trim(&ctx->cached_plans, 0);
     plans_trim(&ctx->explicit_plans, 0);
     array_plans_destroy(ctx);
-    holdings_collect(ctx, inherited);
-    lanes_close(&ctx->gpu, inherited);
-    free(ctx);
+    retired_collect();
+    retire(ctx);
 }
 
 resla_status context_check(resla_context *ctx)
@@ -116,7 +119,30 @@ resla_status context_enter(resla_context *ctx)
 
 resla_status context_leave(resla_context *ctx, resla_status status)
 {
-    return ctx->gpu.open ? device_leave(&ctx->gpu, status) : status;
+    device *gpu = &ctx->gpu;
+    if (!gpu->open)
+        return status;
+    /* Last, so that a call which needs that memory has been able to take it at once. */
+    if (gpu->depth == 1 && !gpu->capturing && !gpu->relay.context) {
+        arena_collect(gpu, gpu);
+        retired_collect_silently(gpu);
+    }
+    return device_leave(gpu, status);
+}
+
+/* Until its graph is launched, CUDA does not know the memory that a capture allocates in stream order. */
+static resla_status locate_unknown(resla_context *ctx, const void *memory, int *location)
+{
+    device *gpu = &ctx->gpu;
+    if (gpu->facts.pageable_access)
+        *location = MEMORY_PINNED;
+    if (!gpu->stream) /* which cannot be captured */
+        return RESLA_OK;
+    TRY(device_enter(gpu));
+    const resla_status status = device_query_capture(gpu);
+    if (status == RESLA_OK && gpu->capturing && !host_can_read(memory))
+        *location = gpu->ordinal;
+    return device_leave(gpu, status);
 }
 
 resla_status context_locate(resla_context *ctx, const void *memory, const char *name, int *location)
@@ -124,6 +150,8 @@ resla_status context_locate(resla_context *ctx, const void *memory, const char *
     *location = memory_location(memory);
     if (*location == MEMORY_LOST)
         return FAIL(&ctx->error, RESLA_ERROR_DEVICE, "%s is not host memory, and CUDA has failed", name);
+    if (*location == MEMORY_PAGEABLE && ctx->gpu.open)
+        return locate_unknown(ctx, memory, location);
     if (*location < 0)
         return RESLA_OK;
     if (!ctx->gpu.open)
@@ -150,11 +178,26 @@ void context_count_lapack_retries(resla_context *ctx, int64_t retries)
     ctx->gpu.counts.fallbacks += retries;
 }
 
+int64_t context_defer_verdict(resla_context *ctx)
+{
+    ctx->verdict_pending = true;
+    ctx->verdict_captured |= ctx->gpu.capturing;
+    for (int64_t i = 0; i < MOST_DEFERRING_CALLS; ++i)
+        if (!ctx->deferring_calls[i] || ctx->deferring_calls[i] == this_thread.cause.call) {
+            ctx->deferring_calls[i] = this_thread.cause.call;
+            return (i + 1) << MATRIX_BITS;
+        }
+    return 0;
+}
+
 resla_status context_report(resla_context *ctx, verdict word)
 {
     if (!word)
         return RESLA_OK;
-    return FAIL(&ctx->error, VERDICT_CODE(word), "matrix %" PRId64 ": %s", VERDICT_MATRIX(word),
+    const int64_t call = VERDICT_MATRIX(word) >> MATRIX_BITS,
+                  matrix = VERDICT_MATRIX(word) - (call << MATRIX_BITS);
+    return FAIL(&ctx->error, VERDICT_CODE(word), "%s%smatrix %" PRId64 ": %s",
+                call ? ctx->deferring_calls[call - 1] : "", call ? ", " : "", matrix,
                 resla_status_string(VERDICT_CODE(word)));
 }
 
@@ -194,10 +237,14 @@ resla_status resla_synchronize(resla_context *ctx)
     if (!ctx->gpu.open)
         return RESLA_OK;
     TRY(context_enter(ctx));
-    const resla_status status = context_leave(ctx, synchronize(ctx));
-    if (status != RESLA_ERROR_CAPTURE)
+    const resla_status status = synchronize(ctx);
+    if (status != RESLA_ERROR_CAPTURE) {
+        claims_update(&ctx->gpu);
+        arena_collect(&ctx->gpu, NULL);
         holdings_collect(ctx, false);
-    return status;
+        retired_collect();
+    }
+    return context_leave(ctx, status);
 }
 
 resla_status resla_get_memory(resla_context *ctx, size_t *held, size_t *peak)

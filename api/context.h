@@ -7,6 +7,9 @@
 
 #include <sys/types.h>
 
+/* More than there are public functions that leave a verdict for resla_synchronize. */
+enum { MOST_DEFERRING_CALLS = 31 };
+
 struct resla_context {
     resla_options options; /* its back end is the host if there is no GPU, and never DEFAULT */
     bool lacks_gpu;        /* it is the host for that reason */
@@ -21,6 +24,8 @@ struct resla_context {
     struct holding *holdings;  /* device memory that plans own */
     bool verdict_pending;      /* a call on device data has run since resla_synchronize */
     bool verdict_captured;     /* or is in a graph, which may run at any time */
+    const char *deferring_calls[MOST_DEFERRING_CALLS]; /* their names, in the order of first use */
+    resla_context *next_retired;
 };
 
 /* For failures that have no context to hold their message. */
@@ -39,8 +44,8 @@ static inline bool context_has_gpu(const resla_context *ctx)
 resla_status context_enter(resla_context *ctx);
 resla_status context_leave(resla_context *ctx, resla_status status);
 
-/* Finds where the memory called `name` is, as memory_location does, refusing another card's. After this the
- * device is open if the memory is on it. */
+/* Finds where the memory called `name` is, as memory_location does, refusing another card's. Host memory that
+ * the stream's kernels can use counts as pinned. After this the device is open if the memory is on it. */
 resla_status context_locate(resla_context *ctx, const void *memory, const char *name, int *location);
 
 /* Counts a call that computes on the host. `named`: the caller chose a method that only the host has. */
@@ -65,6 +70,10 @@ static inline progress context_progress(const resla_context *ctx, bool any_on_ho
 {
     return any_on_host ? ctx->progress : (progress){0};
 }
+
+/* Says that this call leaves its verdict for resla_synchronize. Returns the number to give its first matrix,
+ * whose high bits name the call. */
+int64_t context_defer_verdict(resla_context *ctx);
 
 /* The status and message for a verdict. */
 resla_status context_report(resla_context *ctx, verdict word);

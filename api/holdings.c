@@ -1,6 +1,7 @@
 #include "api/holdings.h"
 
 #include "runtime/arena.h"
+#include "runtime/claims.h"
 
 #include <stdlib.h>
 
@@ -10,13 +11,14 @@ typedef struct holding {
     resla_status (*release)(device *gpu, void *thing); /* NULL for device memory */
     size_t bytes;
     struct holding *next;
+    int graphs; /* that use it */
 } holding;
 
 static void drop_given_up(resla_context *ctx, bool free_memory)
 {
     for (holding **link = &ctx->holdings; *link;) {
         holding *held = *link;
-        if (held->owner) {
+        if (held->owner || held->graphs) {
             link = &held->next;
             continue;
         }
@@ -35,7 +37,7 @@ resla_status holdings_adopt(resla_context *ctx, const void *owner, void *thing,
     holding *held = malloc(sizeof *held);
     if (!held)
         return FAIL(&ctx->error, RESLA_ERROR_MEMORY, "out of host memory");
-    *held = (holding){owner, thing, release, 0, ctx->holdings};
+    *held = (holding){owner, thing, release, 0, ctx->holdings, 0};
     ctx->holdings = held;
     return RESLA_OK;
 }
@@ -48,6 +50,22 @@ resla_status holdings_take(resla_context *ctx, const void *owner, size_t bytes, 
     ctx->holdings->bytes = bytes;
     ctx->holdings->thing = *memory;
     return RESLA_OK;
+}
+
+resla_status holdings_lend(resla_context *ctx, const void *owner)
+{
+    for (holding *held = ctx->holdings; held && ctx->gpu.capturing; held = held->next)
+        if (held->owner == owner)
+            TRY(claims_hold(&ctx->gpu, &held->graphs));
+    return RESLA_OK;
+}
+
+bool holdings_are_lent(const resla_context *ctx, const void *owner)
+{
+    for (const holding *held = ctx->holdings; held; held = held->next)
+        if (held->owner == owner && held->graphs)
+            return true;
+    return false;
 }
 
 void holdings_give_up(resla_context *ctx, const void *owner)

@@ -132,7 +132,7 @@ static resla_status choose_and_plan(svd_plan *plan, svd_info *info)
 
 static resla_status create(resla_context *ctx, svd_plan **plan, int64_t count, const resla_matrix *a,
                            const resla_matrix *u, const resla_matrix *s, const resla_matrix *vh,
-                           svd_info *info, const svd_options *options)
+                           svd_info *info, const svd_options *options, bool lasting)
 {
     svd_options checked;
     TRY(plan_begin(ctx, plan, &checked, options));
@@ -154,7 +154,7 @@ static resla_status create(resla_context *ctx, svd_plan **plan, int64_t count, c
         status = choose_and_plan(made, info);
     made->options.method = checked.method ? made->method : NULL;
     if (status == RESLA_OK)
-        return plan_hand_over(ctx, plan, &checked);
+        return plan_hand_over(ctx, plan, lasting ? &made->list->given.call : NULL, &checked);
     svd_plan_destroy(made);
     return status;
 }
@@ -164,7 +164,7 @@ resla_status svd_plan_create_list(resla_context *ctx, svd_plan **plan, int64_t c
                                   const svd_options *options)
 {
     NAME_THIS_CALL(ctx);
-    return create(ctx, plan, count, a, u, s, vh, NULL, options);
+    return create(ctx, plan, count, a, u, s, vh, NULL, options, true);
 }
 
 resla_status svd_compute_list(resla_context *ctx, int64_t count, const resla_matrix *a, const resla_matrix *u,
@@ -173,7 +173,7 @@ resla_status svd_compute_list(resla_context *ctx, int64_t count, const resla_mat
 {
     NAME_THIS_CALL(ctx);
     svd_plan *plan = NULL;
-    TRY(create(ctx, &plan, count, a, u, s, vh, info, options));
+    TRY(create(ctx, &plan, count, a, u, s, vh, info, options, false));
     const resla_status status = svd_plan_execute_list(plan, info, NULL, 0);
     svd_plan_destroy(plan);
     holdings_collect(ctx, false);

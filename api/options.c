@@ -1,5 +1,7 @@
 #include "api/options.h"
 
+#include "runtime/svd_problem.h"
+
 #include "runtime/sketch.h"
 
 #include <math.h>
@@ -29,7 +31,7 @@ void resla_options_init_size(resla_options *options, size_t size)
 void svd_options_init_size(svd_options *options, size_t size)
 {
     const svd_options defaults = {.size = size,
-                                  .max_sweeps = 60,
+                                  .max_sweeps = SVD_DEFAULT_SWEEPS,
                                   .max_rank = -1,
                                   .absolute_cutoff = -1,
                                   .relative_cutoff = -1,

@@ -51,10 +51,12 @@ resla_status svd_compute(resla_context *ctx, const resla_matrix *a, const resla_
     svd_plan *plan = NULL;
     TRY(read_call(ctx, &call, a, u, s, vh, info));
     TRY(options_read_svd(&checked, options, &ctx->error));
-    TRY(plans_find(ctx, &call, &checked, &plan));
-    const resla_status status = run(plan, &call, NULL);
+    TRY(context_enter(ctx));
+    resla_status status = plans_find(ctx, &call, &checked, &plan);
+    if (status == RESLA_OK)
+        status = run(plan, &call, NULL);
     plans_trim(&ctx->cached_plans, ctx->options.plan_cache_size);
-    return status;
+    return context_leave(ctx, status);
 }
 
 static resla_status check_given_workspace(const svd_plan *plan, const svd_call *call, void *workspace,

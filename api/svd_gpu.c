@@ -21,7 +21,8 @@ resla_status gpu_submit(const svd_plan *plan, device *gpu, const resla_matrix lo
     svd_operands operands = operands_of(local);
     operands.info = device_info(plan, local, workspace);
     if (plan->list)
-        return solver_list_execute(&plan->list->gpu, gpu, &plan->rules, operands.info, workspace, word);
+        return solver_list_execute(&plan->list->gpu, gpu, &plan->rules, operands.info, workspace,
+                                   plan->gpu.first_matrix, word);
     TRY(solver_execute(&plan->gpu, gpu, &operands, workspace, word));
     return solver_truncate(gpu, &plan->rules, &operands.s, operands.info);
 }
@@ -93,7 +94,8 @@ resla_status gpu_solve(const svd_plan *plan, const svd_call *call, void *workspa
     }
     if (!workspace)
         TRY(arena_reserve(gpu, svd_plan_workspace_size(plan), &workspace));
-    ctx->verdict_pending = true;
-    ctx->verdict_captured |= gpu->capturing;
-    return gpu_submit(plan, gpu, call->views, workspace, gpu->deferred);
+    TRY(holdings_lend(ctx, plan));
+    svd_plan deferring = *plan;
+    deferring.gpu.first_matrix = context_defer_verdict(ctx);
+    return gpu_submit(&deferring, gpu, call->views, workspace, gpu->deferred);
 }

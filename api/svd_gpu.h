@@ -14,4 +14,7 @@ resla_status gpu_solve_and_wait(const svd_plan *plan, const svd_call *call, void
 resla_status gpu_submit(const svd_plan *plan, device *gpu, const resla_matrix local[OPERAND_COUNT],
                         void *workspace, verdict *word);
 
+/* Loads the kernels of an explicit plan, on an entered device. `call` is what it was made for. */
+resla_status gpu_rehearse(const svd_plan *plan, const svd_call *call);
+
 #endif

@@ -4,6 +4,7 @@
 #include "api/describe.h"
 #include "api/list_plan.h"
 #include "api/options.h"
+#include "api/svd_gpu.h"
 #include "runtime/arena.h"
 #include "runtime/sketch.h"
 
@@ -121,7 +122,8 @@ resla_status plans_find(resla_context *ctx, const svd_call *call, const svd_opti
     for (svd_plan **link = &ctx->cached_plans; *link; link = &(*link)->next) {
         svd_plan *old = *link;
         if (shape_difference(&old->shape, &call->shape) || old->on_host != on_host ||
-            !options_plan_alike(&old->options, &key))
+            !options_plan_alike(&old->options, &key) ||
+            (!on_host && !facts_are_alike(&old->gpu.facts, &ctx->gpu.facts)))
             continue;
         old->rules = options_truncation(options);
         if (is_crowded_out(old))
@@ -152,13 +154,12 @@ void plans_trim(svd_plan **list, int keep)
         free_first(list);
 }
 
-/* So that the first execution allocates nothing either. */
-static resla_status reserve_workspace(const svd_plan *plan)
+/* So that the first execution allocates and loads nothing either. */
+static resla_status make_ready(const svd_plan *plan, const svd_call *call, const svd_options *options)
 {
-    device *gpu = &plan->ctx->gpu;
-    void *memory = NULL;
-    TRY(context_enter(plan->ctx));
-    return context_leave(plan->ctx, arena_reserve(gpu, plan->reserved, &memory));
+    if (!(options->flags & SVD_CALLER_WORKSPACE))
+        TRY(arena_grow(&plan->ctx->gpu, plan->reserved));
+    return call ? gpu_rehearse(plan, call) : RESLA_OK;
 }
 
 resla_status plan_begin(resla_context *ctx, svd_plan **plan, svd_options *checked, const svd_options *options)
@@ -171,11 +172,13 @@ resla_status plan_begin(resla_context *ctx, svd_plan **plan, svd_options *checke
     return options_read_svd(checked, options, &ctx->error);
 }
 
-resla_status plan_hand_over(resla_context *ctx, svd_plan **plan, const svd_options *options)
+resla_status plan_hand_over(resla_context *ctx, svd_plan **plan, const svd_call *call,
+                            const svd_options *options)
 {
     svd_plan *made = ctx->explicit_plans;
-    const resla_status status =
-        made->on_host || options->flags & SVD_CALLER_WORKSPACE ? RESLA_OK : reserve_workspace(made);
+    resla_status status = made->on_host ? RESLA_OK : context_enter(ctx);
+    if (status == RESLA_OK && !made->on_host)
+        status = context_leave(ctx, make_ready(made, call, options));
     if (status == RESLA_OK)
         *plan = made;
     else
@@ -194,7 +197,7 @@ resla_status svd_plan_create(resla_context *ctx, svd_plan **plan, const resla_ma
     TRY(svd_check_shapes(&call, a, u, s, vh, NULL, &ctx->error));
     TRY(svd_locate(ctx, &call));
     TRY(add_plan(ctx, &ctx->explicit_plans, &call, &checked));
-    return plan_hand_over(ctx, plan, &checked);
+    return plan_hand_over(ctx, plan, &call, &checked);
 }
 
 void svd_plan_destroy(svd_plan *plan)

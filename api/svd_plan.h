@@ -69,10 +69,12 @@ resla_status plan_begin(resla_context *ctx, svd_plan **plan, svd_options *checke
                         const svd_options *options);
 
 /* Comes last: gives the caller the context's newest explicit plan, or destroys it if there is no workspace.
- */
-resla_status plan_hand_over(resla_context *ctx, svd_plan **plan, const svd_options *options);
+ * It is rehearsed for `call`, unless that is NULL. */
+resla_status plan_hand_over(resla_context *ctx, svd_plan **plan, const svd_call *call,
+                            const svd_options *options);
 
-/* The cache's plan for a located call, made if need be. It may be evicted by the next plans_trim. */
+/* The cache's plan for a located call on an entered context, made if need be. It may be evicted by the next
+ * plans_trim. */
 resla_status plans_find(resla_context *ctx, const svd_call *call, const svd_options *options,
                         svd_plan **plan);
 

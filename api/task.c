@@ -28,6 +28,7 @@ typedef struct task_flow {
     const task *task;
     svd_plan plans[RESLA_MOST_DEVICES];
     flow flow;
+    int64_t first_matrix; /* its number in a verdict */
 } task_flow;
 
 /* The first card's comes from the cache. */
@@ -74,7 +75,7 @@ static resla_status compute(const flow *f, const flow_chunk *chunk)
                &gpu_algebra,
                gpu,
                &s->plans[chunk->lane],
-               .first_matrix = flow_first(f, batch_of(s->task), chunk->number),
+               .first_matrix = s->first_matrix + flow_first(f, batch_of(s->task), chunk->number),
                .word = waits ? gpu->immediate : gpu->deferred};
     resla_matrix x[TASK_OPERANDS];
     for (int i = 0; i < TASK_OPERANDS; ++i)
@@ -101,10 +102,7 @@ static resla_status run_on_gpu(const task *t, progress heard, verdict *word)
     f->chunks = flow_best_chunks(f, useful_chunks(gpu, batch_of(t)));
     TRY(flow_fit(f, batch_of(t), batch_of(t), &fits));
     ++gpu->counts.gpu_calls;
-    if (solves(t) && !t->where.any_on_host) {
-        ctx->verdict_pending = true;
-        ctx->verdict_captured |= gpu->capturing;
-    }
+    s.first_matrix = solves(t) && !t->where.any_on_host ? context_defer_verdict(ctx) : 0;
     TRY(flow_run(f, NULL, heard));
     if (!solves(t) || !t->where.any_on_host)
         return RESLA_OK;

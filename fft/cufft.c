@@ -3,6 +3,7 @@
 #include "fft/cufft_length.h"
 #include "fft/fft.h"
 #include "fft/kernels/passes.h"
+#include "runtime/launch.h"
 
 #include <cufft.h>
 #include <stdlib.h>
@@ -108,6 +109,8 @@ static resla_status run(void *state, device *gpu, void *in, void *out, void *wor
 {
     const cufft_state *s = state;
     const cufft_layout *l = &s->layout;
+    if (launch_rehearsal()) /* cuFFT has loaded its kernels in planning */
+        return RESLA_OK;
     for (int i = 0; i < s->handle_count; ++i) {
         TRY(cufft_status(cufftSetStream(s->handles[i], gpu->stream), "taking the stream", gpu));
         if (s->works)

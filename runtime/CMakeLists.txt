@@ -1,10 +1,10 @@
 target_sources(resla PRIVATE array.c conv_arrays.c conv_method.c dtype.c engine.c error.c fft_route.c overlap.c
   overlap_set.c planning.c progress.c spectral.c view.c)
-target_sources(resla PRIVATE call.c cause.c cuda_driver.c history.c hooks.c ledger.c)
+target_sources(resla PRIVATE call.c cause.c cuda_driver.c driver_context.c history.c hooks.c ledger.c)
 target_link_libraries(resla PRIVATE ${CMAKE_DL_LIBS})
 target_sources(resla PRIVATE arena.c crew.c flow.c flow_plan.c lanes.c packing.c ring.c staging.c threads.c)
 if(RESLA_CUDA)
-  target_sources(resla PRIVATE device.c facts.c gateway.c ranges.c session.c streams.c trace.c)
+  target_sources(resla PRIVATE claims.c device.c facts.c gateway.c launch.c ranges.c relay.c session.c streams.c trace.c)
   target_link_libraries(resla PRIVATE CUDA::cudart_static CUDA::cublas CUDA::cusolver)
 
   # CUPTI is loaded only when it is asked for, so the library needs its header and name but does not link it.

@@ -1,32 +1,34 @@
 #include "runtime/arena.h"
 
+#include "runtime/claims.h"
 #include "runtime/tuning.h"
 
 #include <stdlib.h>
 
-typedef struct arena_block {
-    void *memory;
-    size_t size;
-    bool captured; /* a graph may use it, so it lives as long as the context */
-    struct arena_block *older;
-} arena_block;
+/* Workspace that one capture has to itself. */
+typedef struct graph_block {
+    memory_block block;
+    const struct claim *claim;
+    int graphs; /* zero once that has ended */
+    struct graph_block *older;
+} graph_block;
 
-static size_t arena_size(const device *gpu)
+/* What a call gets without allocating. */
+static memory_block own_block(const device *gpu)
 {
-    return gpu->arena ? gpu->arena->size : 0;
-}
-
-/* Freeing waits for the device, which a capture does not allow. */
-static bool can_free(const device *gpu, const arena_block *block)
-{
-    return !block->captured && !gpu->capturing;
+    if (!gpu->capturing)
+        return gpu->arena;
+    for (const graph_block *g = gpu->graph_blocks; g; g = g->older)
+        if (g->graphs && g->claim == gpu->claim)
+            return g->block;
+    return (memory_block){NULL, 0};
 }
 
 static size_t reclaimable(const device *gpu)
 {
-    size_t bytes = 0;
-    for (const arena_block *block = gpu->arena; block; block = block->older)
-        bytes += can_free(gpu, block) ? block->size : 0;
+    size_t bytes = gpu->arena.size;
+    for (const graph_block *g = gpu->graph_blocks; g; g = g->older)
+        bytes += g->graphs ? 0 : g->block.size;
     return bytes;
 }
 
@@ -47,16 +49,17 @@ static size_t smaller(size_t a, size_t b)
 
 size_t arena_allowance(const device *gpu)
 {
-    return larger(arena_size(gpu), unused(gpu) + reclaimable(gpu));
+    return larger(own_block(gpu).size, unused(gpu) + reclaimable(gpu));
 }
 
 size_t arena_room(device *gpu, size_t wanted)
 {
-    if (wanted <= arena_size(gpu))
-        return arena_size(gpu);
+    const size_t size = own_block(gpu).size;
+    if (wanted <= size)
+        return size;
     const size_t available = device_free_memory(gpu),
                  share = (available - smaller(available / 8, UNCLAIMED_BYTES)) / (size_t)gpu->sharers;
-    return larger(arena_size(gpu), smaller(unused(gpu), share) + reclaimable(gpu));
+    return larger(size, smaller(unused(gpu), share) + reclaimable(gpu));
 }
 
 resla_status arena_check(device *gpu, size_t bytes)
@@ -71,8 +74,7 @@ resla_status arena_check(device *gpu, size_t bytes)
                 "this needs %zu bytes of device memory, but options.memory_limit is %zu", needed, gpu->limit);
 }
 
-/* Fails with no message if the limit is in the way. */
-static resla_status take(device *gpu, void **memory, size_t bytes)
+resla_status spare_alloc(device *gpu, void **memory, size_t bytes)
 {
     if (bytes > unused(gpu))
         return RESLA_ERROR_MEMORY;
@@ -84,68 +86,111 @@ static resla_status take(device *gpu, void **memory, size_t bytes)
     return RESLA_OK;
 }
 
+static void write_off(device *gpu, size_t bytes)
+{
+    gpu->held -= bytes;
+    device_books(gpu)->all_held -= bytes;
+}
+
 resla_status kept_free(device *gpu, void *memory, size_t bytes)
 {
     if (!memory)
         return RESLA_OK;
-    gpu->held -= bytes;
-    device_books(gpu)->all_held -= bytes;
+    write_off(gpu, bytes);
     return device_free(gpu, memory);
 }
 
-static void free_blocks(device *gpu, arena_block **link, bool all)
+void arena_collect(device *gpu, const device *silently_by)
 {
-    while (*link) {
-        arena_block *block = *link;
-        if (!all && !can_free(gpu, block)) {
-            link = &block->older;
+    for (graph_block **link = &gpu->graph_blocks; *link;) {
+        graph_block *g = *link;
+        if (g->graphs || (silently_by && !device_free_in_stream(silently_by, g->block.memory))) {
+            link = &g->older;
             continue;
         }
-        *link = block->older;
-        (void)kept_free(gpu, block->memory, block->size);
-        free(block);
+        if (silently_by)
+            write_off(gpu, g->block.size);
+        else
+            (void)kept_free(gpu, g->block.memory, g->block.size);
+        *link = g->older;
+        free(g);
     }
 }
 
-static resla_status add_block(device *gpu, size_t bytes)
+void arena_release(device *gpu)
 {
-    arena_block *block = malloc(sizeof *block);
-    if (!block)
-        return FAIL(gpu->error, RESLA_ERROR_MEMORY, "out of host memory");
-    *block = (arena_block){.size = bytes, .older = gpu->arena};
-    const resla_status status = take(gpu, &block->memory, bytes);
-    if (status == RESLA_OK)
-        gpu->arena = block;
-    else
-        free(block);
-    return status;
+    (void)kept_free(gpu, gpu->arena.memory, gpu->arena.size);
+    gpu->arena = (memory_block){NULL, 0};
+    arena_collect(gpu, NULL);
 }
 
 /* So that existing plans keep their room, as far as they can. */
 static void restore(device *gpu, size_t old_size)
 {
     const message reason = *gpu->error;
-    const size_t bytes = smaller(old_size, unused(gpu));
-    if (bytes > arena_size(gpu))
-        (void)add_block(gpu, bytes);
+    memory_block block = {NULL, smaller(old_size, unused(gpu))};
+    if (block.size && spare_alloc(gpu, &block.memory, block.size) == RESLA_OK)
+        gpu->arena = block;
     *gpu->error = reason;
 }
 
-static resla_status grow(device *gpu, size_t bytes)
+/* Frees the arena only if there is no room for both. */
+static resla_status make_room_and_take(device *gpu, void **memory, size_t bytes)
 {
-    const size_t old_size = arena_size(gpu);
     TRY(arena_check(gpu, bytes));
-    /* The new block comes first if there is room for both. */
-    resla_status status = add_block(gpu, bytes);
-    if (status == RESLA_ERROR_MEMORY && reclaimable(gpu)) {
-        free_blocks(gpu, &gpu->arena, false);
-        status = add_block(gpu, bytes);
-    }
-    if (status == RESLA_OK)
-        free_blocks(gpu, &gpu->arena->older, false);
-    else
+    arena_collect(gpu, NULL);
+    const resla_status status = spare_alloc(gpu, memory, bytes);
+    if (status != RESLA_ERROR_MEMORY || !gpu->arena.size)
+        return status;
+    arena_release(gpu);
+    return spare_alloc(gpu, memory, bytes);
+}
+
+resla_status kept_alloc(device *gpu, void **memory, size_t bytes)
+{
+    const size_t old_size = gpu->arena.size;
+    *memory = NULL;
+    if (bytes == 0)
+        return RESLA_OK;
+    const resla_status status = make_room_and_take(gpu, memory, bytes);
+    if (!gpu->arena.size)
         restore(gpu, old_size);
     return status;
+}
+
+resla_status arena_grow(device *gpu, size_t bytes)
+{
+    const size_t old_size = gpu->arena.size;
+    if (bytes <= old_size)
+        return RESLA_OK;
+    memory_block block = {NULL, bytes};
+    const resla_status status = make_room_and_take(gpu, &block.memory, bytes);
+    if (status == RESLA_OK) {
+        arena_release(gpu);
+        gpu->arena = block;
+    } else if (!gpu->arena.size) {
+        restore(gpu, old_size);
+    }
+    return status;
+}
+
+/* The capture's earlier calls keep the smaller blocks that they have. */
+static resla_status add_graph_block(device *gpu, size_t bytes)
+{
+    graph_block *g = malloc(sizeof *g);
+    if (!g)
+        return FAIL(gpu->error, RESLA_ERROR_MEMORY, "out of host memory");
+    *g = (graph_block){.block.size = bytes};
+    const resla_status status = kept_alloc(gpu, &g->block.memory, bytes);
+    if (status != RESLA_OK) {
+        free(g);
+        return status;
+    }
+    g->older = gpu->graph_blocks;
+    gpu->graph_blocks = g;
+    TRY(claims_hold(gpu, &g->graphs));
+    g->claim = gpu->claim;
+    return RESLA_OK;
 }
 
 resla_status arena_reserve(device *gpu, size_t bytes, void **memory)
@@ -153,30 +198,8 @@ resla_status arena_reserve(device *gpu, size_t bytes, void **memory)
     *memory = NULL;
     if (bytes == 0)
         return RESLA_OK;
-    if (!gpu->arena || gpu->arena->size < bytes)
-        TRY(grow(gpu, bytes));
-    gpu->arena->captured |= gpu->capturing;
-    *memory = gpu->arena->memory;
+    if (own_block(gpu).size < bytes)
+        TRY((gpu->capturing ? add_graph_block : arena_grow)(gpu, bytes));
+    *memory = own_block(gpu).memory;
     return RESLA_OK;
-}
-
-void arena_release(device *gpu)
-{
-    free_blocks(gpu, &gpu->arena, true);
-}
-
-resla_status kept_alloc(device *gpu, void **memory, size_t bytes)
-{
-    const size_t old_size = arena_size(gpu);
-    *memory = NULL;
-    if (bytes == 0)
-        return RESLA_OK;
-    TRY(arena_check(gpu, bytes));
-    resla_status status = take(gpu, memory, bytes);
-    if (status == RESLA_ERROR_MEMORY && reclaimable(gpu)) {
-        free_blocks(gpu, &gpu->arena, false);
-        status = take(gpu, memory, bytes);
-        restore(gpu, old_size);
-    }
-    return status;
 }

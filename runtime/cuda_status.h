@@ -10,7 +10,6 @@ static inline resla_status cuda_status(cudaError_t code, const char *doing, mess
 {
     if (code == cudaSuccess)
         return RESLA_OK;
-    (void)cudaGetLastError(); /* or a later, healthy call would be blamed */
     return FAIL(error, code == cudaErrorMemoryAllocation ? RESLA_ERROR_MEMORY : RESLA_ERROR_DEVICE, "%s: %s",
                 doing, cudaGetErrorString(code));
 }

@@ -1,8 +1,12 @@
 #include "runtime/device.h"
 
 #include "runtime/arena.h"
+#include "runtime/claims.h"
 #include "runtime/crew.h"
 #include "runtime/cuda_status.h"
+#include "runtime/driver_context.h"
+#include "runtime/launch.h"
+#include "runtime/relay.h"
 #include "runtime/ring.h"
 #include "runtime/streams.h"
 
@@ -15,8 +19,13 @@ resla_status device_enter(device *gpu)
         ++gpu->depth;
         return RESLA_OK;
     }
-    TRY(cuda_status(cudaGetDevice(&gpu->outer_device), "finding the current device", gpu->error));
-    TRY(cuda_status(cudaSetDevice(gpu->ordinal), "selecting the context's device", gpu->error));
+    gpu->outer_context = driver_context();
+    const resla_status status =
+        cuda_status(cudaSetDevice(gpu->ordinal), "selecting the context's device", gpu->error);
+    if (status != RESLA_OK) {
+        driver_set_context(gpu->outer_context);
+        return status;
+    }
     enum cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
     (void)cudaThreadExchangeStreamCaptureMode(&mode);
     gpu->outer_capture_mode = (int)mode;
@@ -24,32 +33,64 @@ resla_status device_enter(device *gpu)
     return RESLA_OK;
 }
 
+/* Each of these has its say unless the call has already failed. */
+static resla_status finish_call(device *gpu, resla_status status)
+{
+    message *const error = gpu->error, unheard;
+    gpu->error = status == RESLA_OK ? error : &unheard;
+    const resla_status launched = launch_status(gpu->error);
+    gpu->error = launched == RESLA_OK ? gpu->error : &unheard;
+    const resla_status relayed = relay_end(gpu);
+    gpu->error = error;
+    return status != RESLA_OK ? status : launched != RESLA_OK ? launched : relayed;
+}
+
 resla_status device_leave(device *gpu, resla_status status)
 {
     if (--gpu->depth > 0)
         return status;
+    /* A call that failed halfway has work on the stream too, which a later stream must follow. */
+    if (status != RESLA_OK && gpu->in_use && !gpu->capturing)
+        (void)cudaEventRecord(gpu->last_work, gpu->stream);
+    status = finish_call(gpu, status);
+    gpu->in_use = false;
+    gpu->claim = NULL;
     enum cudaStreamCaptureMode mode = (enum cudaStreamCaptureMode)gpu->outer_capture_mode;
     (void)cudaThreadExchangeStreamCaptureMode(&mode);
-    if (gpu->outer_device != gpu->ordinal)
-        (void)cudaSetDevice(gpu->outer_device);
-    /* A launch may have failed too, and the next call would be blamed for it. */
-    if (status != RESLA_OK)
-        (void)cudaGetLastError();
+    driver_set_context(gpu->outer_context);
     return status;
 }
 
-resla_status device_use_stream(device *gpu)
+resla_status device_query_capture(device *gpu)
 {
     enum cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
     const cudaError_t code = cudaStreamIsCapturing(gpu->stream, &capture);
     gpu->capturing = capture != cudaStreamCaptureStatusNone;
-    if (code == cudaErrorStreamCaptureImplicit) {
-        (void)cudaGetLastError();
+    if (code == cudaErrorStreamCaptureImplicit)
         return FAIL(gpu->error, RESLA_ERROR_CAPTURE,
                     "the context is on the legacy default stream while another stream is being captured; "
                     "pass that stream to resla_set_stream");
-    }
     return cuda_status(code, "querying the context's stream", gpu->error);
+}
+
+resla_status device_use_stream(device *gpu)
+{
+    if (gpu->in_use)
+        return RESLA_OK;
+    const stream_origin origin = relay_origin(gpu);
+    TRY(origin.context ? relay_begin(gpu, origin) : device_query_capture(gpu));
+    gpu->in_use = true;
+    gpu->facts = gpu->card;
+    if (origin.multiprocessors && gpu->probe)
+        facts_fit_stream(&gpu->facts, gpu->probe, gpu->stream, origin.multiprocessors);
+    claims_update(gpu);
+    if (gpu->capturing)
+        return claims_look_up(gpu);
+    /* The default streams of two contexts have one name, but no order between them. */
+    if (origin.context || gpu->was_relayed)
+        TRY(stream_follow(gpu, gpu->stream, gpu->last_work));
+    gpu->was_relayed = origin.context != NULL;
+    return RESLA_OK;
 }
 
 resla_status device_refuse_capture(device *gpu, const char *what)
@@ -79,6 +120,7 @@ static resla_status create_verdicts(device *gpu)
 static resla_status acquire(device *gpu)
 {
     TRY(event_create(gpu, &gpu->last_work));
+    gpu->primary = driver_context();
     if (gpu->first)
         TRY(stream_create(gpu, &gpu->stream));
     return create_verdicts(gpu);
@@ -93,10 +135,11 @@ resla_status device_open(device *gpu, int ordinal)
         return FAIL(gpu->error, RESLA_ERROR_ARGUMENT,
                     "options.device or options.devices has %d, but the last GPU is number %d", ordinal,
                     count - 1);
-    gpu->ordinal = ordinal;
-    if (ordinal < 0)
-        TRY(cuda_status(cudaGetDevice(&gpu->ordinal), "finding the current device", gpu->error));
-    TRY(facts_query(&gpu->facts, gpu->ordinal, &gpu->description, gpu->error));
+    gpu->ordinal = ordinal < 0 ? driver_device() : ordinal;
+    if (gpu->ordinal < 0)
+        return FAIL(gpu->error, RESLA_ERROR_DEVICE, "the thread's current CUDA context has failed");
+    TRY(facts_query(&gpu->card, gpu->ordinal, &gpu->description, gpu->error));
+    gpu->facts = gpu->card;
     TRY(device_enter(gpu));
     gpu->open = true;
     const resla_status status = device_leave(gpu, acquire(gpu));
@@ -115,6 +158,25 @@ static void close_streams(device *gpu)
         stream_destroy(gpu->stream);
 }
 
+static void shed(device *gpu)
+{
+    trace_abandon(gpu);
+    if (gpu->last_work)
+        (void)cudaEventSynchronize(gpu->last_work);
+    arena_release(gpu);
+    ring_close(gpu);
+    crew_destroy(gpu->crew);
+    gpu->crew = NULL;
+}
+
+void device_shed(device *gpu)
+{
+    const bool entered = device_enter(gpu) == RESLA_OK;
+    shed(gpu);
+    if (entered)
+        (void)device_leave(gpu, RESLA_OK);
+}
+
 void device_close(device *gpu)
 {
     if (!gpu->open)
@@ -123,21 +185,14 @@ void device_close(device *gpu)
     const message reason = *gpu->error;
     /* After a sticky error the card cannot be selected, but the host's share must still be freed. */
     const bool entered = device_enter(gpu) == RESLA_OK;
-    trace_abandon(gpu);
-    if (gpu->last_work) {
-        (void)cudaEventSynchronize(gpu->last_work);
-        (void)cudaEventDestroy(gpu->last_work);
-    }
+    shed(gpu);
+    event_destroy(gpu->last_work);
     if (gpu->cublas)
         (void)cublasDestroy(gpu->cublas);
     if (gpu->cusolver)
         (void)cusolverDnDestroy(gpu->cusolver);
-    arena_release(gpu);
-    ring_close(gpu);
-    crew_destroy(gpu->crew);
     close_streams(gpu);
     (void)device_free(gpu, gpu->deferred);
-    (void)cudaGetLastError();
     if (entered)
         (void)device_leave(gpu, RESLA_OK);
     *gpu->error = reason;
@@ -154,7 +209,7 @@ resla_status device_set_stream(device *gpu, void *stream)
 {
     void *const old = gpu->stream;
     gpu->stream = stream;
-    resla_status status = device_use_stream(gpu);
+    resla_status status = device_query_capture(gpu);
     if (status == RESLA_OK && !gpu->capturing) {
         /* Even if the handle is the same: a new stream may have inherited it from a destroyed one. */
         status = stream_follow(gpu, stream, gpu->last_work);
@@ -169,9 +224,9 @@ resla_status device_set_stream(device *gpu, void *stream)
 
 resla_status device_submitted(device *gpu)
 {
-    TRY(cuda_status(cudaGetLastError(), "launching a kernel", gpu->error));
+    TRY(launch_status(gpu->error));
     if (gpu->capturing)
-        return RESLA_OK;
+        return claims_hold(gpu, &gpu->graphs);
     /* Recorded now and not when the stream changes, by when the caller may have destroyed this one. */
     return event_record(gpu, gpu->last_work, gpu->stream);
 }
@@ -194,6 +249,8 @@ resla_status device_bind_cublas(device *gpu)
 
 resla_status device_bind_cusolver(device *gpu)
 {
+    /* An iteration on what a failed launch left may never end. */
+    TRY(launch_status(gpu->error));
     cusolverStatus_t code = CUSOLVER_STATUS_SUCCESS;
     if (!gpu->cusolver) {
         TRY(device_refuse_capture(gpu, "the first use of a cuSOLVER method"));

@@ -1,6 +1,7 @@
 #include "runtime/facts.h"
 
 #include "runtime/cuda_status.h"
+#include "runtime/launch.h"
 #include "runtime/view.h"
 
 #include <limits.h>
@@ -40,7 +41,7 @@ static const struct {
       .tensor_fp16 = true}},
 };
 
-static void narrow(device_facts *facts, const device_facts *most)
+void facts_narrow(device_facts *facts, const device_facts *most)
 {
     facts->multiprocessors = (int)min64(facts->multiprocessors, most->multiprocessors);
     facts->cluster_size = (int)min64(facts->cluster_size, most->cluster_size);
@@ -68,6 +69,7 @@ resla_status facts_query(device_facts *facts, int ordinal, message *description,
         .fast_fp64 = fp64_ratio <= 4,
         .tensor_fp64 = card.major >= 8 && fp64_ratio <= 4,
         .tensor_fp16 = card.major >= 8,
+        .pageable_access = card.pageableMemoryAccess,
     };
     message_set(description, "%s", card.name);
 
@@ -76,10 +78,41 @@ resla_status facts_query(device_facts *facts, int ordinal, message *description,
         return RESLA_OK;
     for (size_t i = 0; i < sizeof profiles / sizeof *profiles; ++i)
         if (strcmp(profile, profiles[i].name) == 0) {
-            narrow(facts, &profiles[i].most);
+            facts_narrow(facts, &profiles[i].most);
             message_set(description, "%s, under the %s profile", card.name, profile);
             return RESLA_OK;
         }
     return FAIL(error, RESLA_ERROR_ARGUMENT,
                 "RESLA_DEVICE_PROFILE is \"%s\"; expected kepler, geforce or small", profile);
+}
+
+/* For blocks that each need a multiprocessor to themselves. */
+static int largest_cluster(const device_facts *facts, const void *probe, void *stream)
+{
+    const size_t shared = facts->shared_memory;
+    return facts->cluster_size == 1
+               ? 1
+               : launch_largest_cluster(&(launch_config){probe, stream, LAUNCH_CLUSTER, facts->cluster_size,
+                                                         1, 1024, shared, shared});
+}
+
+resla_status facts_fit_build(device_facts *facts, const void *probe, const char *card, message *error)
+{
+    struct cudaFuncAttributes compiled;
+    message doing;
+    message_set(&doing, "no usable GPU: this build cannot run on the %s", card);
+    if (cuda_status(cudaFuncGetAttributes(&compiled, probe), doing.text, error) != RESLA_OK)
+        return RESLA_ERROR_NO_DEVICE;
+    facts->cooperative &= compiled.ptxVersion >= 60;
+    facts->tensor_fp64 &= compiled.ptxVersion >= 80;
+    facts->tensor_fp16 &= compiled.ptxVersion >= 80;
+    facts->cluster_size = compiled.ptxVersion >= 90 ? largest_cluster(facts, probe, NULL) : 1;
+    return launch_status(error);
+}
+
+void facts_fit_stream(device_facts *facts, const void *probe, void *stream, int multiprocessors)
+{
+    facts->multiprocessors = (int)min64(facts->multiprocessors, multiprocessors);
+    /* How the multiprocessors are spread over the chip decides this, not their number. */
+    facts->cluster_size = largest_cluster(facts, probe, stream);
 }

@@ -1,16 +1,18 @@
-/* With streams.c, the one place that copies, waits and allocates, so that the counts are complete. */
+/* With streams.c and launch.c, the one place that copies, waits, allocates and launches, so that the counts
+ * are complete. */
 #define _GNU_SOURCE
 #include "runtime/cause.h"
 #include "runtime/cuda_driver.h"
 #include "runtime/cuda_status.h"
+#include "runtime/driver_context.h"
+#include "runtime/launch.h"
 #include "runtime/streams.h"
 
 #include <errno.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
-/* Once CUDA has failed it no longer says whose memory is whose, and the host must not touch the device's. */
-static bool host_can_read(const void *pointer)
+bool host_can_read(const void *pointer)
 {
     char byte = 0;
     const struct iovec to = {&byte, 1}, from = {(void *)pointer, 1};
@@ -23,11 +25,13 @@ int memory_location(const void *pointer)
     if (!cuda_driver_if_loaded())
         return MEMORY_PAGEABLE;
     struct cudaPointerAttributes found;
+    void *const context = driver_context();
     const cudaError_t code = cudaPointerGetAttributes(&found, pointer);
-    if (code != cudaSuccess) {
-        (void)cudaGetLastError();
+    driver_set_context(context); /* some runtimes make one current to answer */
+    /* Once CUDA has failed it no longer says whose memory is whose, and the host must not touch the device's.
+     */
+    if (code != cudaSuccess)
         return code == cudaErrorNoDevice || host_can_read(pointer) ? MEMORY_PAGEABLE : MEMORY_LOST;
-    }
     if (found.type == cudaMemoryTypeDevice || found.type == cudaMemoryTypeManaged)
         return found.device;
     return found.type == cudaMemoryTypeHost ? MEMORY_PINNED : MEMORY_PAGEABLE;
@@ -41,7 +45,7 @@ resla_status device_copy(device *gpu, void *to, const void *from, size_t bytes, 
 resla_status device_copy_on(device *gpu, void *stream, void *to, const void *from, size_t bytes, copy_way way)
 {
     device *books = device_books(gpu);
-    if (bytes == 0)
+    if (bytes == 0 || launch_rehearsal())
         return RESLA_OK;
     this_thread.cause.own = true;
     const cudaError_t code = cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream);
@@ -61,6 +65,8 @@ resla_status device_copy_on(device *gpu, void *stream, void *to, const void *fro
 
 resla_status device_zero(device *gpu, void *memory, size_t bytes)
 {
+    if (launch_rehearsal())
+        return RESLA_OK;
     return cuda_status(cudaMemsetAsync(memory, 0, bytes, gpu->stream), "clearing device memory", gpu->error);
 }
 
@@ -96,6 +102,11 @@ resla_status device_free(device *gpu, void *memory)
     /* cudaFree waits for the work that may be using the memory. */
     device_books(gpu)->counts.synchronizations += memory != NULL;
     return cuda_status(cudaFree(memory), "freeing device memory", gpu->error);
+}
+
+bool device_free_in_stream(const device *gpu, void *memory)
+{
+    return cudaFreeAsync(memory, gpu->stream) == cudaSuccess;
 }
 
 size_t device_free_memory(device *gpu)

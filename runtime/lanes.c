@@ -43,6 +43,13 @@ void lanes_close(device *first, bool inherited)
         device_close(first);
 }
 
+void lanes_shed(device *first)
+{
+    for (int lane = 1; lane < first->lanes; ++lane)
+        device_shed(&first->others[lane - 1]);
+    device_shed(first);
+}
+
 resla_status lanes_each(device *first, int count, resla_status (*task)(device *gpu, int lane, void *argument),
                         void *argument)
 {

@@ -11,6 +11,7 @@ resla_status lanes_open(device *first, const int32_t *ordinals, int count);
 /* Closes them all, even after a failure. A child of fork has `inherited` them, and only frees the host's
  * part. */
 void lanes_close(device *first, bool inherited);
+void lanes_shed(device *first);
 
 /* Calls `task` for the first `count`, each of them entered, until it fails. The first is entered already. */
 resla_status lanes_each(device *first, int count, resla_status (*task)(device *gpu, int lane, void *argument),

@@ -1,6 +1,7 @@
 /* The runtime of a build without CUDA: no device opens, and all memory is the host's. The API calls the rest
  * only on an open device. */
-#include "runtime/device.h"
+#include "runtime/claims.h"
+#include "runtime/launch.h"
 #include "runtime/ranges.h"
 #include "runtime/session.h"
 #include "runtime/streams.h"
@@ -11,7 +12,9 @@
 static resla_status absent(device *gpu) { return FAIL(gpu->error, RESLA_ERROR_NO_DEVICE, "no usable GPU: built without CUDA"); }
 
 int memory_location(const void *pointer) { return MEMORY_PAGEABLE; }
+bool host_can_read(const void *pointer) { return true; }
 void device_close(device *gpu) {}
+void device_shed(device *gpu) {}
 resla_status device_open(device *gpu, int ordinal) { return absent(gpu); }
 resla_status device_enter(device *gpu) { return absent(gpu); }
 resla_status device_leave(device *gpu, resla_status status) { return status; }
@@ -26,6 +29,11 @@ resla_status device_wait_uncounted(device *gpu) { return absent(gpu); }
 resla_status device_wait_submitted(device *gpu) { return absent(gpu); }
 resla_status device_alloc(device *gpu, void **memory, size_t bytes) { return absent(gpu); }
 resla_status device_free(device *gpu, void *memory) { return absent(gpu); }
+bool device_free_in_stream(const device *gpu, void *memory) { return false; }
+resla_status claims_hold(device *gpu, int *graphs) { return absent(gpu); }
+void claims_update(device *gpu) {}
+void launch_set_rehearsal(rehearsal mode) {}
+void *launch_placeholder(void) { return NULL; }
 size_t device_free_memory(device *gpu) { return 0; }
 resla_status device_copy_on(device *gpu, void *stream, void *to, const void *from, size_t bytes, copy_way way) { return absent(gpu); }
 resla_status stream_create(device *gpu, void **stream) { return absent(gpu); }

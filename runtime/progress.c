@@ -1,5 +1,7 @@
 #include "runtime/progress.h"
 
+#include "runtime/driver_context.h"
+
 #include <stdbool.h>
 
 static double within(progress stretch, double share)
@@ -13,9 +15,18 @@ progress progress_part(progress whole, int64_t index, int64_t count)
                       within(whole, (double)(index + 1) / (double)count)};
 }
 
+/* The callback may select another card, in the middle of a call. */
+static bool cancels(progress stretch, double share)
+{
+    void *const context = driver_context();
+    const bool cancelled = stretch.callback(share, stretch.user);
+    driver_set_context(context);
+    return cancelled;
+}
+
 resla_status progress_tell(progress stretch, double done, message *error)
 {
-    if (stretch.callback && stretch.callback(within(stretch, done), stretch.user))
+    if (stretch.callback && cancels(stretch, within(stretch, done)))
         return FAIL(error, RESLA_ERROR_CANCELLED, "the progress callback cancelled the call");
     return RESLA_OK;
 }
@@ -25,6 +36,6 @@ resla_status progress_end(progress whole, resla_status status)
     const bool finished = status == RESLA_OK || status == RESLA_ERROR_NOT_FINITE ||
                           status == RESLA_ERROR_NO_CONVERGENCE || status == RESLA_ERROR_OVERFLOW;
     if (finished && whole.callback)
-        (void)whole.callback(1, whole.user);
+        (void)cancels(whole, 1);
     return status;
 }

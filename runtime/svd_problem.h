@@ -26,6 +26,9 @@ typedef unsigned long long verdict;
 #define VERDICT_MATRIX(word) ((int64_t)(~(word) >> 8))
 #define VERDICT_CODE(word) ((resla_status)((word)&0xff))
 
+/* An unconverged matrix gets NaNs, unless the caller has asked for fewer sweeps than this. */
+enum { SVD_DEFAULT_SWEEPS = 60 };
+
 /* A right vector's first entry of at least this share of its largest magnitude is made real and positive. */
 #define SVD_SIGN_SHARE 0.999
 

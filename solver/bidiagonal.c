@@ -38,6 +38,7 @@ static resla_status prepare(solver_plan *plan, device *gpu)
         plan->reason = "the caller named it, but the matrix is too long for its sums, so gram does the work";
     /* The two sides of a square matrix count as two. */
     plan->chunk = min64(plan->chunk, MOST_MATRICES / 2);
+    plan->calls_vendor = true;
     return device_bind_cublas(gpu);
 }
 

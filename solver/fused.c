@@ -58,7 +58,7 @@ static resla_status solve_and_complete(const job *work, layout *room)
 
     load_for_vendor(work, thin.a);
     launch_fused(work->q, (fused_solve){without_complement(plan->tall), plan->fused, thin, plan->transposed,
-                                        plan->max_sweeps, 0, unread});
+                                        true, plan->max_sweeps, 0, unread});
     launch_adopt_fused(work->q, work->values, thin.s, thin.info);
     basis_complete(work->q, &for_basis, work->left);
     if (plan->transposed)
@@ -80,11 +80,11 @@ static resla_status prepare(solver_plan *plan, device *gpu)
     }
     const svd_shape thin = thin_job(*tall), incomplete = without_complement(*tall);
     const fused_layout like =
-        wants_last_vector(tall) ? fused_choose(&thin, &gpu->facts, any_kernel) : any_kernel;
-    plan->fused = fused_choose(tall, &gpu->facts, like);
+        wants_last_vector(tall) ? fused_choose(&thin, &plan->facts, any_kernel) : any_kernel;
+    plan->fused = fused_choose(tall, &plan->facts, like);
     if (like.matrices && tall->u_cols > tall->n && !(plan->fused.matrices && is_small(tall))) {
         plan->method = &completing_method;
-        plan->fused = fused_choose(&incomplete, &gpu->facts, like);
+        plan->fused = fused_choose(&incomplete, &plan->facts, like);
         plan->chunk = min64(plan->chunk, MOST_MATRICES);
         if (!plan->named)
             plan->reason = "the thin factors are made on the chip, and reflectors complete the full one";
@@ -100,9 +100,9 @@ static resla_status prepare(solver_plan *plan, device *gpu)
 static void solve_whole(const solver_plan *plan, device *gpu, const svd_operands *tall, int64_t first,
                         verdict *word)
 {
-    launch_fused(
-        (queue){gpu->stream, &gpu->facts, NULL, tall->a.batch, 0},
-        (fused_solve){plan->tall, plan->fused, *tall, plan->transposed, plan->max_sweeps, first, word});
+    launch_fused((queue){gpu->stream, &gpu->facts, NULL, tall->a.batch, 0},
+                 (fused_solve){plan->tall, plan->fused, *tall, plan->transposed, plan->keeps_unconverged,
+                               plan->max_sweeps, first, word});
 }
 
 const method fused_method = {.name = "fused",

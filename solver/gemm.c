@@ -1,8 +1,10 @@
 #include "solver/gemm.h"
 
+#include "runtime/launch.h"
 #include "solver/tuning.h"
 
 #include <cublas_v2.h>
+#include <stdlib.h>
 
 static resla_status checked(device *gpu, cublasStatus_t code)
 {
@@ -15,7 +17,7 @@ resla_status gemm_begin(device *gpu, layout *room)
 {
     layout_align(room);
     void *workspace = layout_take(room, GEMM_WORKSPACE_BYTES, 1, 1);
-    if (!workspace)
+    if (!workspace || launch_rehearsal() == REHEARSAL_DRY)
         return RESLA_OK;
     TRY(device_bind_cublas(gpu));
     return checked(gpu, cublasSetWorkspace(gpu->cublas, workspace, GEMM_WORKSPACE_BYTES));
@@ -26,11 +28,21 @@ static cublasOperation_t operation(const resla_matrix *v)
     return view_leading(v) ? CUBLAS_OP_N : CUBLAS_OP_T;
 }
 
+/* Only the pedantic mode is proof against NVIDIA_TF32_OVERRIDE and cuBLAS's emulation variables, which lose
+ * digits and allocate. It is free except in real double precision, where it forgoes the tensor cores. */
+static cublasMath_t math_for(resla_dtype dtype)
+{
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): only read
+    return dtype != RESLA_F64 || getenv("CUBLAS_EMULATE_DOUBLE_PRECISION") ? CUBLAS_PEDANTIC_MATH
+                                                                           : CUBLAS_DEFAULT_MATH;
+}
+
 resla_status gemm_run(device *gpu, resla_matrix out, double alpha, resla_matrix a, resla_matrix b,
                       double beta)
 {
-    if (view_is_empty(&out))
+    if (view_is_empty(&out) || launch_rehearsal() == REHEARSAL_DRY)
         return RESLA_OK;
+    TRY(checked(gpu, cublasSetMathMode(gpu->cublas, math_for(out.dtype))));
     /* Complex numbers, whose first halves are the real ones. */
     _Alignas(16) const double doubles[] = {alpha, 0, beta, 0};
     _Alignas(16) const float floats[] = {(float)alpha, 0, (float)beta, 0};
@@ -47,6 +59,7 @@ resla_status gemm_run(device *gpu, resla_matrix out, double alpha, resla_matrix 
 
 resla_status getrf_run(device *gpu, resla_matrix a, void *addresses, int *pivots, int *info)
 {
+    TRY(launch_status(gpu->error)); /* or the addresses may not have been written */
     return checked(gpu, BY_TYPE(a.dtype, cublasSgetrfBatched, cublasDgetrfBatched, cublasCgetrfBatched,
                                 cublasZgetrfBatched, gpu->cublas, (int)a.rows, addresses, (int)a.rows, pivots,
                                 info, (int)a.batch));

@@ -39,7 +39,7 @@ static gram_room take_room(const job *work, layout *room)
     gram_room r = {.wide = has_wide_gram(dtype, work->q.facts)};
     const resla_dtype sums = r.wide ? doubled : dtype;
 
-    r.gram.splits = gram_splits(work->q.facts, dtype, m, n, work->plan->chunk);
+    r.gram.splits = gram_splits(&work->plan->facts, dtype, m, n, work->plan->chunk);
     r.gram.partials = take_matrix(work, room, doubled, n * r.gram.splits, n).data;
     r.factor.g = r.gram.g = take_matrix(work, room, sums, 2 * n, n);
     r.factor.panel = take_matrix(work, room, sums, n, CHOLESKY_PANEL);

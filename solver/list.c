@@ -109,6 +109,7 @@ static resla_status add_group(draft *d, int64_t first, svd_shape padded)
         return FAIL(d->gpu->error, RESLA_ERROR_MEMORY, "the workspace for this list overflows");
     list->workspace_size = room.size > list->workspace_size ? room.size : list->workspace_size;
     list->silent &= group->plan.silent;
+    list->calls_vendor |= group->plan.calls_vendor;
     list->name =
         list->group_count == 1 || strcmp(list->name, group->plan.name) == 0 ? group->plan.name : "mixed";
     return RESLA_OK;
@@ -195,7 +196,7 @@ resla_status solver_list_create(solver_list *list, device *gpu, const svd_operan
 }
 
 resla_status solver_list_execute(const solver_list *list, device *gpu, const truncation *rules,
-                                 svd_info *info, void *workspace, verdict *word)
+                                 svd_info *info, void *workspace, int64_t first_matrix, verdict *word)
 {
     for (int64_t i = 0; i < list->group_count; ++i) {
         const list_group *group = &list->groups[i];
@@ -206,7 +207,7 @@ resla_status solver_list_execute(const solver_list *list, device *gpu, const tru
         launch_list_pack(gpu->stream, &padded);
         TRY(solver_execute(&group->plan, gpu, &operands, layout_take(&room, 1, 1, group->plan.workspace_size),
                            padded.word));
-        launch_list_unpack(gpu->stream, &padded, info, word);
+        launch_list_unpack(gpu->stream, &padded, info, first_matrix, word);
         if (truncation_is_on(rules))
             launch_list_truncation(gpu->stream, &padded, rules, info);
     }

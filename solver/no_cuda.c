@@ -54,7 +54,7 @@ resla_status solver_list_create(solver_list *list, device *gpu, const svd_operan
 }
 
 resla_status solver_list_execute(const solver_list *list, device *gpu, const truncation *rules,
-                                 svd_info *info, void *workspace, verdict *word)
+                                 svd_info *info, void *workspace, int64_t first_matrix, verdict *word)
 {
     return solver_attach(gpu);
 }

@@ -19,19 +19,22 @@ static resla_status plan_small(solver_plan *small, const solver_plan *plan, devi
     const svd_shape shape = {
         plan->tall.dtype, range ? plan->tall.m : plan->tall.n, width, plan->chunk, width, width,
         range ? 0 : width};
-    return solver_plan_create(small, gpu, &shape, &(svd_options){.max_sweeps = plan->max_sweeps});
+    return solver_plan_step(small, plan, gpu, &shape);
 }
 
 static resla_status prepare(solver_plan *plan, device *gpu)
 {
-    solver_plan small;
-    TRY(plan_small(&small, plan, gpu, true));
-    return plan_small(&small, plan, gpu, false);
+    for (int range = 0; range < 2; ++range) {
+        solver_plan small;
+        TRY(plan_small(&small, plan, gpu, range));
+        plan->calls_vendor |= small.calls_vendor;
+    }
+    return RESLA_OK;
 }
 
 static pass take_pass(const job *work, layout *room, resla_matrix out, resla_matrix a, resla_matrix b)
 {
-    pass taken = {out, a, b, .splits = pass_splits(work->q.facts, &a, b.cols, work->plan->chunk)};
+    pass taken = {out, a, b, .splits = pass_splits(&work->plan->facts, &a, b.cols, work->plan->chunk)};
     taken.partials = take_matrix(work, room, a.dtype, a.rows, taken.splits * b.cols);
     taken.packed = layout_take(room, work->q.batch, pass_packed_bytes(work->q.facts, &b), 1);
     return taken;

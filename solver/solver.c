@@ -14,10 +14,9 @@ enum { MOST_COLUMNS = 1 << 17 };
 
 resla_status solver_attach(device *gpu)
 {
-    const char *problem = probe_kernels(&gpu->facts);
-    if (problem)
-        return FAIL(gpu->error, RESLA_ERROR_NO_DEVICE, "no usable GPU: this build cannot run on the %s: %s",
-                    gpu->description.text, problem);
+    gpu->probe = probe_kernel();
+    TRY(facts_fit_build(&gpu->card, gpu->probe, gpu->description.text, gpu->error));
+    gpu->facts = gpu->card;
     return RESLA_OK;
 }
 
@@ -39,10 +38,14 @@ static resla_status solve_chunk(const solver_plan *plan, device *gpu, const svd_
                                 layout *room, verdict *word)
 {
     const int64_t count = part->a.batch;
+    /* Blocks that wait for one another must fit the stream that the plan is run on. */
+    device_facts facts = plan->facts;
+    if (word)
+        facts_narrow(&facts, &gpu->facts);
     job work = {
         .plan = plan,
         .gpu = gpu,
-        .q = {gpu->stream, &gpu->facts, NULL, count, 0},
+        .q = {gpu->stream, &facts, NULL, count, 0},
         .a = plan->transposed ? view_transposed(part->a) : part->a,
         .left = plan->transposed ? view_transposed(part->vh) : part->u,
         .right = plan->transposed ? part->u : view_transposed(part->vh),
@@ -68,7 +71,7 @@ static resla_status solve_chunk(const solver_plan *plan, device *gpu, const svd_
     } else {
         launch_identity(work.q, work.left);
     }
-    launch_finish(work.q, work.values, part, first, word);
+    launch_finish(work.q, work.values, part, plan->keeps_unconverged, first, word);
     return RESLA_OK;
 }
 
@@ -92,7 +95,7 @@ static resla_status choose_method(solver_plan *plan, device *gpu, const svd_opti
             plan->reason = strcmp(name, m->name) == 0 ? "the caller named it" : NULL;
         else
             plan->reason = m->suits && (m->silent || options->flags & SVD_ALLOW_VENDOR)
-                               ? m->suits(&plan->tall, &gpu->facts)
+                               ? m->suits(&plan->tall, &plan->facts)
                                : NULL;
         if (plan->reason) {
             plan->method = m;
@@ -117,10 +120,12 @@ void solver_plan_narrow(solver_plan *plan, device *gpu, const svd_shape *shape, 
     }
 }
 
-resla_status solver_plan_create(solver_plan *plan, device *gpu, const svd_shape *shape,
-                                const svd_options *options)
+static resla_status create(solver_plan *plan, device *gpu, const device_facts *facts, const svd_shape *shape,
+                           const svd_options *options)
 {
-    *plan = (solver_plan){.tall = *shape,
+    *plan = (solver_plan){.keeps_unconverged = options->max_sweeps < SVD_DEFAULT_SWEEPS,
+                          .facts = *facts,
+                          .tall = *shape,
                           .transposed = shape->m < shape->n,
                           .max_sweeps = options->max_sweeps,
                           .seed = options->seed,
@@ -144,6 +149,20 @@ resla_status solver_plan_create(solver_plan *plan, device *gpu, const svd_shape 
     solver_plan_narrow(plan, gpu, shape, CHUNK_BYTES);
     if (plan->workspace_size == SIZE_MAX)
         return FAIL(gpu->error, RESLA_ERROR_MEMORY, "the workspace for this shape of a overflows");
+    return RESLA_OK;
+}
+
+resla_status solver_plan_create(solver_plan *plan, device *gpu, const svd_shape *shape,
+                                const svd_options *options)
+{
+    return create(plan, gpu, &gpu->facts, shape, options);
+}
+
+resla_status solver_plan_step(solver_plan *plan, const solver_plan *whole, device *gpu,
+                              const svd_shape *shape)
+{
+    TRY(create(plan, gpu, &whole->facts, shape, &(svd_options){.max_sweeps = whole->max_sweeps}));
+    plan->keeps_unconverged = true;
     return RESLA_OK;
 }
 

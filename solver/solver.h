@@ -10,8 +10,11 @@ typedef struct solver_plan {
     const struct method *method;
     const char *name, *reason;
     bool named, silent;
-    bool bounded; /* keeps the library's error bounds */
+    bool bounded;           /* keeps the library's error bounds */
+    bool calls_vendor;      /* on operands that are all in the workspace */
+    bool keeps_unconverged; /* instead of writing NaNs */
     size_t workspace_size;
+    device_facts facts; /* of the stream that it was made on, which size its workspace */
 
     /* The problem as methods see it. A wide one is transposed, so that m >= n, and a square one may be. */
     svd_shape tall;
@@ -32,6 +35,10 @@ resla_status solver_attach(device *gpu);
 /* A NULL options->method lets the planner choose. */
 resla_status solver_plan_create(solver_plan *plan, device *gpu, const svd_shape *shape,
                                 const svd_options *options);
+
+/* The same for a step of another plan, which reads its codes and gives it workspace. */
+resla_status solver_plan_step(solver_plan *plan, const solver_plan *whole, device *gpu,
+                              const svd_shape *shape);
 
 /* Solves fewer matrices together until the workspace is at most `bytes`, or they go one at a time. */
 void solver_plan_narrow(solver_plan *plan, device *gpu, const svd_shape *shape, size_t bytes);

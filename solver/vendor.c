@@ -1,5 +1,6 @@
 /* cuSOLVER's drivers, for callers who name them. They run on a scaled copy in the workspace, between the same
  * scan, sign rule and status as the other methods. */
+#include "runtime/launch.h"
 #include "solver/gemm.h"
 #include "solver/method.h"
 
@@ -120,6 +121,7 @@ static resla_status prepare(solver_plan *plan, device *gpu)
         return FAIL(gpu->error, RESLA_ERROR_UNSUPPORTED,
                     "options.method is %s, whose 32-bit workspace size overflows", plan->name);
     plan->vendor_work = query.work_size;
+    plan->calls_vendor = true;
     return RESLA_OK;
 }
 
@@ -145,7 +147,8 @@ static resla_status solve(const job *work, layout *room)
         return RESLA_OK;
 
     load_for_vendor(work, a);
-    TRY(call_driver(work->plan, work->gpu, &call));
+    if (launch_rehearsal() != REHEARSAL_DRY)
+        TRY(call_driver(work->plan, work->gpu, &call));
     launch_adopt(q, work->values, s, call.info);
     launch_gather(q, (gather){.out = work->left, .in = u});
     launch_gather(

@@ -35,7 +35,8 @@ add_executable(resla-tests main.c
   suites/squares.c suites/status.c suites/structured.c suites/truncation.c suites/vendor.c)
 target_link_libraries(resla-tests PRIVATE resla_harness)
 if(RESLA_CUDA)
-  target_sources(resla-tests PRIVATE harness/stream.c suites/graphs.c suites/linalg_silence.c suites/regions_cuda.c
+  target_sources(resla-tests PRIVATE harness/driver.c harness/stream.c suites/cuda_contexts.c suites/first_use.c
+    suites/graph_memory.c suites/graphs.c suites/linalg_silence.c suites/regions_cuda.c
     suites/signal_streaming.c suites/signal_streams.c suites/streaming.c suites/streams.c suites/tall.c)
   target_compile_definitions(resla-tests PRIVATE RESLA_TESTS_CUDA)
   target_link_libraries(resla-tests PRIVATE CUDA::cudart_static)
@@ -66,6 +67,12 @@ add_suite_run(cuda-geforce cuda RESLA_DEVICE_PROFILE=geforce)
 add_suite_run(cuda-small cuda RESLA_DEVICE_PROFILE=small CK_RUN_SUITE=kernels)
 add_suite_run(cuda-small-squares cuda RESLA_DEVICE_PROFILE=small CK_RUN_SUITE=squares)
 add_suite_run(cuda-small-policies cuda RESLA_DEVICE_PROFILE=small CK_RUN_SUITE=policies)
+# These would make cuBLAS lose digits, and allocate.
+set(overrides NVIDIA_TF32_OVERRIDE=1 CUBLAS_EMULATE_SINGLE_PRECISION=1 CUBLAS_EMULATE_DOUBLE_PRECISION=1
+  CUBLAS_EMULATION_STRATEGY=eager)
+foreach(suite squares linalg silence)
+  add_suite_run(cuda-overridden-${suite} cuda ${overrides} CK_RUN_SUITE=${suite})
+endforeach()
 add_suite_run(cuda-large cuda CK_RUN_SUITE=large)
 add_suite_run(cuda-structured cuda CK_RUN_SUITE=structured_large)
 add_suite_run(cuda-kepler-structured cuda RESLA_DEVICE_PROFILE=kepler CK_RUN_SUITE=structured_large)

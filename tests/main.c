@@ -24,6 +24,9 @@ static const struct {
     void (*add_tests)(Suite *);
     need needs;
 } suites[] = {
+#ifdef RESLA_TESTS_CUDA
+    {"first_use", add_first_use_tests, GPU},
+#endif
     {"measures", add_measure_tests, NOTHING},
     {"kernels", add_kernel_tests, NOTHING},
     {"accuracy", add_accuracy_tests, NOTHING},
@@ -46,6 +49,8 @@ static const struct {
 #ifdef RESLA_TESTS_CUDA
     {"streams", add_stream_tests, GPU},
     {"graphs", add_graph_tests, GPU},
+    {"graph_memory", add_graph_memory_tests, GPU},
+    {"cuda_contexts", add_cuda_context_tests, GPU},
     {"signal_streams", add_signal_stream_tests, GPU},
     {"streaming", add_streaming_tests, TRACING},
     {"signal_streaming", add_signal_streaming_tests, TRACING},

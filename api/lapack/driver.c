@@ -12,9 +12,6 @@ enum { SUCCESS = 0, INVALID_VALUE = 1 };
 enum { POINTER_CONTEXT = 1, POINTER_BUFFER_ID = 7, POINTER_DEVICE_ORDINAL = 9 };
 
 static struct {
-    int (*cuCtxGetCurrent)(void **context);
-    int (*cuCtxSetCurrent)(void *context);
-    int (*cuCtxGetDevice)(int *device);
     int (*cuDevicePrimaryCtxGetState)(int device, unsigned *flags, int *active);
     int (*cuPointerGetAttribute)(void *value, int attribute, unsigned long long pointer);
     bool complete;
@@ -22,9 +19,8 @@ static struct {
 
 static void find_functions(void)
 {
-#define FIND(name) ((*(void **)&driver.name = dlsym(cuda_driver_if_loaded(), #name)) != NULL)
-    driver.complete = FIND(cuCtxGetCurrent) && FIND(cuCtxSetCurrent) && FIND(cuCtxGetDevice) &&
-                      FIND(cuDevicePrimaryCtxGetState) && FIND(cuPointerGetAttribute);
+    driver.complete =
+        DRIVER_FIND(driver, cuDevicePrimaryCtxGetState) && DRIVER_FIND(driver, cuPointerGetAttribute);
 }
 
 static bool driver_is_loaded(void)
@@ -34,24 +30,6 @@ static bool driver_is_loaded(void)
         return false;
     pthread_once(&once, find_functions);
     return driver.complete;
-}
-
-void *driver_context(void)
-{
-    void *context = NULL;
-    return driver_is_loaded() && driver.cuCtxGetCurrent(&context) == SUCCESS ? context : NULL;
-}
-
-void driver_set_context(void *context)
-{
-    if (driver_is_loaded() && driver_context() != context)
-        (void)driver.cuCtxSetCurrent(context);
-}
-
-int driver_device(void)
-{
-    int device = 0;
-    return !driver_context() || driver.cuCtxGetDevice(&device) == SUCCESS ? device : -1;
 }
 
 static int ask(const canary *c, int attribute, void *value)

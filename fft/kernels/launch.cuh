@@ -1,6 +1,7 @@
 /* What the kernels of this folder share. */
 #pragma once
 
+#include "runtime/launch.h"
 #include "runtime/scalar.cuh"
 
 extern "C" {
@@ -24,9 +25,9 @@ template <class... Parameters>
 void launch_on(void *stream, void (*kernel)(Parameters...), int64_t blocks, int threads, size_t shared,
                typename type_is<Parameters>::type... given)
 {
-    if (shared > 48 * 1024)
-        cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, int(shared));
+    const launch_config config = {
+        reinterpret_cast<const void *>(kernel), stream, LAUNCH_PLAIN, blocks, 1, threads, shared,
+        shared > 48 * 1024 ? shared : 0};
     void *arguments[] = {&given...};
-    cudaLaunchKernel(reinterpret_cast<const void *>(kernel), dim3(unsigned(blocks)), dim3(threads), arguments,
-                     shared, cudaStream_t(stream));
+    launch_kernel(&config, arguments);
 }

@@ -146,6 +146,7 @@ void launch_fused(queue q, fused_solve solve)
     how.batch = q.batch;
     how.max_sweeps = solve.max_sweeps;
     how.transposed = solve.transposed;
+    how.keeps_unconverged = solve.keeps_unconverged;
     q.batch = 1;
     launch(v.kernel, q, {ceil_div(how.batch, loom.matrices), loom.threads(), shared}, how, loom);
 }

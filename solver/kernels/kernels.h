@@ -63,8 +63,7 @@ static inline queue only_for(queue q, unsigned step)
 
 /* ---- probe.cu ---- */
 
-/* Narrows the facts to what the compiled kernels can use. Returns NULL, or why they cannot run at all. */
-const char *probe_kernels(device_facts *facts);
+const void *probe_kernel(void);
 
 /* ---- elementwise.cu ---- */
 
@@ -110,8 +109,8 @@ void launch_adopt_fused(queue q, resla_matrix values, resla_matrix fused_values,
 void launch_exponents(queue q, double *exponents);
 
 /* Writes S, the info and the verdict, and NaN over the factors of a non-finite matrix. */
-void launch_finish(queue q, resla_matrix values, const svd_operands *out, int64_t first_matrix,
-                   verdict *word);
+void launch_finish(queue q, resla_matrix values, const svd_operands *out, bool keeps_unconverged,
+                   int64_t first_matrix, verdict *word);
 
 /* ---- gram.cu ---- */
 
@@ -194,7 +193,7 @@ typedef struct fused_solve {
     svd_shape shape;
     fused_layout layout;
     svd_operands tall; /* vh is the right factor: a column a vector */
-    bool transposed;
+    bool transposed, keeps_unconverged;
     int max_sweeps;
     int64_t first_matrix;
     verdict *word;

@@ -2,6 +2,7 @@
  * A grid's second dimension always runs over the batch. */
 #pragma once
 
+#include "runtime/launch.h"
 #include "runtime/scalar.cuh"
 #include "solver/kernels/kernels.h"
 
@@ -126,31 +127,40 @@ DEVICE int64_t own_item()
     return int64_t(blockIdx.x) * blockDim.x + threadIdx.x;
 }
 
-inline dim3 grid_of(const queue &q, geometry shape)
-{
-    return dim3(unsigned(shape.blocks), unsigned(q.batch));
-}
-
 /* The dynamic shared memory that a kernel can have beside its static. */
 template <class Kernel>
 size_t shared_room(Kernel *kernel, const queue &q)
 {
-    cudaFuncAttributes compiled = {};
-    cudaFuncGetAttributes(&compiled, kernel);
-    return q.facts->shared_memory - compiled.sharedSizeBytes;
+    return q.facts->shared_memory - launch_static_shared(reinterpret_cast<const void *>(kernel));
 }
 
 /* Of any kernel that also has dynamic shared memory. */
 constexpr size_t MOST_STATIC_SHARED = 40 * 1024;
 
-/* Kernels must ask for more than 48 KB in all. Each asks for the most, so that threads do not undo each
- * other. */
+/* Kernels must ask for more than 48 KB in all. Each asks for the most. */
 template <class Kernel>
-void allow_shared(Kernel *kernel, const queue &q, geometry shape)
+launch_config config_of(Kernel *kernel, const queue &q, geometry shape, launch_kind kind)
 {
-    if (shape.shared > 48 * 1024 - MOST_STATIC_SHARED && q.facts->shared_memory > 48 * 1024)
-        cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                             int(shared_room(kernel, q)));
+    const bool asks = shape.shared > 48 * 1024 - MOST_STATIC_SHARED && q.facts->shared_memory > 48 * 1024;
+    return {reinterpret_cast<const void *>(kernel),
+            q.stream,
+            kind,
+            shape.blocks,
+            q.batch,
+            shape.threads,
+            shape.shared,
+            asks ? shared_room(kernel, q) : 0};
+}
+
+template <class... Parameters>
+void launch_as(launch_kind kind, void (*kernel)(queue, Parameters...), queue q, geometry shape,
+               typename type_is<Parameters>::type... given)
+{
+    if (shape.blocks == 0)
+        return;
+    const launch_config config = config_of(kernel, q, shape, kind);
+    void *arguments[] = {&q, &given...};
+    launch_kernel(&config, arguments);
 }
 
 /* Every kernel's first parameter is the queue. */
@@ -158,10 +168,5 @@ template <class... Parameters>
 void launch(void (*kernel)(queue, Parameters...), queue q, geometry shape,
             typename type_is<Parameters>::type... given)
 {
-    if (shape.blocks == 0)
-        return;
-    allow_shared(kernel, q, shape);
-    void *arguments[] = {&q, &given...};
-    cudaLaunchKernel(reinterpret_cast<const void *>(kernel), grid_of(q, shape), dim3(shape.threads),
-                     arguments, shape.shared, cudaStream_t(q.stream));
+    launch_as(LAUNCH_PLAIN, kernel, q, shape, given...);
 }

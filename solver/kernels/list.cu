@@ -86,7 +86,7 @@ struct tiling {
 };
 
 template <class T>
-__global__ void __launch_bounds__(THREADS) pack_kernel(padded_batch padded, tiling tiles)
+__global__ void __launch_bounds__(THREADS) pack_kernel(queue, padded_batch padded, tiling tiles)
 {
     if (blockIdx.x == 0 && threadIdx.x == 0)
         *padded.word = 0;
@@ -117,7 +117,7 @@ DEVICE double largest_of_run(double x, int lanes)
 /* The sign rule for turned members: a run of 2^lane_bits threads owns a column of `left`. A column of NaNs
  * has no pivot, and keeps its phase. */
 template <class T>
-__global__ void __launch_bounds__(MOST_THREADS) phases_kernel(padded_batch padded, int lane_bits)
+__global__ void __launch_bounds__(MOST_THREADS) phases_kernel(queue, padded_batch padded, int lane_bits)
 {
     const int lanes = 1 << lane_bits, lane = threadIdx.x & (lanes - 1);
     const int64_t vector = (int64_t(blockIdx.x) * blockDim.x + threadIdx.x) >> lane_bits;
@@ -200,21 +200,22 @@ DEVICE svd_info member_info(const padded_batch &padded, int64_t member)
     if (found.code != RESLA_ERROR_NOT_FINITE) {
         const R *values = static_cast<const R *>(padded.s.data) + member * padded.s.batch_stride;
         found.rank = own.s.rows;
-        found.discarded = discarded_share(values, own.a.cols, own.s.rows);
+        found.discarded = isnan(values[0]) ? NAN : discarded_share(values, own.a.cols, own.s.rows);
     }
     return found;
 }
 
 /* A thread owns a member. */
 template <class R>
-DEVICE void report(const padded_batch &padded, unsigned block, svd_info *info, verdict *word)
+DEVICE void report(const padded_batch &padded, unsigned block, svd_info *info, int64_t first_matrix,
+                   verdict *word)
 {
     const int64_t member = int64_t(block) * THREADS + threadIdx.x;
     if (member >= padded.a.batch)
         return;
     const int64_t number = padded.members[member].number;
     if (const int code = padded.info[member].code)
-        atomicMax(word, VERDICT(number, code));
+        atomicMax(word, VERDICT(first_matrix + number, code));
     if (info)
         info[number] = member_info<R>(padded, member);
 }
@@ -222,7 +223,7 @@ DEVICE void report(const padded_batch &padded, unsigned block, svd_info *info, v
 /* Here too. */
 template <class T>
 __global__ void __launch_bounds__(THREADS)
-    truncation_kernel(padded_batch padded, truncation rules, svd_info *info)
+    truncation_kernel(queue, padded_batch padded, truncation rules, svd_info *info)
 {
     const int64_t member = int64_t(blockIdx.x) * THREADS + threadIdx.x;
     if (member >= padded.a.batch)
@@ -241,13 +242,13 @@ struct unpacking {
 };
 
 template <class T>
-__global__ void __launch_bounds__(THREADS)
-    unpack_kernel(padded_batch padded, unpacking jobs, svd_info *info, verdict *word)
+__global__ void __launch_bounds__(THREADS) unpack_kernel(queue, padded_batch padded, unpacking jobs,
+                                                         svd_info *info, int64_t first_matrix, verdict *word)
 {
     const unsigned first_s = jobs.report_blocks, first_left = first_s + jobs.s.blocks;
     const unsigned first_right = first_left + jobs.left.blocks;
     if (blockIdx.x < first_s)
-        report<real_of<T>>(padded, blockIdx.x, info, word);
+        report<real_of<T>>(padded, blockIdx.x, info, first_matrix, word);
     else if (blockIdx.x < first_left)
         unpack_values<real_of<T>>(padded, jobs.s, blockIdx.x - first_s);
     else if (blockIdx.x < first_right)
@@ -256,15 +257,16 @@ __global__ void __launch_bounds__(THREADS)
         unpack_factor<T>(padded, jobs.right, blockIdx.x - first_right, false);
 }
 
-void launch_phases(cudaStream_t stream, const padded_batch &padded)
+void launch_phases(void *stream, const padded_batch &padded)
 {
     int lane_bits = 0;
     while (1 << lane_bits < MOST_THREADS && DEPTH << lane_bits < padded.left.rows)
         ++lane_bits;
     const int threads = 1 << lane_bits > WARP ? 1 << lane_bits : THREADS;
     const unsigned blocks = unsigned(ceil_div(padded.left.batch * padded.left.cols << lane_bits, threads));
-    for_type(padded.a.dtype,
-             [&](auto t) { phases_kernel<TYPE_OF(t)><<<blocks, threads, 0, stream>>>(padded, lane_bits); });
+    for_type(padded.a.dtype, [&](auto t) {
+        launch(phases_kernel<TYPE_OF(t)>, one_queue(stream), {blocks, threads}, padded, lane_bits);
+    });
 }
 
 } // namespace
@@ -273,19 +275,21 @@ void launch_list_pack(void *stream, const padded_batch *padded)
 {
     const tiling tiles(padded->a);
     for_type(padded->a.dtype, [&](auto t) {
-        pack_kernel<TYPE_OF(t)><<<tiles.blocks, THREADS, 0, cudaStream_t(stream)>>>(*padded, tiles);
+        launch(pack_kernel<TYPE_OF(t)>, one_queue(stream), {tiles.blocks, THREADS}, *padded, tiles);
     });
 }
 
-void launch_list_unpack(void *stream, const padded_batch *padded, svd_info *info, verdict *word)
+void launch_list_unpack(void *stream, const padded_batch *padded, svd_info *info, int64_t first_matrix,
+                        verdict *word)
 {
     if (padded->any_turned)
-        launch_phases(cudaStream_t(stream), *padded);
+        launch_phases(stream, *padded);
     const unpacking jobs = {unsigned(ceil_div(padded->a.batch, THREADS)), tiling(padded->s),
                             tiling(padded->left), tiling(padded->right)};
     const unsigned blocks = jobs.report_blocks + jobs.s.blocks + jobs.left.blocks + jobs.right.blocks;
     for_type(padded->a.dtype, [&](auto t) {
-        unpack_kernel<TYPE_OF(t)><<<blocks, THREADS, 0, cudaStream_t(stream)>>>(*padded, jobs, info, word);
+        launch(unpack_kernel<TYPE_OF(t)>, one_queue(stream), {blocks, THREADS}, *padded, jobs, info,
+               first_matrix, word);
     });
 }
 
@@ -293,6 +297,6 @@ void launch_list_truncation(void *stream, const padded_batch *padded, const trun
 {
     const unsigned blocks = unsigned(ceil_div(padded->a.batch, THREADS));
     for_type(padded->a.dtype, [&](auto t) {
-        truncation_kernel<TYPE_OF(t)><<<blocks, THREADS, 0, cudaStream_t(stream)>>>(*padded, *rules, info);
+        launch(truncation_kernel<TYPE_OF(t)>, one_queue(stream), {blocks, THREADS}, *padded, *rules, info);
     });
 }

@@ -38,7 +38,8 @@ typedef struct padded_batch {
 void launch_list_pack(void *stream, const padded_batch *padded);
 
 /* Writes the members' outputs, their places in `info` unless that is NULL, and the verdict. */
-void launch_list_unpack(void *stream, const padded_batch *padded, svd_info *info, verdict *word);
+void launch_list_unpack(void *stream, const padded_batch *padded, svd_info *info, int64_t first_matrix,
+                        verdict *word);
 
 /* Follows that: truncates the members' own values, and updates `info` unless it is NULL. */
 void launch_list_truncation(void *stream, const padded_batch *padded, const truncation *rules,

@@ -8,6 +8,13 @@
 #define COUNTED_STORES 1
 #endif
 
+/* Saying how much to expect need not order anything, but earlier toolkits only know the form that does. */
+#if CUDART_VERSION >= 12080
+#define EXPECT_BYTES "mbarrier.arrive.expect_tx.relaxed.cta.shared::cta.b64"
+#else
+#define EXPECT_BYTES "mbarrier.arrive.expect_tx.shared::cta.b64"
+#endif
+
 /* Between two rounds of one mailbox, every sender must have heard from the receiver in some other way. */
 struct mailbox {
     unsigned long long *barrier; /* in shared memory */
@@ -54,12 +61,11 @@ struct mailbox {
 #ifdef COUNTED_STORES
         if (all.barrier == team::CLUSTER) {
             if (threadIdx.x == 0)
-                asm volatile("mbarrier.arrive.expect_tx.relaxed.cta.shared::cta.b64 _, [%0], %1;" ::"r"(
-                                 address(barrier)),
-                             "r"(16 * messages)
+                asm volatile(EXPECT_BYTES " _, [%0], %1;" ::"r"(address(barrier)), "r"(16 * messages)
                              : "memory");
+            /* Other blocks' stores are released at the cluster's scope, so they are acquired at that too. */
             asm volatile("{ .reg .pred done; again:"
-                         "mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %1;"
+                         "mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 done, [%0], %1;"
                          "@!done bra again; }" ::"r"(address(barrier)),
                          "r"(round++ % 2)
                          : "memory");

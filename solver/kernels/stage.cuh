@@ -14,7 +14,7 @@ struct staging {
     verdict *word;
     int64_t first_matrix, batch;
     int max_sweeps;
-    bool transposed;
+    bool transposed, keeps_unconverged;
 
     int matrices, members;
     int m, n, v_rows, u_cols, v_cols, triplets; /* v_rows is zero if V is skipped */
@@ -223,15 +223,34 @@ struct stage {
         return is_finite(largest) ? scaling<R>(exponent - half)(scaling<R>(half)(value(j))) : R(NAN);
     }
 
+    /* Replaces the results by NaNs. By one member, since it is rare. */
+    DEVICE void spoil() const
+    {
+#pragma unroll 1
+        for (int e = 0; e < how.pitch; ++e)
+            shared<cell>(0)[own * how.pitch + e].value = make<T>(NAN, NAN);
+#pragma unroll 1
+        for (int j = 0; j < how.triplets; ++j)
+            length(j) = NAN;
+        if (how.info)
+            how.info[first() + own].discarded = NAN;
+    }
+
     /* Once the finished columns are in the stack. The right factor is the conjugate of V. */
     DEVICE void write() const
     {
 #pragma unroll 1
         for (int j = member; j < how.triplets; j += how.members)
             length(j) = unscaled(j);
-        if (member == 0 && own < count)
+        const bool reports = member == 0 && own < count,
+                   spoils = reports && !settled && !how.keeps_unconverged;
+        if (reports)
             report();
-        __syncthreads();
+        if (__syncthreads_or(spoils)) {
+            if (spoils)
+                spoil();
+            __syncthreads();
+        }
         how.s.each<R, 1>(
             first(), count, [&](const R &, int near) { return shared<R>(how.lengths_at)[near]; },
             [](R &far, int, R x) { far = x; });

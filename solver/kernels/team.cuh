@@ -47,21 +47,6 @@ DEVICE T *in_block(T *place, [[maybe_unused]] int block)
 #endif
 }
 
-struct cluster_launch {
-    cudaLaunchAttribute cluster = {};
-    cudaLaunchConfig_t config;
-
-    template <class Kernel>
-    cluster_launch(Kernel *kernel, const queue &q, geometry shape)
-        : config{grid_of(q, shape), dim3(shape.threads), shape.shared, cudaStream_t(q.stream), &cluster, 1}
-    {
-        cluster.id = cudaLaunchAttributeClusterDimension;
-        cluster.val.clusterDim = {unsigned(shape.blocks), 1, 1};
-        allow_shared(kernel, q, shape);
-        cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1);
-    }
-};
-
 /* One launch for all phases, on a card that has that barrier and room for the team. */
 template <class... Parameters>
 void launch_together(void (*kernel)(queue, team, Parameters...), queue q, geometry shape,
@@ -69,28 +54,18 @@ void launch_together(void (*kernel)(queue, team, Parameters...), queue q, geomet
 {
     if (shape.blocks == 1)
         return launch(kernel, q, shape, {team::BLOCK, 0, INT_MAX}, given...);
-    team all = {barrier, 0, INT_MAX};
-    void *arguments[] = {&q, &all, &given...};
-    if (barrier == team::CLUSTER) {
-        const cluster_launch in(kernel, q, shape);
-        cudaLaunchKernelExC(&in.config, reinterpret_cast<const void *>(kernel), arguments);
-    } else {
-        allow_shared(kernel, q, shape);
-        cudaLaunchCooperativeKernel(reinterpret_cast<const void *>(kernel), grid_of(q, shape),
-                                    dim3(shape.threads), arguments, shape.shared, cudaStream_t(q.stream));
-    }
+    launch_as(barrier == team::CLUSTER ? LAUNCH_CLUSTER : LAUNCH_COOPERATIVE, kernel, q, shape,
+              {barrier, 0, INT_MAX}, given...);
 }
 
 /* A team that had to wait for another's cluster to finish would double the time. */
 template <class Kernel>
 bool clusters_fit(Kernel *kernel, const queue &q, geometry shape)
 {
-    int room = 1;
-    if (q.batch > 1) {
-        const cluster_launch in(kernel, q, shape);
-        cudaOccupancyMaxActiveClusters(&room, kernel, &in.config);
-    }
-    return room >= q.batch;
+    if (q.batch == 1)
+        return true;
+    const launch_config config = config_of(kernel, q, shape, LAUNCH_CLUSTER);
+    return launch_resident_clusters(&config) >= q.batch;
 }
 
 /* `shape.blocks` is the most that the kernel can use. Where only launches can be barriers, the first

@@ -163,13 +163,13 @@ DEVICE void fill_with_nan(const resla_matrix &v)
 }
 
 template <class T>
-static __global__ void finish_kernel(queue q, resla_matrix found, svd_operands out, int64_t first_matrix,
-                                     verdict *word)
+static __global__ void finish_kernel(queue q, resla_matrix found, svd_operands out, bool keeps_unconverged,
+                                     int64_t first_matrix, verdict *word)
 {
     using R = real_of<T>;
     const matrix_state &state = state_of(q);
     svd_info info = {state.code, state.sweeps, out.s.rows, 0};
-    if (is_finite(state.largest)) {
+    if (is_finite(state.largest) && (state.code != RESLA_ERROR_NO_CONVERGENCE || keeps_unconverged)) {
         const double *values = column<double>(found);
         const int exponent = -scale_exponent(state.largest);
         double kept = 0, dropped = 0;
@@ -188,7 +188,9 @@ static __global__ void finish_kernel(queue q, resla_matrix found, svd_operands o
         fill_with_nan<T>(out.u);
         fill_with_nan<R>(out.s);
         fill_with_nan<T>(out.vh);
-        info = {RESLA_ERROR_NOT_FINITE, 0, 0, NAN};
+        info.discarded = NAN;
+        if (!is_finite(state.largest))
+            info = {RESLA_ERROR_NOT_FINITE, 0, 0, NAN};
     }
     if (threadIdx.x == 0 && out.info)
         out.info[blockIdx.y] = info;
@@ -196,9 +198,11 @@ static __global__ void finish_kernel(queue q, resla_matrix found, svd_operands o
         atomicMax(word, VERDICT(first_matrix + blockIdx.y, info.code));
 }
 
-void launch_finish(queue q, resla_matrix values, const svd_operands *out, int64_t first_matrix, verdict *word)
+void launch_finish(queue q, resla_matrix values, const svd_operands *out, bool keeps_unconverged,
+                   int64_t first_matrix, verdict *word)
 {
     const geometry shape = {1, out->a.rows * out->a.cols > 4096 ? 256 : WARP};
-    for_type(out->a.dtype,
-             [&](auto t) { launch(finish_kernel<TYPE_OF(t)>, q, shape, values, *out, first_matrix, word); });
+    for_type(out->a.dtype, [&](auto t) {
+        launch(finish_kernel<TYPE_OF(t)>, q, shape, values, *out, keeps_unconverged, first_matrix, word);
+    });
 }

@@ -11,8 +11,9 @@ if(RESLA_CUDA)
   list(APPEND wrapped cudaMalloc cudaFree cudaMallocHost cudaFreeHost
     cudaEventCreateWithFlags cudaEventDestroy cudaStreamCreateWithFlags
     cudaStreamDestroy cublasCreate_v2 cublasDestroy_v2 cusolverDnCreate cusolverDnDestroy cusolverDnCreateGesvdjInfo
-    cusolverDnDestroyGesvdjInfo cufftCreate cufftDestroy cufftMakePlanMany64)
-  target_sources(test-faults PRIVATE device_test.c supply_cuda.c trap.cu)
+    cusolverDnDestroyGesvdjInfo cufftCreate cufftDestroy cufftMakePlanMany64 cudaLaunchKernel cudaLaunchKernelExC
+    cudaLaunchCooperativeKernel)
+  target_sources(test-faults PRIVATE device_test.c launch_test.c rare_test.c supply_cuda.c trap.cu ../harness/stream.c)
   target_compile_definitions(test-faults PRIVATE RESLA_TESTS_CUDA)
   set_target_properties(test-faults PROPERTIES BUILD_RPATH "$<TARGET_PROPERTY:resla,BUILD_RPATH>")
 endif()
@@ -20,7 +21,7 @@ list(TRANSFORM wrapped PREPEND --wrap=)
 
 # Without the eight symbols, which would take over the tests' references too, and with main.c for the loader.
 set(objects $<TARGET_OBJECTS:resla>
-  "$<FILTER:$<TARGET_OBJECTS:resla_lapack_solver>,EXCLUDE,/runtime/cuda_driver[.]c>"
+  "$<FILTER:$<TARGET_OBJECTS:resla_lapack_solver>,EXCLUDE,/runtime/(cuda_driver|driver_context)[.]c>"
   "$<FILTER:$<TARGET_OBJECTS:resla_lapack>,INCLUDE,/serve[.]c>"
   "$<FILTER:$<TARGET_OBJECTS:resla_lapack_calls>,EXCLUDE,/runtime/(dtype|error|view)[.]c>")
 add_custom_command(OUTPUT library.o COMMAND ${CMAKE_LINKER} -r ${wrapped} ${objects} -o library.o

@@ -5,6 +5,8 @@
 #include "tests/faults/supply.h"
 
 void add_allocation_tests(Suite *suite);
+void add_launch_tests(Suite *suite);
+void add_rare_tests(Suite *suite);
 void add_queue_tests(Suite *suite);
 void add_soak_tests(Suite *suite);
 void add_full_device_tests(Suite *suite);

@@ -39,8 +39,11 @@ int main(void)
     add_queue_tests(suite);
     add_soak_tests(suite);
 #ifdef RESLA_TESTS_CUDA
-    if (on_gpu()) /* last, since CUDA is of no use afterwards */
-        add_failed_device_tests(suite);
+    if (on_gpu()) {
+        add_launch_tests(suite);
+        add_rare_tests(suite);
+        add_failed_device_tests(suite); /* last, since CUDA is of no use afterwards */
+    }
 #endif
     return run_alone(suite);
 }

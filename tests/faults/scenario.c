@@ -30,6 +30,7 @@ static const recipe recipes[] = {
     {AT_ONCE, EITHER, RESLA_C128, .size = {40, 90}, .svd = {.job = JOB_FULL, PACKED_ON_HOST}},
     {PLANNED, EITHER, RESLA_F64, .size = {900, 40}},
     {PLANNED, EITHER, RESLA_F32, .size = {130, 100}, .svd = {.on_host = HOST_A}},
+    {AT_ONCE, GPU_ONLY, RESLA_F64, .size = {260, 260}}, /* clusters */
     {IN_REGION, EITHER, RESLA_F64, .size = {20, 20}, .svd = {.on_host = HOST_ALL}},
     {AS_LIST, EITHER, RESLA_F32, .size = {14, 10}},
     {AS_LIST, EITHER, RESLA_C64, .size = {30, 45}, .svd = {PACKED_ON_HOST}},

@@ -1,4 +1,5 @@
 /* Matrices that cannot be solved: their codes, their neighbours, and who is told when. */
+#include "tests/harness/linalg_call.h"
 #include "tests/harness/verify.h"
 #include "tests/suites/suites.h"
 
@@ -120,12 +121,42 @@ START_TEST(a_deferred_failure_waits)
     EXPECT_STATUS(resident.label, call_compute(&resident), RESLA_OK);
     EXPECT_STATUS(on_host.label, call_compute(&on_host), RESLA_OK);
     EXPECT_STATUS(failing.label, resla_synchronize(context), RESLA_ERROR_NOT_FINITE);
+    EXPECT_TEXT(resla_last_error(context), "svd_compute, matrix 0:");
     verify_outcome(&resident, RESLA_OK);
     call_free(&failing);
     call_free(&resident);
     call_free(&on_host);
     problem_free(&bad);
     problem_free(&good);
+}
+END_TEST
+
+/* The others succeed, before and after it. */
+START_TEST(a_deferred_failure_names_its_call)
+{
+    const char *const names[] = {
+        "svd_plan_execute, matrix 2:", "svd_compute_list, matrix 2:", "svd_pinv, matrix 2:"};
+    problem p[2];
+    call solves[2];
+    linalg_call inverses[2];
+    for (int bad = 0; bad < 2; bad++) {
+        p[bad] = problem_new(RESLA_F32, (shape){8, 6}, 3, only(&normal_family));
+        const resla_matrix last = matrix_at(&p[bad].a, 2);
+        poison_end(&last, bad ? NAN : 1);
+        solves[bad] = call_new(&p[bad], (call_spec){0});
+        inverses[bad] = linalg_new(&p[bad], (linalg_spec){.function = PINV});
+    }
+    const call *planned = &solves[_i == 0], *listed = &solves[_i == 1];
+    REQUIRE_OK(call_execute(planned, call_plan(planned), NULL, 0));
+    REQUIRE_OK(svd_compute_list(context, 1, &listed->a.view, NULL, &listed->s.view, NULL, NULL, NULL));
+    REQUIRE_OK(linalg_compute(&inverses[_i == 2]));
+    EXPECT_STATUS(names[_i], resla_synchronize(context), RESLA_ERROR_NOT_FINITE);
+    EXPECT_TEXT(resla_last_error(context), names[_i]);
+    for (int bad = 0; bad < 2; bad++) {
+        call_free(&solves[bad]);
+        linalg_free(&inverses[bad]);
+        problem_free(&p[bad]);
+    }
 }
 END_TEST
 
@@ -146,5 +177,6 @@ void add_status_tests(Suite *suite)
     if (on_gpu()) {
         add_test(suite, no_convergence, 2 * DTYPES);
         add_test(suite, a_deferred_failure_waits, method_count());
+        add_test(suite, a_deferred_failure_names_its_call, 3);
     }
 }

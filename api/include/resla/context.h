@@ -57,15 +57,16 @@ static inline void resla_options_init(resla_options *options)
 /* `options` may be NULL. On failure *ctx is NULL and resla_last_error(NULL) says why. */
 RESLA_API resla_status resla_create(resla_context **ctx, const resla_options *options);
 
-/* Waits for the context's work, then frees it and any explicit plans still alive. Launches of graphs that
- * hold its work are the caller's to wait for. NULL is ignored. */
+/* Waits for the context's work, then frees it and any explicit plans still alive. What a captured graph
+ * uses stays for as long as the graph. NULL is ignored. */
 RESLA_API void resla_destroy(resla_context *ctx);
 
-/* `stream` is a cudaStream_t; NULL is the legacy default stream. New work is ordered after the old. */
+/* `stream` is a cudaStream_t; NULL is the legacy default stream. New work is ordered after the old. It may
+ * belong to any CUDA context on the card, a green one included. */
 RESLA_API resla_status resla_set_stream(resla_context *ctx, void *stream);
 
 /* Waits for the stream. If a matrix of a call on device data has failed since the last time, returns its
- * code, once. Reading that verdict is one 8-byte download. */
+ * code, once, with a message that names the call. Reading that verdict is one 8-byte download. */
 RESLA_API resla_status resla_synchronize(resla_context *ctx);
 
 /* Why the context's last failed call failed; with NULL, this thread's last failed call without a context,

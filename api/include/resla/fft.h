@@ -75,8 +75,7 @@ RESLA_API resla_status fft_plan_execute(fft_plan *plan, const resla_array *in, c
 RESLA_API const char *fft_plan_describe(const fft_plan *plan);
 RESLA_API resla_backend fft_plan_backend(const fft_plan *plan);
 
-/* Never waits, and executions that are on the stream are not affected. The library cannot see a graph's
- * launches: one that holds the plan's work must have finished, and must not be launched again. A GPU plan's
+/* Never waits, and executions that are on the stream or in a graph are not affected. A GPU plan's
  * memory is held until the context's next GPU plan for a transform or a convolution, resla_synchronize or
  * resla_destroy, which first waits for those executions. NULL is ignored. */
 RESLA_API void fft_plan_destroy(fft_plan *plan);

@@ -50,8 +50,10 @@ typedef struct svd_options {
      * the p leading triplets and has no full factors.
      */
     const char *method;
-    int32_t max_sweeps; /* of each Jacobi iteration, 0 to 1000; default 60 */
-    uint32_t flags;     /* SVD_OVERWRITE_INPUT and the rest; default 0 */
+    /* Of each Jacobi iteration, 0 to 1000; default 60. With fewer, an unconverged matrix keeps what it has
+     * reached on the GPU, instead of getting NaNs. */
+    int32_t max_sweeps;
+    uint32_t flags; /* SVD_OVERWRITE_INPUT and the rest; default 0 */
 
     /* Truncation. Each matrix keeps the fewest triplets that any of these rules leaves it, and at most p. The
      * values beyond are written as zeros; their vectors are written as usual. A negative number, the default,
@@ -127,9 +129,8 @@ RESLA_API void svd_plan_destroy(svd_plan *plan);
 
 /* The plan is bound to the views' pointers and strides, so their memory must be allocated, but no data is
  * read and the arrays themselves are not kept. On the GPU, planning uploads a table and waits for the stream,
- * so it is refused during graph capture. A graph that holds the plan's work must not be launched once the
- * plan is destroyed. The plan is silent if every view is in device memory. Its method is "mixed" if it uses
- * several. */
+ * so it is refused during graph capture. The plan is silent if every view is in device memory. Its method is
+ * "mixed" if it uses several. */
 RESLA_API resla_status svd_plan_create_list(resla_context *ctx, svd_plan **plan, int64_t count,
                                             const resla_matrix *a, const resla_matrix *u,
                                             const resla_matrix *s, const resla_matrix *vh,

@@ -24,7 +24,7 @@ typedef enum resla_status {
     RESLA_ERROR_NO_DEVICE = 4,      /* the CUDA back end was required and there is no usable GPU */
     RESLA_ERROR_DEVICE = 5,         /* CUDA or one of its libraries failed */
     RESLA_ERROR_NOT_FINITE = 6,     /* a matrix holds a NaN or Inf; its outputs are NaN */
-    RESLA_ERROR_NO_CONVERGENCE = 7, /* a matrix did not converge; its outputs are not to be trusted */
+    RESLA_ERROR_NO_CONVERGENCE = 7, /* a matrix did not converge; its outputs are NaN: see max_sweeps */
     RESLA_ERROR_OVERFLOW = 8,       /* a matrix is finite, but its largest singular value is not */
     RESLA_ERROR_CAPTURE = 9,        /* not possible during graph capture; the capture is still valid */
     RESLA_ERROR_FORKED = 10,        /* the context was created by another process */

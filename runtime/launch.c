@@ -1,0 +1,95 @@
+#include "runtime/launch.h"
+
+#include "runtime/cuda_status.h"
+
+static _Thread_local cudaError_t first_failure;
+static _Thread_local rehearsal rehearsing;
+
+static void note(cudaError_t code)
+{
+    if (first_failure == cudaSuccess)
+        first_failure = code;
+}
+
+size_t launch_static_shared(const void *kernel)
+{
+    struct cudaFuncAttributes compiled = {0};
+    note(cudaFuncGetAttributes(&compiled, kernel));
+    return compiled.sharedSizeBytes;
+}
+
+/* `cluster` must outlive the result. */
+static cudaLaunchConfig_t configure(const launch_config *c, cudaLaunchAttribute *cluster)
+{
+    if (c->most_shared)
+        note(cudaFuncSetAttribute(c->kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                  (int)c->most_shared));
+    if (c->kind == LAUNCH_CLUSTER)
+        note(cudaFuncSetAttribute(c->kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1));
+    *cluster = (cudaLaunchAttribute){.id = cudaLaunchAttributeClusterDimension,
+                                     .val.clusterDim = {(unsigned)c->blocks, 1, 1}};
+    return (cudaLaunchConfig_t){{(unsigned)c->blocks, (unsigned)c->batch, 1},
+                                {(unsigned)c->threads, 1, 1},
+                                c->shared,
+                                c->stream,
+                                cluster,
+                                1};
+}
+
+void launch_kernel(const launch_config *config, void **arguments)
+{
+    const void *kernel = config->kernel;
+    cudaLaunchAttribute cluster;
+    const cudaLaunchConfig_t c = configure(config, &cluster);
+    if (first_failure != cudaSuccess)
+        return;
+    if (rehearsing)
+        (void)launch_static_shared(kernel);
+    else if (config->kind == LAUNCH_CLUSTER)
+        note(cudaLaunchKernelExC(&c, kernel, arguments));
+    else
+        note((config->kind == LAUNCH_COOPERATIVE ? cudaLaunchCooperativeKernel : cudaLaunchKernel)(
+            kernel, c.gridDim, c.blockDim, arguments, c.dynamicSmemBytes, c.stream));
+}
+
+int launch_resident_clusters(const launch_config *config)
+{
+    cudaLaunchAttribute cluster;
+    const cudaLaunchConfig_t c = configure(config, &cluster);
+    int count = 0;
+    note(cudaOccupancyMaxActiveClusters(&count, config->kernel, &c));
+    return count;
+}
+
+int launch_largest_cluster(const launch_config *config)
+{
+    cudaLaunchAttribute unused;
+    cudaLaunchConfig_t c = configure(config, &unused);
+    c.numAttrs = 0;
+    int size = 1;
+    note(cudaOccupancyMaxPotentialClusterSize(&size, config->kernel, &c));
+    return size < 1 ? 1 : size < config->blocks ? size : (int)config->blocks;
+}
+
+resla_status launch_status(message *error)
+{
+    const cudaError_t code = first_failure;
+    first_failure = cudaSuccess;
+    return cuda_status(code, "launching a kernel", error);
+}
+
+void launch_set_rehearsal(rehearsal mode)
+{
+    rehearsing = mode;
+}
+
+rehearsal launch_rehearsal(void)
+{
+    return rehearsing;
+}
+
+void *launch_placeholder(void)
+{
+    static _Alignas(256) char never_touched;
+    return &never_touched;
+}
