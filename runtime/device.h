@@ -16,6 +16,7 @@ typedef struct sidings {
 /* The caller's context and stream, while a call runs on another: see relay.h. */
 typedef struct relay {
     void *context, *stream;
+    void *given; /* to resla_set_stream, for that stream */
 } relay;
 
 typedef struct memory_block {

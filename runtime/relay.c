@@ -5,6 +5,7 @@
 #include "runtime/streams.h"
 
 #include <cuda.h>
+#include <cuda_runtime_api.h>
 #include <dlfcn.h>
 #include <pthread.h>
 
@@ -39,6 +40,13 @@ static int green_multiprocessors(void *stream)
     return 0;
 }
 
+/* Asking about the legacy stream would break the capture of a blocking one, which no green context has. */
+static int current_green_multiprocessors(void)
+{
+    enum cudaStreamCaptureStatus unused = cudaStreamCaptureStatusNone;
+    return cudaStreamIsCapturing(NULL, &unused) == cudaSuccess ? green_multiprocessors(NULL) : 0;
+}
+
 stream_origin relay_origin(const device *gpu)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -56,7 +64,7 @@ stream_origin relay_origin(const device *gpu)
         return origin;
     driver_set_context(gpu->outer_context);
     if (driver_device() == gpu->ordinal)
-        origin = (stream_origin){gpu->outer_context, green_multiprocessors(NULL)};
+        origin = (stream_origin){gpu->outer_context, current_green_multiprocessors()};
     driver_set_context(gpu->primary);
     return origin;
 }
@@ -79,19 +87,21 @@ static resla_status hand_over(device *gpu, void *from, void *from_context, void 
 
 resla_status relay_begin(device *gpu, stream_origin origin)
 {
-    void *own = NULL;
+    void *const given = gpu->stream, *own = NULL;
+    /* A green context has no stream for each thread, so its one default stream serves for both. */
+    void *const stream = gpu->stream = origin.multiprocessors ? NULL : given;
     driver_set_context(origin.context);
     resla_status status = device_query_capture(gpu);
-    /* In a green context the stream keeps to that context's multiprocessors. */
+    /* One that is made in a green context keeps to that context's multiprocessors. */
     if (!origin.multiprocessors)
         driver_set_context(gpu->primary);
     if (status == RESLA_OK)
         status = stream_create(gpu, &own);
     driver_set_context(gpu->primary);
+    gpu->stream = own ? own : given;
     TRY(status);
-    gpu->relay = (relay){origin.context, gpu->stream};
-    gpu->stream = own;
-    return hand_over(gpu, gpu->relay.stream, origin.context, own, gpu->primary);
+    gpu->relay = (relay){origin.context, stream, given};
+    return hand_over(gpu, stream, origin.context, own, gpu->primary);
 }
 
 resla_status relay_end(device *gpu)
@@ -101,7 +111,7 @@ resla_status relay_end(device *gpu)
         return RESLA_OK;
     const resla_status status = hand_over(gpu, gpu->stream, gpu->primary, callers.stream, callers.context);
     stream_destroy(gpu->stream);
-    gpu->stream = callers.stream;
-    gpu->relay = (relay){NULL, NULL};
+    gpu->stream = callers.given;
+    gpu->relay = (relay){0};
     return status;
 }

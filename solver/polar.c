@@ -107,13 +107,19 @@ static resla_status attempt(const job *work, layout *room, matrix_state *outcome
     c.work = layout_take(&turns[0], 1, 1, c.work_size);
     if (room->base) {
         load_for_vendor(work, c.a);
+        TRY(device_bind_cusolver(work->gpu));
         c.host_work = malloc(c.host_work_size + 1);
         if (!c.host_work)
             return FAIL(work->gpu->error, RESLA_ERROR_MEMORY, "out of host memory");
         const resla_status status = call_driver(work->gpu, &c), waited = device_wait(work->gpu);
         free(c.host_work);
-        TRY(status);
         TRY(waited);
+        /* It gives up on some matrices of low rank, and the card is none the worse. */
+        if (status == RESLA_ERROR_DEVICE) {
+            outcome->code = RESLA_ERROR_NO_CONVERGENCE;
+            return RESLA_OK;
+        }
+        TRY(status);
     }
     TRY(check(work, &turns[1], &c));
     layout_share(room, turns, 2);

@@ -13,6 +13,7 @@ static struct {
     int (*cuCtxDestroy_v2)(void *made);
     int (*cuCtxGetCurrent)(void **current);
     int (*cuCtxSetCurrent)(void *current);
+    int (*cuDevicePrimaryCtxRetain)(void **primary, int device);
     int (*cuMemAllocManaged)(void **memory, size_t bytes, unsigned flags);
     int (*cuMemFree_v2)(void *memory);
 } driver;
@@ -33,6 +34,14 @@ static void *driver_function(const char *name)
         ck_assert_msg(code == 0, #name " returned %d", code);                                                \
     } while (0)
 
+static void *enter_primary_context(void)
+{
+    void *primary = NULL;
+    REQUIRE_DRIVER(cuDevicePrimaryCtxRetain, &primary, 0);
+    REQUIRE_DRIVER(cuCtxSetCurrent, primary);
+    return primary;
+}
+
 static void solve_under(void *wanted)
 {
     trial t = trial_new(RESLA_F64, size, (request){GESDD, 'S', 'S'}, &normal_family);
@@ -48,8 +57,7 @@ static void solve_under(void *wanted)
 
 START_TEST(the_programs_context_stays_current)
 {
-    void *primary = NULL, *own = NULL;
-    REQUIRE_DRIVER(cuCtxGetCurrent, &primary);
+    void *primary = enter_primary_context(), *own = NULL;
     REQUIRE_DRIVER(cuCtxCreate_v2, &own, 0, 0);
     solve_under(own);
     REQUIRE_DRIVER(cuCtxDestroy_v2, own);
@@ -66,6 +74,7 @@ START_TEST(arrays_may_be_managed)
     trial t = trial_new(dtype_of(_i), size, request_of(_i), &graded_family);
     const operand *arrays[] = {&t.a, &t.s, &t.u, &t.vt};
     void **arguments[] = {&t.call.a, &t.call.s, &t.call.u, &t.call.vt}, *managed[COUNT(arrays)];
+    (void)enter_primary_context();
     for (int i = 0; i < COUNT(arrays); i++) {
         REQUIRE_DRIVER(cuMemAllocManaged, &managed[i], arrays[i]->bytes, ATTACH_GLOBAL);
         memcpy(managed[i], arrays[i]->host, arrays[i]->bytes);

@@ -11,12 +11,13 @@ static const struct usage {
     int multiprocessors;
     bool is_current;
     enum { OWN_STREAM, LEGACY_STREAM, PER_THREAD_STREAM } stream;
-} usages[] = {
-    {0, true, LEGACY_STREAM},  {0, true, PER_THREAD_STREAM},  {0, true, OWN_STREAM},  {0, false, OWN_STREAM},
+} usages[] = {{0, true, PER_THREAD_STREAM},  {0, true, OWN_STREAM},  {0, false, OWN_STREAM},
 #if HAS_GREEN_CONTEXTS
-    {16, true, LEGACY_STREAM}, {16, true, PER_THREAD_STREAM}, {24, true, OWN_STREAM}, {8, false, OWN_STREAM},
+              {24, true, OWN_STREAM},        {8, false, OWN_STREAM}, {16, true, LEGACY_STREAM},
+              {16, true, PER_THREAD_STREAM},
 #endif
-};
+              {0, true, LEGACY_STREAM}};
+enum { CAPTURABLE_USAGES = HAS_GREEN_CONTEXTS ? 5 : 3 };
 
 typedef struct caller {
     own_context own;
@@ -34,6 +35,8 @@ static caller caller_enter(struct usage how)
                                              : cudaStreamPerThread;
     make_current(c.current);
     REQUIRE_OK(resla_set_stream(context, c.stream));
+    if (c.own.green && how.stream == PER_THREAD_STREAM) /* which it lacks */
+        c.stream = NULL;
     return c;
 }
 
@@ -126,8 +129,6 @@ END_TEST
 
 START_TEST(capture_under_another_context)
 {
-    if (usages[_i].stream == LEGACY_STREAM)
-        _i++;
     problem p = problem_of(RESLA_F32, (shape){600, 600}, only(&graded_family));
     call solve = call_new(&p, (call_spec){0});
     caller c = caller_enter(usages[_i]);
@@ -153,14 +154,15 @@ static const struct {
     shape size;
     int64_t batch;
     call_spec spec;
-} teams[] = {{{1024, 1024}, 1, {0}},
-             {{330, 330}, 3, {0}},
-             {{9000, 230}, 1, {0}},
-             {{4000, 600}, 1, {.method = "gram"}},
-             {{2000, 100}, 5, {0}},
-             {{300, 200}, 1, {.method = "jacobi"}},
-             {{2000, 12}, 1, {.method = "randomized", .triplets = 10, .job = JOB_LEADING}},
-             {{20, 20}, 50, {0}}};
+} teams[] = {
+    {{1024, 1024}, 1, {0}},
+    {{330, 330}, 3, {0}},
+    {{9000, 230}, 1, {0}},
+    {{4000, 600}, 1, {.method = "gram"}},
+    {{2000, 100}, 5, {0}},
+    {{300, 200}, 1, {.method = "jacobi"}},
+    {{2000, 12}, 1, {.method = "randomized", .triplets = 10, .job = JOB_LEADING, .without_info = true}},
+    {{20, 20}, 50, {0}}};
 
 /* Each plan runs on the stream that it was made on, and on the other. */
 START_TEST(plans_move_between_a_green_stream_and_the_whole_card)
@@ -191,7 +193,7 @@ void add_cuda_context_tests(Suite *suite)
     add_test(suite, a_thread_without_a_context_keeps_none, 1);
     add_test(suite, every_operation_under_another_context, COUNT(usages));
     add_test(suite, calls_keep_their_place_in_the_callers_stream, COUNT(usages));
-    add_test(suite, capture_under_another_context, COUNT(usages));
+    add_test(suite, capture_under_another_context, CAPTURABLE_USAGES);
 #if HAS_GREEN_CONTEXTS
     add_test(suite, plans_move_between_a_green_stream_and_the_whole_card, 3 * COUNT(teams));
 #endif

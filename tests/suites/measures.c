@@ -49,6 +49,20 @@ static void expect_readings(const solved *x, double wanted)
     free(reference);
 }
 
+START_TEST(the_screen_lets_no_fault_through)
+{
+    solved x = solve(dtype_of(_i), _i / DTYPES % 2, 1);
+    const resla_matrix *spoilt = (const resla_matrix *[]){&x.u, &x.s, &x.vh}[_i / DTYPES / 2];
+    EXPECT(screen_svd(&x.a, &x.u, &x.s, &x.vh) <= contract_bound(K), "gesdd's factors were held back");
+    matrix_set(spoilt, 5, 0, matrix_get(spoilt, 5, 0) + PLANTED * type_eps(x.a.dtype));
+    const double screened = screen_svd(&x.a, &x.u, &x.s, &x.vh),
+                 measured = measure_svd(&x.a, &x.u, &x.s, &x.vh);
+    EXPECT(measured > contract_bound(K) && screened >= measured, "the screen reads %g, of %g", screened,
+           measured);
+    solved_free(&x);
+}
+END_TEST
+
 START_TEST(wrong_value)
 {
     const resla_dtype dtype = dtype_of(_i);
@@ -176,6 +190,7 @@ END_TEST
 
 void add_measure_tests(Suite *suite)
 {
+    add_test(suite, the_screen_lets_no_fault_through, 6 * DTYPES);
     add_test(suite, wrong_value, DTYPES * 2 * 3);
     add_test(suite, wrong_vector, DTYPES);
     add_test(suite, wrong_denormal_value, DTYPES * 2);

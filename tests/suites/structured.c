@@ -34,15 +34,21 @@ START_TEST(small_structured_matrices)
 }
 END_TEST
 
-/* Factors within the bound imply the values. So LAPACK, which takes far longer, is only asked about those
- * that are not. */
+/* Factors within the bound imply the values. Each check takes far longer than the one before. */
+static void verify_large(const call *c)
+{
+    const resla_matrix *a = &c->problem->a, *u = &c->u.mirror, *s = &c->s.mirror, *vh = &c->vh.mirror;
+    const double bound = contract_bound(s->rows);
+    if (!(screen_svd(a, u, s, vh) <= bound) && !(measure_svd(a, u, s, vh) <= bound))
+        verify(c);
+}
+
 static void solve_large(resla_dtype dtype, route way, int kind)
 {
     problem p = problem_of(dtype, way.size, only(&structured_families().members[kind]));
     call c = call_on(way, &p);
-    if (call_finish(&c, call_compute(&c)) && !(measure_svd(&p.a, &c.u.mirror, &c.s.mirror, &c.vh.mirror) <=
-                                               contract_bound(smaller(way.size.m, way.size.n))))
-        verify(&c);
+    if (call_finish(&c, call_compute(&c)))
+        verify_large(&c);
     call_free(&c);
     problem_free(&p);
 }

@@ -275,11 +275,10 @@ static resla_matrix new_probes(resla_dtype dtype, int64_t length)
     return probes;
 }
 
-double measure_orthogonality_by_probes(const resla_matrix *q)
+/* The largest entry of (QhQ - I) times the probes, which it frees. */
+static double probe_orthogonality(const resla_matrix *q, resla_matrix probes)
 {
-    if (q->cols == 0)
-        return 0;
-    resla_matrix probes = new_probes(q->dtype, q->cols), images = dense_new(q->dtype, q->rows, PROBES);
+    resla_matrix images = dense_new(q->dtype, q->rows, PROBES);
     resla_matrix buffer = dense_new(q->dtype, q->rows, PROBES);
     for (int64_t col = 0; col < q->cols; col += PROBES) {
         const resla_matrix columns = matrix_block(q, 0, col, q->rows, smaller(PROBES, q->cols - col));
@@ -299,6 +298,40 @@ double measure_orthogonality_by_probes(const resla_matrix *q)
     matrix_free(&images);
     matrix_free(&buffer);
     return largest / type_eps(q->dtype);
+}
+
+double measure_orthogonality_by_probes(const resla_matrix *q)
+{
+    return q->cols ? probe_orthogonality(q, new_probes(q->dtype, q->cols)) : 0;
+}
+
+static resla_matrix normal_probes(resla_dtype dtype, int64_t length)
+{
+    const resla_matrix probes = dense_new(dtype, length, PROBES);
+    generate_normal(&probes, 1);
+    return probes;
+}
+
+double screen_svd(const resla_matrix *a, const resla_matrix *u, const resla_matrix *s, const resla_matrix *vh)
+{
+    const resla_matrix v = matrix_transposed(vh);
+    resla_matrix probes = normal_probes(a->dtype, a->rows), images = dense_inner(a, 1, &probes),
+                 inner = dense_inner(u, 1, &probes);
+    for (int64_t i = 0; i < s->rows; i++) {
+        const resla_matrix row = matrix_block(&inner, i, 0, 1, PROBES);
+        matrix_assign(&row, &row, value(s, i));
+    }
+    resla_matrix rebuilt = dense_inner(vh, 1, &inner);
+    (void)subtract(&rebuilt, &images);
+    /* Twice the estimate, which then falls short with a chance below one in a thousand. */
+    const double residual =
+        relative(2 * frobenius(&rebuilt, 1) / sqrt(PROBES), frobenius(a, 1) * type_eps(a->dtype));
+    matrix_free(&probes);
+    matrix_free(&images);
+    matrix_free(&inner);
+    matrix_free(&rebuilt);
+    return worse(residual, worse(probe_orthogonality(u, normal_probes(a->dtype, u->cols)),
+                                 probe_orthogonality(&v, normal_probes(a->dtype, v.cols))));
 }
 
 static double basis_error(const resla_matrix *q)

@@ -27,6 +27,12 @@ double measure_svd(const resla_matrix *a, const resla_matrix *u, const resla_mat
 
 /* The rest look at the first matrix of a batch only. */
 
+/* Almost surely no less than measure_svd, for thin factors of a matrix far from overflow and underflow, in
+ * time proportional to its size. It multiplies each error by standard normal vectors, so it may be sqrt(k)
+ * times more. */
+double screen_svd(const resla_matrix *a, const resla_matrix *u, const resla_matrix *s,
+                  const resla_matrix *vh);
+
 /* |A - U S Vh|_F / |A|_F, or |A V - U S|_F / |A|_F (and no ratio) if s has fewer than k values. With one
  * factor NULL: how far A's images of the other are from orthogonal vectors of lengths S. */
 svd_error measure_residual(const resla_matrix *a, const resla_matrix *u, const resla_matrix *s,
