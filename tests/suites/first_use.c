@@ -24,14 +24,14 @@ static void expect_no_wait(cudaStream_t own, cudaStream_t other, const char *lab
 
 static const struct {
     resla_dtype dtype;
+    bool own_workspace;
     shape size;
     call_spec spec;
-    bool own_workspace;
-} solves[] = {{RESLA_F32, {20, 20}, {0}, false},
-              {RESLA_F64, {5000, 60}, {.input = ROW_MAJOR}, false},
-              {RESLA_F32, {700, 700}, {0}, false},
-              {RESLA_C128, {200, 300}, {.job = JOB_FULL}, true},
-              {RESLA_C64, {500, 12}, {.method = "randomized", .job = JOB_LEADING}, true}};
+} solves[] = {{RESLA_F32, false, {20, 20}, {0}},
+              {RESLA_F64, false, {5000, 60}, {.input = ROW_MAJOR}},
+              {RESLA_F32, false, {700, 700}, {0}},
+              {RESLA_C128, true, {200, 300}, {.job = JOB_FULL}},
+              {RESLA_C64, true, {500, 12}, {.method = "randomized", .job = JOB_LEADING}}};
 
 START_TEST(first_solve)
 {

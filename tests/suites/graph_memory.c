@@ -188,7 +188,7 @@ END_TEST
 /* CUDA tells of a graph's end a little later, from a thread of its own. */
 static void let_graphs_end(void)
 {
-    nanosleep(&(struct timespec){.tv_nsec = 100 * 1000 * 1000}, NULL);
+    nanosleep(&(struct timespec){.tv_nsec = 100000000}, NULL);
 }
 
 START_TEST(calls_of_one_capture_share_and_a_later_call_frees)
@@ -258,11 +258,45 @@ START_TEST(operands_allocated_during_the_capture)
 }
 END_TEST
 
+#if CUDART_VERSION >= 13000
+/* The capture's graph is then not the one that the program holds. */
+START_TEST(capture_into_a_conditional_body)
+{
+    work w;
+    work_start(&w, TALL, 0);
+    cudaGraph_t graph = NULL;
+    cudaGraphNode_t node = NULL;
+    struct cudaGraphNodeParams branch = {.type = cudaGraphNodeTypeConditional};
+    branch.conditional.type = cudaGraphCondTypeIf;
+    branch.conditional.size = 1;
+    REQUIRE_CUDA(cudaGraphCreate(&graph, 0));
+    REQUIRE_CUDA(
+        cudaGraphConditionalHandleCreate(&branch.conditional.handle, graph, 1, cudaGraphCondAssignDefault));
+    REQUIRE_CUDA(cudaGraphAddNode(&node, graph, NULL, NULL, 0, &branch));
+    REQUIRE_CUDA(cudaStreamBeginCaptureToGraph(w.stream, branch.conditional.phGraph_out[0], NULL, NULL, 0,
+                                               cudaStreamCaptureModeGlobal));
+    EXPECT_STATUS("capturing", work_compute(&w), RESLA_OK);
+    REQUIRE_CUDA(cudaStreamEndCapture(w.stream, &(cudaGraph_t){NULL}));
+    const size_t held = memory_held();
+    REQUIRE_CUDA(cudaGraphInstantiateWithFlags(&w.graph, graph, 0));
+    REQUIRE_CUDA(cudaGraphDestroy(graph));
+    let_graphs_end();
+    REQUIRE_OK(resla_synchronize(context));
+    EXPECT(memory_held() == held, "memory was freed under the graph");
+    work_replay(&w);
+    work_free(&w);
+}
+END_TEST
+#endif
+
 void add_graph_memory_tests(Suite *suite)
 {
     add_test(suite, calls_of_one_capture_share_and_a_later_call_frees, 2 * WORK_KINDS);
     add_test(suite, graphs_keep_to_the_limit, 1);
     add_test(suite, operands_allocated_during_the_capture, 1);
+#if CUDART_VERSION >= 13000
+    add_test(suite, capture_into_a_conditional_body, 1);
+#endif
     add_test(suite, a_graph_outlives_its_plan, route_count());
     add_test(suite, a_graph_outlives_its_context, WORK_KINDS);
     add_test(suite, graphs_and_calls_run_at_once, WORK_KINDS);
