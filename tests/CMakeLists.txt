@@ -74,6 +74,8 @@ add_suite_run(cuda-geforce-fft-large cuda RESLA_DEVICE_PROFILE=geforce CK_RUN_SU
 add_suite_run(cuda-fft-memory cuda CK_RUN_SUITE=fft_memory)
 set_tests_properties(cuda-fft-memory PROPERTIES RUN_SERIAL ON) # it measures the whole card
 
+add_test(NAME architectures COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check-architectures)
+
 add_subdirectory(cli)
 add_subdirectory(faults)
 add_subdirectory(fuzz)
