@@ -1,10 +1,11 @@
 #include "api/options.h"
 
+#include "runtime/backend_name.h"
 #include "runtime/sketch.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { MOST_ITERATIONS = 1000, LARGEST_OPTIONS = 4096 };
 
@@ -35,7 +36,8 @@ void svd_options_init_size(svd_options *options, size_t size)
                                   .relative_cutoff = -1,
                                   .max_discarded = -1,
                                   .oversampling = 10,
-                                  .power_iterations = 2};
+                                  .power_iterations = 2,
+                                  .initialized = 1};
     write_sized(options, size, &defaults, sizeof defaults);
 }
 
@@ -50,35 +52,21 @@ void conv_options_init_size(conv_options *options, size_t size)
 }
 
 /* Lays the caller's struct over the defaults. A newer one is accepted if it sets nothing new. */
-static resla_status overlay(void *options, size_t our_size, const void *given, message *error)
+static resla_status overlay(void *options, size_t our_size, const char *type, const void *given,
+                            message *error)
 {
     if (!given)
         return RESLA_OK;
     const size_t size = *(const size_t *)given;
     if (size < sizeof(size_t) || size > LARGEST_OPTIONS || size % sizeof(int32_t))
-        return FAIL(error, RESLA_ERROR_ARGUMENT,
-                    "options.size is %zu; start from the *_options_init defaults", size);
+        return FAIL(error, RESLA_ERROR_ARGUMENT, "options.size is %zu; start from the defaults of %s_init",
+                    size, type);
     for (size_t i = our_size; i < size; ++i)
         if (((const char *)given)[i])
             return FAIL(error, RESLA_ERROR_ARGUMENT,
                         "options.size is %zu, and a field newer than this library (%s) is set", size,
                         resla_version());
     memcpy(options, given, size < our_size ? size : our_size);
-    return RESLA_OK;
-}
-
-static resla_status backend_from_environment(resla_backend *backend, message *error)
-{
-    const char *name = getenv("RESLA_BACKEND"); // NOLINT(concurrency-mt-unsafe): only read
-    if (!name || !*name || strcmp(name, "auto") == 0)
-        *backend = RESLA_BACKEND_AUTO;
-    else if (strcmp(name, "cuda") == 0)
-        *backend = RESLA_BACKEND_CUDA;
-    else if (strcmp(name, "host") == 0)
-        *backend = RESLA_BACKEND_HOST;
-    else
-        return FAIL(error, RESLA_ERROR_ARGUMENT, "RESLA_BACKEND is \"%s\"; expected auto, cuda or host",
-                    name);
     return RESLA_OK;
 }
 
@@ -109,7 +97,7 @@ static resla_status check_devices(const resla_options *options, message *error)
 resla_status options_read_context(resla_options *options, const resla_options *given, message *error)
 {
     resla_options_init(options);
-    TRY(overlay(options, sizeof *options, given, error));
+    TRY(overlay(options, sizeof *options, "resla_options", given, error));
     TRY(check_flags(options->flags, RESLA_ALLOW_DOWNLOAD, error));
     if ((unsigned)options->backend > RESLA_BACKEND_HOST)
         return FAIL(error, RESLA_ERROR_ARGUMENT, "options.backend is %d, which is no back end",
@@ -137,13 +125,13 @@ static resla_status check_limit(const char *field, double value, message *error)
 
 static const char *unless_auto(const char *method)
 {
-    return method && strcmp(method, "auto") == 0 ? NULL : method;
+    return method && strcasecmp(method, "auto") == 0 ? NULL : method;
 }
 
 resla_status options_read_fft(fft_options *options, const fft_options *given, message *error)
 {
     fft_options_init(options);
-    TRY(overlay(options, sizeof *options, given, error));
+    TRY(overlay(options, sizeof *options, "fft_options", given, error));
     TRY(check_flags(options->flags, FFT_OVERWRITE_INPUT | FFT_CALLER_WORKSPACE, error));
     return check_range("norm", (int32_t)options->norm, FFT_NORM_FORWARD, error);
 }
@@ -151,7 +139,7 @@ resla_status options_read_fft(fft_options *options, const fft_options *given, me
 resla_status options_read_conv(conv_options *options, const conv_options *given, message *error)
 {
     conv_options_init(options);
-    TRY(overlay(options, sizeof *options, given, error));
+    TRY(overlay(options, sizeof *options, "conv_options", given, error));
     TRY(check_flags(options->flags, CONV_CORRELATE | CONV_CALLER_WORKSPACE, error));
     if (options->reserved)
         return FAIL(error, RESLA_ERROR_ARGUMENT, "options.reserved is %#x; it must be zero",
@@ -160,10 +148,21 @@ resla_status options_read_conv(conv_options *options, const conv_options *given,
     return RESLA_OK;
 }
 
+/* Zeros are valid here and are not the defaults: they keep no triplet. A struct that ends before
+ * `initialized` gives itself away by having nothing else. */
+static bool lacks_defaults(const svd_options *o)
+{
+    return !o->initialized || (o->max_sweeps == 0 && o->max_rank == 0 && o->absolute_cutoff == 0 &&
+                               o->relative_cutoff == 0 && o->max_discarded == 0);
+}
+
 resla_status options_read_svd(svd_options *options, const svd_options *given, message *error)
 {
     svd_options_init(options);
-    TRY(overlay(options, sizeof *options, given, error));
+    TRY(overlay(options, sizeof *options, "svd_options", given, error));
+    if (lacks_defaults(options))
+        return FAIL(error, RESLA_ERROR_ARGUMENT,
+                    "options has zeros for its defaults; call svd_options_init before setting its fields");
     TRY(check_flags(options->flags,
                     SVD_OVERWRITE_INPUT | SVD_CALLER_WORKSPACE | SVD_ALLOW_VENDOR | SVD_RETRY_ON_HOST,
                     error));
@@ -202,12 +201,12 @@ svd_options options_for_planner(const svd_options *options)
 
 bool options_plan_alike(const svd_options *a, const svd_options *b)
 {
-    return (a->method && b->method ? strcmp(a->method, b->method) == 0 : a->method == b->method) &&
+    return (a->method && b->method ? strcasecmp(a->method, b->method) == 0 : a->method == b->method) &&
            a->max_sweeps == b->max_sweeps && a->flags == b->flags && a->seed == b->seed &&
            a->oversampling == b->oversampling && a->power_iterations == b->power_iterations;
 }
 
 bool options_are_randomized(const svd_options *options)
 {
-    return options->method && strcmp(options->method, SKETCH_METHOD) == 0;
+    return options->method && strcasecmp(options->method, SKETCH_METHOD) == 0;
 }

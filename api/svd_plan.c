@@ -9,7 +9,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
+#include <strings.h>
 
 const char host_method[] = "lapack";
 
@@ -17,7 +17,7 @@ const char *reason_for_host(const resla_context *ctx, const svd_call *call, doub
                             const svd_options *options)
 {
     const char *method = options->method;
-    if (method && strcmp(method, host_method) == 0)
+    if (method && strcasecmp(method, host_method) == 0)
         return "the caller named it";
     const bool on_either = !method || options_are_randomized(options);
     return why_on_host(ctx, call->where, on_either && gain < 1);
@@ -28,7 +28,7 @@ resla_status plan_choose_host(svd_plan *plan)
     const char *method = plan->options.method;
     resla_context *ctx = plan->ctx;
     const bool randomized = options_are_randomized(&plan->options);
-    if (method && !randomized && strcmp(method, host_method) != 0)
+    if (method && !randomized && strcasecmp(method, host_method) != 0)
         return FAIL(&ctx->error, RESLA_ERROR_ARGUMENT,
                     "options.method is \"%s\", but %s and %s are the only methods on %s", method, host_method,
                     SKETCH_METHOD, ctx->description.text);

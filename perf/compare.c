@@ -6,7 +6,7 @@
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
+#include <strings.h>
 
 /* For the jitter of a launch and a synchronisation, which is much of the shortest rows' time. */
 static const double NOISE_MS = 0.01;
@@ -58,7 +58,7 @@ static void compare_fact(FILE *to, const char *what, const char *before, const c
 {
     if (!*before || !*now)
         fprintf(to, "The %s may differ: a run does not say.\n", what);
-    else if (strcmp(before, now) != 0)
+    else if (strcasecmp(before, now) != 0)
         fprintf(to, "The %s differ: %s before, %s now.\n", what, before, now);
 }
 

@@ -3,7 +3,7 @@
 #include "perf/failure.h"
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
+#include <strings.h>
 
 static const double MIB = 1 << 20, GIB = 1 << 30;
 
@@ -23,7 +23,7 @@ void memory_watch(const platform *on, double limit)
     watched = on;
     most = fmin(limit, now.used + now.free);
     for (size_t i = 0; i < sizeof profiles / sizeof *profiles; i++)
-        if (strcmp(platform_profile(on), profiles[i].name) == 0)
+        if (strcasecmp(platform_profile(on), profiles[i].name) == 0)
             most = fmin(most, profiles[i].gib * GIB);
     capped = most < now.used + now.free;
 }

@@ -2,18 +2,19 @@
 
 #include "tests/support/matrix.h"
 #include <string.h>
+#include <strings.h>
 
 static peer_set one_named(const peer_driver *table, const char *name, size_t length)
 {
     for (unsigned i = 0; table[i].name; i++)
-        if (strlen(table[i].name) == length && strncmp(table[i].name, name, length) == 0)
+        if (strlen(table[i].name) == length && strncasecmp(table[i].name, name, length) == 0)
             return 1U << i;
     return 0;
 }
 
 peer_set peers_named(const peer_driver *table, const char *list)
 {
-    if (strcmp(list, "all") == 0)
+    if (strcasecmp(list, "all") == 0)
         return ALL_PEERS;
     peer_set set = 0;
     do {

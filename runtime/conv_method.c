@@ -1,10 +1,10 @@
 #include "runtime/conv_method.h"
 
-#include <string.h>
+#include <strings.h>
 
 const conv_method *conv_method_named(const conv_method *const *table, const char *name)
 {
-    while (*table && strcmp((*table)->name, name) != 0)
+    while (*table && strcasecmp((*table)->name, name) != 0)
         ++table;
     return *table;
 }

@@ -5,7 +5,7 @@
 
 #include <limits.h>
 #include <stdlib.h>
-#include <string.h>
+#include <strings.h>
 
 #define KIB ((size_t)1024)
 #define GIB (KIB * KIB * KIB)
@@ -72,12 +72,12 @@ resla_status facts_query(device_facts *facts, int ordinal, message *description,
     message_set(description, "%s", card.name);
 
     const char *profile = getenv("RESLA_DEVICE_PROFILE"); // NOLINT(concurrency-mt-unsafe): only read
-    if (!profile || !*profile || strcmp(profile, "default") == 0)
+    if (!profile || !*profile || strcasecmp(profile, "default") == 0)
         return RESLA_OK;
     for (size_t i = 0; i < sizeof profiles / sizeof *profiles; ++i)
-        if (strcmp(profile, profiles[i].name) == 0) {
+        if (strcasecmp(profile, profiles[i].name) == 0) {
             narrow(facts, &profiles[i].most);
-            message_set(description, "%s, under the %s profile", card.name, profile);
+            message_set(description, "%s, under the %s profile", card.name, profiles[i].name);
             return RESLA_OK;
         }
     return FAIL(error, RESLA_ERROR_ARGUMENT,

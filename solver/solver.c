@@ -2,7 +2,7 @@
 #include "solver/method.h"
 
 #include <inttypes.h>
-#include <string.h>
+#include <strings.h>
 
 static const method *const methods[] = {&fused_method,  &gesvdp_method,         &bidiagonal_method,
                                         &gram_method,   &jacobi_method,         &randomized_method,
@@ -89,7 +89,7 @@ static resla_status choose_method(solver_plan *plan, device *gpu, const svd_opti
     for (int i = 0; i < METHOD_COUNT; ++i) {
         const method *m = methods[i];
         if (name)
-            plan->reason = strcmp(name, m->name) == 0 ? "the caller named it" : NULL;
+            plan->reason = strcasecmp(name, m->name) == 0 ? "the caller named it" : NULL;
         else
             plan->reason = m->suits && (m->silent || options->flags & SVD_ALLOW_VENDOR)
                                ? m->suits(&plan->tall, &gpu->facts)

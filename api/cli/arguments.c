@@ -1,11 +1,13 @@
 #include "api/cli/arguments.h"
 
+#include "runtime/backend_name.h"
 #include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { MOST_ITERATIONS = 1000 };
 
@@ -122,12 +124,9 @@ static bool parse_devices(const char *value, svd_request *request, failure *why)
 
 static bool parse_backend(const char *value, resla_backend *backend, failure *why)
 {
-    static const char *const names[] = {
-        [RESLA_BACKEND_AUTO] = "auto", [RESLA_BACKEND_CUDA] = "cuda", [RESLA_BACKEND_HOST] = "host"};
-    for (*backend = RESLA_BACKEND_AUTO; *backend <= RESLA_BACKEND_HOST; ++*backend)
-        if (strcmp(value, names[*backend]) == 0)
-            return true;
-    return REFUSE(why, "--backend takes auto, cuda or host, not '%s'", value);
+    *backend = backend_named(value);
+    return *backend != RESLA_BACKEND_DEFAULT ||
+           REFUSE(why, "--backend takes " BACKEND_NAMES ", not '%s'", value);
 }
 
 static bool take_operand(arguments *args, const char *word, failure *why)
@@ -214,7 +213,7 @@ static bool check_request(const arguments *args, const program *self, failure *w
     if (request->full && request_truncates(request))
         return REFUSE(why, "--full cannot be combined with truncation");
     const char *method = request->options.method;
-    if (args->has_sketch_option && !(method && strcmp(method, "randomized") == 0))
+    if (args->has_sketch_option && !(method && strcasecmp(method, "randomized") == 0))
         return REFUSE(why, "--seed, --oversampling and --power-iterations need --method randomized");
     return true;
 }

@@ -12,7 +12,7 @@ static const char shared_options[] =
     "  -o, --out DIR             write u.npy, s.npy and vh.npy to DIR, creating it if need be\n"
     "      --top P               only the P leading triplets\n"
     "      --values-only         no U or Vh\n"
-    "      --backend NAME        auto, cuda or host (default: $RESLA_BACKEND, or auto)\n"
+    "      --backend NAME        auto, cuda (or gpu) or host (default: $RESLA_BACKEND, or auto)\n"
     "      --memory-limit BYTES  the most to hold on a GPU, such as 512M or 6G (default: what is free)\n"
     "  -h, --help                print this text\n"
     "      --version             print the version\n"

@@ -84,6 +84,7 @@ START_TEST(cuda_solves_or_is_refused_without_a_gpu)
     ck_assert_msg(!required || strcmp(required, "1") != 0, "%s", resla_last_error(NULL));
     write_text("a", small);
     program_expect("svd a --backend cuda", 1, resla_last_error(NULL));
+    program_expect("svd a --backend GPU", 1, resla_last_error(NULL));
 }
 END_TEST
 
@@ -146,7 +147,10 @@ static const struct {
     {"svd a --devices 0,-1", 2, "--devices takes"},
     {"svd a --devices 4294967296", 2, "--devices takes"},
     {"svd a --devices 0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0", 2, "--devices takes up to 16"},
-    {"svd a --backend gpu", 2, "auto, cuda or host"},
+    {"svd a --backend tpu", 2, "auto, cuda, gpu or host"},
+    {"svd a --backend HOST --method LAPACK", 0, "method:    lapack"},
+    {"svd a --backend Auto --method AUTO", 0, "4 3"},
+    {"svd a --backend host --method Randomized --seed 1", 0, "method:    randomized"},
     {"svd a --top 3", 1, "more than the 2 singular values"},
     {"svd a --backend host --method guess", 1, "guess"},
     {"svd missing", 1, "missing: No such file"},

@@ -135,6 +135,29 @@ START_TEST(misaligned_data)
 }
 END_TEST
 
+START_TEST(options_without_their_defaults)
+{
+    const svd_options bare[] = {{0},
+                                {.size = sizeof *bare},
+                                {.size = sizeof *bare, .max_sweeps = 60, .relative_cutoff = 1e-6},
+                                {.size = sizeof *bare, .method = "randomized", .max_rank = 2},
+                                {.size = offsetof(svd_options, initialized)}};
+    for (int i = 0; i < COUNT(bare); i++) {
+        arguments x = prepare(_i);
+        x.options = bare[i];
+        svd_plan *plan = NULL;
+        EXPECT_STATUS("a plan", svd_plan_create(context, &plan, &x.a, &x.u, &x.s, &x.vh, &x.options),
+                      RESLA_ERROR_ARGUMENT);
+        EXPECT_STATUS("a list", svd_compute_list(context, 1, &x.a, &x.u, &x.s, &x.vh, x.info, &x.options),
+                      RESLA_ERROR_ARGUMENT);
+        EXPECT_STATUS("polar", svd_polar(context, &x.a, &x.u, &x.vh, x.info, &x.options),
+                      RESLA_ERROR_ARGUMENT);
+        EXPECT_TEXT(resla_last_error(context), "svd_options_init");
+        expect_refusal_and_release(compute(&x), "svd_options_init");
+    }
+}
+END_TEST
+
 START_TEST(unknown_method)
 {
     arguments x = prepare(_i);
@@ -202,6 +225,7 @@ void add_argument_tests(Suite *suite)
     add_test(suite, overlapping_operands, 2 * 4);
     add_test(suite, missing_view, 2);
     add_test(suite, misaligned_data, 2);
+    add_test(suite, options_without_their_defaults, 2);
     add_test(suite, unknown_method, 2);
     add_test(suite, full_factor_of_leading_values, 1);
     add_test(suite, shape_other_than_planned, 1);

@@ -88,10 +88,23 @@ START_TEST(bad_context_options)
 }
 END_TEST
 
+START_TEST(a_method_in_any_letter_case)
+{
+    problem p = problem_of(RESLA_F64, (shape){9, 7}, only(&normal_family));
+    call c = call_new(&p, (call_spec){0});
+    c.options.method = on_gpu() ? "Jacobi" : "LAPACK";
+    ck_assert_str_eq(svd_plan_method(call_plan(&c)), on_gpu() ? "jacobi" : "lapack");
+    verify_outcome(&c, call_compute(&c));
+    call_free(&c);
+    problem_free(&p);
+}
+END_TEST
+
 void add_option_tests(Suite *suite)
 {
     add_test(suite, documented_defaults, 1);
     add_test(suite, older_structs, 1);
     add_test(suite, newer_structs, 1);
     add_test(suite, bad_context_options, 1);
+    add_test(suite, a_method_in_any_letter_case, 1);
 }

@@ -65,6 +65,8 @@ typedef struct svd_options {
     uint64_t seed;            /* default 0 */
     int32_t oversampling;     /* random vectors beyond p; default 10 */
     int32_t power_iterations; /* 0 to 1000; default 2 */
+
+    uint64_t initialized; /* set by svd_options_init; options without it are refused */
 } svd_options;
 
 /* Fills the first `size` bytes with defaults. For bindings; C and C++ call svd_options_init. */
