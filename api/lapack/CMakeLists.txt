@@ -7,7 +7,7 @@ target_link_libraries(resla_lapack_calls PUBLIC m Threads::Threads ${CMAKE_DL_LI
 add_library(resla_lapack_solver MODULE driver.c pool.c solve.c ${PROJECT_SOURCE_DIR}/runtime/cuda_driver.c)
 target_link_libraries(resla_lapack_solver PRIVATE resla_lapack_calls resla)
 
-add_library(resla_lapack SHARED entry.c loader.c serve.c)
+add_library(resla_lapack SHARED entry.c loader.c report.c serve.c system.c)
 add_library(resla::lapack ALIAS resla_lapack)
 add_dependencies(resla_lapack resla_lapack_solver)
 target_compile_definitions(resla_lapack PRIVATE RESLA_LAPACK_MODULE="$<TARGET_FILE_NAME:resla_lapack_solver>")

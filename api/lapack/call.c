@@ -24,6 +24,20 @@ const char *routine_name(lapack_driver driver, resla_dtype dtype)
     return names[dtype][driver];
 }
 
+lapack_call call_read(const lapack_arguments *given)
+{
+    return (lapack_call){given->driver, given->dtype, *given->jobu, *given->jobvt, *given->m,   *given->n,
+                         *given->lda,   *given->ldu,  *given->ldvt, *given->lwork, given->a,    given->s,
+                         given->u,      given->vt,    given->work,  given->rwork,  given->iwork};
+}
+
+lapack_arguments call_arguments(const lapack_call *call, int32_t *info)
+{
+    return (lapack_arguments){call->driver, call->dtype, &call->jobu, &call->jobvt, &call->m,    &call->n,
+                              &call->lda,   &call->ldu,  &call->ldvt, &call->lwork, call->a,     call->s,
+                              call->u,      call->vt,    call->work,  call->rwork,  call->iwork, info};
+}
+
 lapack_jobs call_jobs(const lapack_call *call)
 {
     const lapack_jobs jobs = {(char)toupper((unsigned char)call->jobu),

@@ -18,6 +18,22 @@ typedef struct lapack_call {
     int32_t *iwork;
 } lapack_call;
 
+/* The same as it arrives. Integers are still behind their pointers, since their width is not yet known. */
+typedef struct lapack_arguments {
+    lapack_driver driver;
+    resla_dtype dtype;
+    const char *jobu, *jobvt;
+    const int32_t *m, *n, *lda, *ldu, *ldvt, *lwork;
+    void *a, *s, *u, *vt, *work, *rwork;
+    int32_t *iwork, *info;
+} lapack_arguments;
+
+/* Reads the integers as 32 bits wide. */
+lapack_call call_read(const lapack_arguments *given);
+
+/* The reverse, with pointers into `call`. */
+lapack_arguments call_arguments(const lapack_call *call, int32_t *info);
+
 enum { WORKSPACE_QUERY = -1 };
 
 /* "dgesvd", for example. */
@@ -38,7 +54,7 @@ int32_t call_not_finite_info(const lapack_call *call);
 /* Views of a valid call's arrays. A factor with job 'O' is in A, and one with 'N' has no elements. */
 svd_operands call_operands(const lapack_call *call);
 
-/* Returns INFO. entry.c calls this; the library that links it defines it. */
-int32_t lapack_serve(const lapack_call *call);
+/* `caller` is the routine's return address. entry.c calls this; the library that links it defines it. */
+void lapack_serve(const lapack_arguments *given, const void *caller);
 
 #endif

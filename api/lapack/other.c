@@ -15,21 +15,25 @@ lapack_routine routine_find(void *library, const lapack_call *call)
     return routine;
 }
 
-#define SHARED_ARGUMENTS(c)                                                                                  \
-    &(c)->m, &(c)->n, (c)->a, &(c)->lda, (c)->s, (c)->u, &(c)->ldu, (c)->vt, &(c)->ldvt, (c)->work,          \
-        &(c)->lwork
+#define SHARED_ARGUMENTS(x)                                                                                  \
+    (x)->m, (x)->n, (x)->a, (x)->lda, (x)->s, (x)->u, (x)->ldu, (x)->vt, (x)->ldvt, (x)->work, (x)->lwork
+
+void routine_forward(lapack_routine routine, const lapack_arguments *x)
+{
+    if (x->driver == GESVD && dtype_is_complex(x->dtype))
+        ((complex_gesvd *)routine)(x->jobu, x->jobvt, SHARED_ARGUMENTS(x), x->rwork, x->info, 1, 1);
+    else if (x->driver == GESVD)
+        ((real_gesvd *)routine)(x->jobu, x->jobvt, SHARED_ARGUMENTS(x), x->info, 1, 1);
+    else if (dtype_is_complex(x->dtype))
+        ((complex_gesdd *)routine)(x->jobu, SHARED_ARGUMENTS(x), x->rwork, x->iwork, x->info, 1);
+    else
+        ((real_gesdd *)routine)(x->jobu, SHARED_ARGUMENTS(x), x->iwork, x->info, 1);
+}
 
 int32_t routine_run(lapack_routine routine, const lapack_call *call)
 {
-    const char *jobu = &call->jobu, *jobvt = &call->jobvt;
     int32_t info = 0;
-    if (call->driver == GESVD && dtype_is_complex(call->dtype))
-        ((complex_gesvd *)routine)(jobu, jobvt, SHARED_ARGUMENTS(call), call->rwork, &info, 1, 1);
-    else if (call->driver == GESVD)
-        ((real_gesvd *)routine)(jobu, jobvt, SHARED_ARGUMENTS(call), &info, 1, 1);
-    else if (dtype_is_complex(call->dtype))
-        ((complex_gesdd *)routine)(jobu, SHARED_ARGUMENTS(call), call->rwork, call->iwork, &info, 1);
-    else
-        ((real_gesdd *)routine)(jobu, SHARED_ARGUMENTS(call), call->iwork, &info, 1);
+    const lapack_arguments x = call_arguments(call, &info);
+    routine_forward(routine, &x);
     return info;
 }

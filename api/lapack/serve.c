@@ -1,20 +1,14 @@
-/* Who answers a call, Resla or the system's LAPACK, and how the outcome is reported. */
-#define _GNU_SOURCE
+/* Who answers a call, Resla or the system's LAPACK, and with what INFO. */
 #include "api/lapack/loader.h"
-#include "api/lapack/other.h"
+#include "api/lapack/report.h"
+#include "api/lapack/system.h"
 #include "api/lapack/workspace.h"
 #include "host_fallback/entries.h"
+#include "runtime/backend_name.h"
 #include "runtime/svd_work.h"
 
-#include <ctype.h>
-#include <dlfcn.h>
-#include <fcntl.h>
 #include <math.h>
 #include <resla/lapack.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 /* A positive INFO is LAPACK's only word for a failure that is not an argument's. */
 enum { INFO_FAILED = 1 };
@@ -26,52 +20,18 @@ const char *resla_lapack_last_error(void)
     return last_error.text;
 }
 
-/* Any other setting, a wrong one included, is for resla_create to read. */
 static bool backend_is_auto(void)
 {
-    const char *name = getenv("RESLA_BACKEND"); // NOLINT(concurrency-mt-unsafe): only read
-    return !name || !*name || strcmp(name, "auto") == 0;
-}
-
-/* Opened for each line, since the program may close descriptors that it does not know. */
-static void log_call(const lapack_call *call, const char *place, const char *why)
-{
-    const char *path = secure_getenv("RESLA_LAPACK_LOG");
-    const int file = path ? open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666) : -1;
-    if (file < 0)
-        return;
-    const char jobs[] = {call->jobu, (char)(call->driver == GESVD ? call->jobvt : '\0'), '\0'};
-    (void)dprintf(file, "%s %s %dx%d %s%s%s\n", routine_name(call->driver, call->dtype), jobs, call->m,
-                  call->n, place, *why ? " " : "", why);
-    (void)close(file);
-}
-
-/* A LAPACK that came with a dlopen'ed module is out of sight, and Resla's OpenBLAS then takes its place. */
-static void *library_with(void *scope, const char *symbol)
-{
+    resla_backend backend = RESLA_BACKEND_DEFAULT;
     message unused;
-    const solver_module *module = dlsym(scope, symbol) ? NULL : module_load(&unused);
-    return module ? module->library : scope;
+    return backend_from_environment(&backend, &unused) == RESLA_OK && backend == RESLA_BACKEND_AUTO;
 }
 
-static lapack_routine system_routine(const lapack_call *call)
+/* Only auto leaves that choice to the library. */
+static void admit_fallback(const char *why)
 {
-    static _Atomic lapack_routine found[RESLA_C128 + 1][LAPACK_DRIVERS];
-    if (!found[call->dtype][call->driver])
-        found[call->dtype][call->driver] = routine_find(library_with(RTLD_NEXT, "dgesvd_"), call);
-    return found[call->dtype][call->driver];
-}
-
-static int32_t refuse(const lapack_call *call, int32_t argument)
-{
-    char name[sizeof "DGESVD"];
-    for (size_t i = 0; i < sizeof name; ++i)
-        name[i] = (char)toupper((unsigned char)routine_name(call->driver, call->dtype)[i]);
-    void (*xerbla)(const char *routine, const int32_t *argument, size_t routine_length) = NULL;
-    *(void **)&xerbla = dlsym(library_with(RTLD_DEFAULT, "xerbla_"), "xerbla_");
-    if (xerbla)
-        xerbla(name, &argument, sizeof name - 1);
-    return -argument;
+    if (!backend_is_auto())
+        report_once("using the system's LAPACK", why);
 }
 
 static void fill_with_nan(const resla_matrix *v)
@@ -82,7 +42,7 @@ static void fill_with_nan(const resla_matrix *v)
 }
 
 /* Many programs never look at INFO, so no output is left looking like a result. */
-static int32_t fail(const lapack_call *call, resla_status status, const message *why)
+static int32_t fail(const lapack_call *call, int32_t info, const char *why)
 {
     const svd_operands x = call_operands(call);
     fill_with_nan(&x.s);
@@ -90,24 +50,39 @@ static int32_t fail(const lapack_call *call, resla_status status, const message 
         fill_with_nan(&x.u);
     if (x.vh.data != x.a.data)
         fill_with_nan(&x.vh);
-    last_error = *why;
-    log_call(call, "failed", why->text);
-    return status == RESLA_ERROR_NOT_FINITE ? call_not_finite_info(call) : INFO_FAILED;
+    message_set(&last_error, "%s", why);
+    report_log(call, "failed", why);
+    return info;
+}
+
+static int32_t run_system(lapack_routine system, const lapack_call *call, const char *why)
+{
+    const int32_t info = routine_run(system, call);
+    if (info != 0)
+        message_set(&last_error, "the system's LAPACK returned INFO = %d", info);
+    report_log(call, "system", why);
+    return info;
+}
+
+/* LAPACK may never return if it is asked for vectors. For values alone it does, though gesvd sometimes loses
+ * the NaN on the way. */
+static int32_t answer_not_finite(lapack_routine system, const lapack_call *call)
+{
+    const char *why = resla_status_string(RESLA_ERROR_NOT_FINITE);
+    const lapack_jobs jobs = call_jobs(call);
+    if (!system || jobs.u != 'N' || jobs.vt != 'N')
+        return fail(call, call_not_finite_info(call), why);
+    const int32_t info = run_system(system, call, why);
+    const resla_matrix s = call_operands(call).s;
+    if (entries_are_finite(&s))
+        fill_with_nan(&s);
+    return info;
 }
 
 static int32_t leave_to_system(lapack_routine system, const lapack_call *call, const char *why)
 {
     const resla_matrix a = call_operands(call).a;
-    message error;
-    if (!entries_are_finite(&a)) { /* LAPACK may never return */
-        message_set(&error, "%s", resla_status_string(RESLA_ERROR_NOT_FINITE));
-        return fail(call, RESLA_ERROR_NOT_FINITE, &error);
-    }
-    const int32_t info = routine_run(system, call);
-    if (info != 0)
-        message_set(&last_error, "the system's LAPACK returned INFO = %d", info);
-    log_call(call, "system", why);
-    return info;
+    return entries_are_finite(&a) ? run_system(system, call, why) : answer_not_finite(system, call);
 }
 
 /* The host back end's own calls arrive here too, by way of LAPACKE. */
@@ -123,41 +98,66 @@ static void report_workspace(lapack_routine system, const lapack_call *call)
     workspace_report(call, system && routine_run(system, &query) == 0);
 }
 
-/* `system` is NULL if it may not have the call. */
+/* `system` is NULL if it cannot take the call. */
 static int32_t solve(lapack_routine system, const lapack_call *call)
 {
     /* Decided here, so that a program with only small problems never loads CUDA. The margin is for that cost.
      */
     const svd_operands x = call_operands(call);
     const svd_shape shape = {call->dtype, call->m, call->n, 1, x.s.rows, x.u.cols, x.vh.rows};
-    if (system && shape_gain(&shape) < 1.5)
+    const bool may_choose = system && backend_is_auto();
+    if (may_choose && shape_gain(&shape) < 1.5)
         return leave_to_system(system, call, "too small to repay the trip");
     const char *place = NULL;
     message error;
     const solver_module *module = module_load(&error);
-    if (is_reslas_own(module)) /* the program has loaded libresla itself */
-        return routine_run(system_routine(call), call);
+    if (system && is_reslas_own(module)) /* the program has loaded libresla itself */
+        return routine_run(system, call);
     const resla_status status =
-        module ? module->solve(call, system != NULL, &place, &error) : RESLA_ERROR_UNSUPPORTED;
-    if (status != RESLA_OK)
-        return system && status != RESLA_ERROR_NOT_FINITE ? leave_to_system(system, call, error.text)
-                                                          : fail(call, status, &error);
-    report_workspace(system, call);
-    log_call(call, place, "");
-    return 0;
+        module ? module->solve(call, may_choose, &place, &error) : RESLA_ERROR_UNSUPPORTED;
+    if (status == RESLA_OK) {
+        report_workspace(system, call);
+        report_log(call, place, "");
+        return 0;
+    }
+    if (status == RESLA_ERROR_NOT_FINITE)
+        return answer_not_finite(system, call);
+    if (!system) {
+        report_once("an SVD failed", error.text);
+        return fail(call, INFO_FAILED, error.text);
+    }
+    admit_fallback(error.text);
+    return leave_to_system(system, call, error.text);
 }
 
-int32_t lapack_serve(const lapack_call *call)
+static int32_t answer(lapack_routine system, const lapack_call *call)
 {
-    if (is_reslas_own(module_if_loaded()))
-        return routine_run(system_routine(call), call);
     const int32_t bad_argument = call_check(call, &last_error);
-    if (bad_argument)
-        return refuse(call, bad_argument);
-    const lapack_routine system =
-        backend_is_auto() && workspace_suits_lapack(call) ? system_routine(call) : NULL;
+    if (bad_argument) {
+        system_complain(call, bad_argument);
+        return -bad_argument;
+    }
+    if (!workspace_suits_lapack(call))
+        system = NULL;
     if (call->lwork != WORKSPACE_QUERY && call->m > 0 && call->n > 0)
         return solve(system, call);
     report_workspace(system, call);
     return 0;
+}
+
+void lapack_serve(const lapack_arguments *given, const void *caller)
+{
+    const lapack_call call = call_read(given);
+    const system_lapack system = system_find(&call, caller);
+    if (system.is_ilp64) {
+        const char *why = "the program's LAPACK has 64-bit integers";
+        admit_fallback(why);
+        routine_forward(system.routine, given);
+        if (call.lwork != WORKSPACE_QUERY)
+            report_log(&call, "system", why);
+    } else if (is_reslas_own(module_if_loaded())) {
+        routine_forward(system.routine, given);
+    } else {
+        *given->info = answer(system.routine, &call);
+    }
 }

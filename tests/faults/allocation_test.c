@@ -3,7 +3,6 @@
 #include "tests/faults/fault_tests.h"
 #include "tests/lapack/trial.h"
 
-#include <resla/lapack.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -45,27 +44,21 @@ START_TEST(every_allocation_of_the_library)
 }
 END_TEST
 
-/* Job O needs room of its own, and must leave A alone until it has a result. */
+/* Job O needs room of its own, and must leave A for the system's LAPACK until it has a result. */
 START_TEST(every_allocation_of_gesdd)
 {
     trial t = trial_new(RESLA_C64, (shape){70, 50}, (request){GESDD, 'O', 'O'}, &graded_family);
-    const bool falls_back = _i / 2;
+    const bool is_auto = _i / 2;
     const char *backend = on_gpu() ? "cuda" : "host";
-    setenv("RESLA_BACKEND", falls_back ? "auto" : backend, 1);
-    int64_t failures = 0, requests = 0;
+    setenv("RESLA_BACKEND", is_auto ? "auto" : backend, 1);
+    int64_t requests = 0;
     for (const char *refused = ""; refused; requests++) {
         pool_empty();
         const holdings before = supply_holdings();
-        forget_messages();
         supply_cut(requests, _i % 2);
         const int32_t info = run_linked(&t.call);
         refused = supply_restore();
-        if (info != 0) {
-            failures++;
-            EXPECT(info == 1 && is_explanation(resla_lapack_last_error()), "%s: INFO = %d", t.label, info);
-            trial_verify_failure(&t);
-        }
-        trial_verify(&t, info ? run_linked(&t.call) : info);
+        trial_verify(&t, info);
         trial_reset(&t);
         if (on_gpu()) { /* a passing failure must not turn the GPU off */
             trial_verify(&t, run_linked(&t.call));
@@ -76,8 +69,7 @@ START_TEST(every_allocation_of_gesdd)
         pool_empty();
         supply_expect_holdings(before, t.label);
     }
-    EXPECT(requests > 1 && (falls_back ? failures == 0 : failures >= 3), "%s: %lld failures of %lld", t.label,
-           (long long)failures, (long long)requests);
+    EXPECT(requests > (is_auto ? 1 : 3), "%s: only %lld requests were seen", t.label, (long long)requests);
     setenv("RESLA_BACKEND", backend, 1);
     trial_free(&t);
 }

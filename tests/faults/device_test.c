@@ -4,7 +4,6 @@
 #include "tests/harness/verify.h"
 #include "tests/lapack/trial.h"
 
-#include <resla/lapack.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -69,11 +68,9 @@ START_TEST(gesdd_on_a_full_device)
 {
     trial t = trial_new(RESLA_F64, (shape){20000, 60}, (request){GESDD, 'O', 'O'}, &graded_family);
     ballast b = {.owner = context};
-    forget_messages();
     ballast_take(&b, 0);
-    const int32_t info = run_linked(&t.call);
-    EXPECT(info == 1 && is_explanation(resla_lapack_last_error()), "%s: INFO = %d", t.label, info);
-    trial_verify_failure(&t);
+    trial_verify(&t, run_linked(&t.call));
+    trial_reset(&t);
     setenv("RESLA_BACKEND", "auto", 1);
     trial_verify(&t, run_linked(&t.call));
     setenv("RESLA_BACKEND", "cuda", 1);
@@ -126,9 +123,8 @@ static void expect_the_host_to_take_over(const call *resident, const call *on_ho
     resla_options options = tested_options();
     EXPECT(resla_create(&context, &options) != RESLA_OK && is_explanation(resla_last_error(NULL)),
            "a GPU context was made");
-    const int32_t info = run_linked(&t->call);
-    EXPECT(info == 1 && is_explanation(resla_lapack_last_error()), "%s: INFO = %d", t->label, info);
-    trial_verify_failure(t);
+    trial_verify(t, run_linked(&t->call));
+    trial_reset(t);
 
     setenv("RESLA_BACKEND", "auto", 1);
     trial_verify(t, run_linked(&t->call));

@@ -21,7 +21,10 @@ const solver_module *module_load(message *error)
 
 int32_t run_linked(const lapack_call *arguments)
 {
-    return lapack_serve(arguments);
+    int32_t info = 0;
+    const lapack_arguments given = call_arguments(arguments, &info);
+    lapack_serve(&given, __builtin_return_address(0));
+    return info;
 }
 
 int main(void)

@@ -1,6 +1,7 @@
 /* Jobs, arguments and workspaces, with the system's LAPACK as the judge of what is valid. */
 #include "tests/lapack/lapack_tests.h"
 
+#include <complex.h>
 #include <ctype.h>
 #include <math.h>
 #include <resla/lapack.h>
@@ -148,12 +149,25 @@ START_TEST(a_query_reads_and_writes_no_matrix)
 }
 END_TEST
 
-/* LAPACK never returns from some of these. */
+static void expect_lapacks_answer(const trial *t, int32_t info)
+{
+    const resla_matrix *s = &t->s.view;
+    bool finite = true;
+    for (int64_t i = 0; i < s->rows; i++)
+        finite = finite && isfinite(creal(matrix_get(s, i, 0)));
+    trial_reset(t);
+    const int32_t wanted = run_system(&t->call);
+    EXPECT(info == wanted && !finite, "%s: INFO = %d, LAPACK's is %d, and S is %sfinite", t->label, info,
+           wanted, finite ? "" : "not ");
+    (void)take_complaint();
+}
+
+/* LAPACK never returns from some of these, but only if it is asked for vectors. */
 START_TEST(non_finite_input)
 {
-    for (int i = 0; i < 4; i++) {
-        trial t = trial_new(dtype_of(_i), i / 2 ? (shape){70, 60} : (shape){3, 3}, request_of(_i / DTYPES),
-                            &ones_family);
+    for (int i = 0; i < 8; i++) {
+        trial t = trial_new(dtype_of(_i), i / 2 % 2 ? (shape){140, 120} : (shape){3, 3},
+                            request_of(_i / DTYPES), i / 4 ? &zero_family : &ones_family);
         const bool in_imaginary_part = type_is_complex(t.call.dtype) && i % 2;
         matrix_set(&t.input.a, t.call.m - 1, i % 2 ? t.call.n - 1 : 0,
                    in_imaginary_part ? __builtin_complex(1.0, (double)NAN)
@@ -161,10 +175,14 @@ START_TEST(non_finite_input)
                                      : INFINITY);
         trial_reset(&t);
         const int32_t info = run_linked(&t.call);
-        EXPECT(info == (t.call.driver == GESVD ? -5 : -4) && take_complaint().argument == 0, "%s: INFO = %d",
-               t.label, info);
-        EXPECT_TEXT(resla_lapack_last_error(), "NaN or Inf");
-        trial_verify_failure(&t);
+        if (t.call.jobu == 'N' && t.call.jobvt == 'N') {
+            expect_lapacks_answer(&t, info);
+        } else {
+            EXPECT(info == (t.call.driver == GESVD ? -5 : -4) && take_complaint().argument == 0,
+                   "%s: INFO = %d", t.label, info);
+            EXPECT_TEXT(resla_lapack_last_error(), "NaN or Inf");
+            trial_verify_failure(&t);
+        }
         trial_free(&t);
     }
 }

@@ -7,7 +7,6 @@
 #include <cblas.h>
 #include <lapacke.h>
 #include <pthread.h>
-#include <resla/lapack.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -146,7 +145,7 @@ START_TEST(eight_threads_agree_with_one)
 }
 END_TEST
 
-/* CUDA does not survive a fork, so only a child that insists on it fails. */
+/* CUDA does not survive a fork, so the system's LAPACK may have to give it. */
 START_TEST(a_forked_child_gets_an_answer)
 {
     trial t = trial_new(RESLA_F64, large, thin, &normal_family);
@@ -157,8 +156,7 @@ START_TEST(a_forked_child_gets_an_answer)
         const int32_t info = run_linked(&t.call);
         const bool solved =
             info == 0 && measure_svd(&t.input.a, &t.u.view, &t.s.view, &t.vt.view) <= contract_bound(large.n);
-        _exit(on_gpu() && !backend_is_free() ? info != 1 || !strstr(resla_lapack_last_error(), "fork")
-                                             : !solved);
+        _exit(!solved);
     }
     const int outcome = child_outcome(child);
     EXPECT(outcome == 0, "the child's outcome is %d", outcome);

@@ -17,21 +17,22 @@ static bool descends_to_zero(const resla_matrix *s)
     return true;
 }
 
-int32_t lapack_serve(const lapack_call *call)
+void lapack_serve(const lapack_arguments *given, const void *caller)
 {
+    (void)caller;
+    const lapack_call call = call_read(given);
     static _Thread_local int depth; /* the host back end's own calls come back through here */
     depth++;
-    const int32_t info = routine_run(routine_find(RTLD_NEXT, call), call);
+    routine_forward(routine_find(RTLD_NEXT, &call), given);
     depth--;
     message unused;
-    if (depth > 0 || call_check(call, &unused) || call->lwork == WORKSPACE_QUERY || call->m == 0 ||
-        call->n == 0)
-        return info;
-    const svd_operands x = call_operands(call);
+    if (depth > 0 || call_check(&call, &unused) || call.lwork == WORKSPACE_QUERY || call.m == 0 ||
+        call.n == 0)
+        return;
+    const svd_operands x = call_operands(&call);
     solves++;
-    faulty += info != 0 || !entries_are_finite(&x.u) || !entries_are_finite(&x.s) ||
+    faulty += *given->info != 0 || !entries_are_finite(&x.u) || !entries_are_finite(&x.s) ||
               !entries_are_finite(&x.vh) || !descends_to_zero(&x.s);
-    return info;
 }
 
 __attribute__((destructor)) static void report(void)
