@@ -7,7 +7,14 @@
 #include <resla/resla.h>
 #include <stdio.h>
 
-typedef enum market_field { MARKET_REAL, MARKET_INTEGER, MARKET_COMPLEX, MARKET_PATTERN } market_field;
+typedef enum market_field {
+    MARKET_REAL,
+    MARKET_INTEGER,
+    MARKET_COMPLEX,
+    MARKET_PATTERN,
+    MARKET_UNSIGNED,
+    MARKET_DOUBLE
+} market_field;
 typedef enum market_symmetry {
     MARKET_GENERAL,
     MARKET_SYMMETRIC,

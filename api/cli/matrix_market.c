@@ -11,7 +11,8 @@
 /* In the order of the enumerations. */
 static const char *const objects[] = {"matrix", NULL};
 static const char *const formats[] = {"array", "coordinate", NULL};
-static const char *const fields[] = {"real", "integer", "complex", "pattern", NULL};
+static const char *const fields[] = {"real",   "integer", "complex", "pattern", "unsigned-integer",
+                                     "double", NULL};
 static const char *const symmetries[] = {"general", "symmetric", "skew-symmetric", "hermitian", NULL};
 
 static int64_t parts(const market_header *h)
@@ -58,6 +59,9 @@ static bool read_banner(text *t, market_header *h)
         !text_end_line(t, "the object, format, field and symmetry"))
         return false;
     *h = (market_header){.coordinate = format, .field = field, .symmetry = symmetry};
+    /* SciPy writes this where negation wraps round, at a width that the file does not give. */
+    if (h->field == MARKET_UNSIGNED && h->symmetry == MARKET_SKEW)
+        return TEXT_REFUSE(t, "an unsigned-integer matrix cannot be skew-symmetric; save it as general");
     return h->coordinate || h->field != MARKET_PATTERN ||
            TEXT_REFUSE(t, "a pattern matrix must be in coordinate format");
 }
@@ -109,19 +113,33 @@ static bool read_index(text *t, const char *what, int64_t limit, int64_t *index)
     return true;
 }
 
+/* Some writers leave the real or complex values in a pattern file. As in SciPy, the entries are still ones.
+ */
+static bool skip_value(text *t)
+{
+    double unused = 0;
+    for (int part = 0; part < 2 && text_line_has_word(t); part++)
+        if (!text_read_number(t, "the value", &unused))
+            return false;
+    return true;
+}
+
 static bool read_value(text *t, market_field field, double value[2])
 {
     switch (field) {
     case MARKET_PATTERN:
         value[0] = 1;
-        return text_end_line(t, "the row and column of a pattern entry");
+        return skip_value(t) && text_end_line(t, "one pattern entry");
     case MARKET_COMPLEX:
         return text_read_number(t, "the real part", &value[0]) &&
                text_read_number(t, "the imaginary part", &value[1]) && text_end_line(t, "one complex entry");
     case MARKET_INTEGER:
+    case MARKET_UNSIGNED:
         return text_read_number(t, "the value", &value[0]) &&
                (value[0] == floor(value[0]) ||
                 TEXT_REFUSE(t, "'%.40s' is not an integer, as the first line declares", t->word)) &&
+               (field != MARKET_UNSIGNED || value[0] >= 0 ||
+                TEXT_REFUSE(t, "'%.40s' is not unsigned, as the first line declares", t->word)) &&
                text_end_line(t, "one integer entry");
     default:
         return text_read_number(t, "the value", &value[0]) && text_end_line(t, "one real entry");

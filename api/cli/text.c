@@ -25,7 +25,7 @@ static void advance(text *t)
         t->line++;
 }
 
-static bool line_has_word(text *t)
+bool text_line_has_word(text *t)
 {
     bool in_comment = false;
     for (int c = peek(t); !ends_line(c); c = peek(t)) {
@@ -49,7 +49,7 @@ size_t text_skip_prefix(text *t, const char *prefix)
 
 bool text_find_word(text *t)
 {
-    while (!line_has_word(t)) {
+    while (!text_line_has_word(t)) {
         if (peek(t) == EOF)
             return false;
         advance(t);
@@ -59,7 +59,7 @@ bool text_find_word(text *t)
 
 bool text_read_word(text *t, const char *what)
 {
-    if (!line_has_word(t))
+    if (!text_line_has_word(t))
         return peek(t) == EOF ? TEXT_REFUSE(t, "the file ends before %s; it is truncated", what)
                               : TEXT_REFUSE(t, "%s is missing", what);
     size_t length = 0;
@@ -145,7 +145,7 @@ bool text_read_count(text *t, const char *what, int64_t *count)
 
 bool text_end_line(text *t, const char *what)
 {
-    if (!line_has_word(t))
+    if (!text_line_has_word(t))
         return true;
     return text_read_word(t, "a word") &&
            TEXT_REFUSE(t, "unexpected '%.40s': this line should hold only %s", t->word, what);

@@ -27,6 +27,9 @@ size_t text_skip_prefix(text *t, const char *prefix);
  * the last line. */
 bool text_find_word(text *t);
 
+/* The same within the current line. */
+bool text_line_has_word(text *t);
+
 /* Each of these reads the current line's next word, and calls it `what` if it is missing or wrong. */
 bool text_read_word(text *t, const char *what);
 bool text_read_count(text *t, const char *what, int64_t *count);
