@@ -2,6 +2,7 @@
  * callbacks on the driver. It calls back on its own thread and on every thread that uses CUDA. */
 #include "runtime/session.h"
 
+#include "runtime/copy_record.h"
 #include "runtime/ledger.h"
 
 #include <cuda_runtime_api.h>
@@ -14,18 +15,16 @@
 
 #if CUDART_VERSION < 12000
 #define CUPTI_LIBRARY "libcupti.so.11.8"
-typedef CUpti_ActivityMemcpy5 copy_record;
 #elif CUDART_VERSION < 13000
 #define CUPTI_LIBRARY "libcupti.so.12"
-typedef CUpti_ActivityMemcpy5 copy_record; /* later records only add fields */
 #else
 #define CUPTI_LIBRARY "libcupti.so.13"
-typedef CUpti_ActivityMemcpy6 copy_record;
 #endif
 
 enum { RECORD_BUFFER_BYTES = 1 << 20 };
 
 #define CUPTI_FUNCTIONS(X)                                                                                   \
+    X(cuptiGetVersion)                                                                                       \
     X(cuptiSubscribe)                                                                                        \
     X(cuptiUnsubscribe)                                                                                      \
     X(cuptiEnableDomain)                                                                                     \
@@ -41,6 +40,7 @@ static struct {
 #define MEMBER(name) __typeof__(name) *name; // NOLINT(bugprone-macro-parentheses): a declaration
     CUPTI_FUNCTIONS(MEMBER)
     void *library;
+    uint32_t version;
     CUpti_SubscriberHandle subscriber;
     int holders;
     bool records_witness; /* it did so when the records were sure to be ours */
@@ -68,6 +68,7 @@ static resla_status load_cupti(message *error)
     if (!found) // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps dlerror's text per thread
         return FAIL(error, RESLA_ERROR_UNAVAILABLE, "CUPTI cannot be loaded: %s", dlerror());
     cupti.library = library;
+    (void)cupti.cuptiGetVersion(&cupti.version);
     (void)pthread_atfork(NULL, NULL, on_fork);
     return RESLA_OK;
 }
@@ -113,11 +114,7 @@ static void CUPTIAPI on_buffer_wanted(uint8_t **buffer, size_t *size, size_t *mo
 static void book(const copy_record *copy)
 {
     const int kind = copy->copyKind;
-    int64_t copies = 1;
-#if CUDART_VERSION >= 13000
-    if (copy->copyCount > 1) /* cudaMemcpyBatchAsync */
-        copies = (int64_t)copy->copyCount;
-#endif
+    const int64_t copies = (int64_t)copies_in(copy, cupti.version);
     if (kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD || kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOA)
         ledger_copy(copy->correlationId, RESLA_HTOD, copies, (int64_t)copy->bytes);
     else if (kind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH || kind == CUPTI_ACTIVITY_MEMCPY_KIND_ATOH)

@@ -20,6 +20,7 @@ static pid_t process;
 
 /* CUPTI is not linked, so that its absence can be reported. */
 static struct {
+    __typeof__(cuptiGetVersion) *get_version;
     __typeof__(cuptiSubscribe) *subscribe;
     __typeof__(cuptiEnableCallback) *watch;
     __typeof__(cuptiGetResultString) *explain;
@@ -29,6 +30,7 @@ static struct {
     __typeof__(cuptiActivityGetNextRecord) *next_record;
     __typeof__(cuptiActivityGetNumDroppedRecords) *count_dropped;
     __typeof__(cuptiActivityFlushAll) *flush;
+    uint32_t version;
 } cupti;
 
 /* Guards `seen`, `reason` and the file. CUPTI calls back on its own thread and on the program's. */
@@ -129,7 +131,7 @@ static void CUPTIAPI sum_buffer(CUcontext context, uint32_t stream, uint8_t *buf
     bool added = true;
     pthread_mutex_lock(&lock);
     while (used && added && (code = cupti.next_record(buffer, used, &record)) == CUPTI_SUCCESS) {
-        added = record_add(&seen, record, cupti.name_call);
+        added = record_add(&seen, record, cupti.version, cupti.name_call);
         witnesses_recorded += is_witness(record);
     }
     pthread_mutex_unlock(&lock);
@@ -164,10 +166,10 @@ static bool load(void)
 {
     void *library = dlopen(CUPTI_LIBRARY, RTLD_NOW);
 #define LOAD(member, name) (*(void **)&cupti.member = dlsym(library, name))
-    if (library && LOAD(subscribe, "cuptiSubscribe") && LOAD(watch, "cuptiEnableCallback") &&
-        LOAD(explain, "cuptiGetResultString") && LOAD(name_call, "cuptiGetCallbackName") &&
-        LOAD(lend_buffers, "cuptiActivityRegisterCallbacks") && LOAD(enable, "cuptiActivityEnable") &&
-        LOAD(next_record, "cuptiActivityGetNextRecord") &&
+    if (library && LOAD(get_version, "cuptiGetVersion") && LOAD(subscribe, "cuptiSubscribe") &&
+        LOAD(watch, "cuptiEnableCallback") && LOAD(explain, "cuptiGetResultString") &&
+        LOAD(name_call, "cuptiGetCallbackName") && LOAD(lend_buffers, "cuptiActivityRegisterCallbacks") &&
+        LOAD(enable, "cuptiActivityEnable") && LOAD(next_record, "cuptiActivityGetNextRecord") &&
         LOAD(count_dropped, "cuptiActivityGetNumDroppedRecords") && LOAD(flush, "cuptiActivityFlushAll"))
         return true;
     return fail("CUPTI cannot be loaded: %s", dlerror());
@@ -181,7 +183,8 @@ static bool start(void)
         CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_ACTIVITY_KIND_DRIVER,  CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL};
     /* Subscribing comes first, since it is what tells two profilers of each other. */
     CUpti_SubscriberHandle us = NULL;
-    bool started = load() && succeeds(cupti.subscribe(&us, on_call, NULL), "subscribing") &&
+    bool started = load() && succeeds(cupti.get_version(&cupti.version), "asked for its version") &&
+                   succeeds(cupti.subscribe(&us, on_call, NULL), "subscribing") &&
                    succeeds(cupti.lend_buffers(lend_buffer, sum_buffer), "registering buffers") &&
                    succeeds(cupti.watch(1, us, CUPTI_CB_DOMAIN_RUNTIME_API,
                                         CUPTI_RUNTIME_TRACE_CBID_cudaDeviceReset_v3020),
@@ -192,6 +195,18 @@ static bool start(void)
     for (size_t i = 0; started && i < sizeof kinds / sizeof *kinds; i++)
         started = succeeds(cupti.enable(kinds[i]), "enabling records");
     return started;
+}
+
+static void report_absence(void)
+{
+    const char *name = getenv(SOCKET_VARIABLE);
+    const struct sockaddr_un to = socket_address(name ? name : "");
+    const int sender = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (sender < 0 ||
+        sendto(sender, &process, sizeof process, 0, (const struct sockaddr *)&to, sizeof to) < 0)
+        dprintf(STDERR_FILENO, BANNER "unavailable: process %ld cannot reach resla-prof\n", (long)process);
+    if (sender >= 0)
+        close(sender);
 }
 
 /* Called from cuInit. Whatever happens, the program goes on. */
@@ -207,8 +222,7 @@ __attribute__((visibility("default"))) int InitializeInjection(void)
         /* A folder takes no descriptor. */
         snprintf(spool_file, sizeof spool_file, "%s/%ld.XXXXXX", folder, (long)process);
         if (!mkdtemp(spool_file))
-            dprintf(STDERR_FILENO, BANNER "process %ld cannot write in %s, and is not counted\n",
-                    (long)process, folder);
+            report_absence();
         return 1;
     }
     close(file);

@@ -46,22 +46,52 @@ static bool make_spool(char folder[PATH_MAX])
     return true;
 }
 
+/* It is named after the folder around the spool, which is no secret. Negative on failure. */
+static int open_socket(const char *folder)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s", folder);
+    const char *name = basename(dirname(path));
+    const struct sockaddr_un address = socket_address(name);
+    const int receiver = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (receiver >= 0 && !bind(receiver, (const struct sockaddr *)&address, sizeof address) &&
+        !setenv(SOCKET_VARIABLE, name, 1))
+        return receiver;
+    unavailable("cannot open a socket: %s", strerror(errno));
+    if (receiver >= 0)
+        close(receiver);
+    return -1;
+}
+
+static void run_and_collect(measurement *result, char **command, const char *folder, int receiver)
+{
+    bool outlived = false;
+    const int error = child_run(command, &result->status, &outlived);
+    if (error) {
+        unavailable("cannot run %s: %s", command[0], strerror(error));
+        result->status = W_EXITCODE(error == ENOENT ? 127 : 126, 0); /* as in a shell */
+        return;
+    }
+    result->complete = collect(folder, &result->sums, &result->processes);
+    pid_t absent = 0;
+    if (recv(receiver, &absent, sizeof absent, 0) > 0)
+        result->complete =
+            unavailable("process %ld initialised CUDA, but cannot write in %s", (long)absent, folder);
+    if (outlived)
+        result->complete = unavailable("a process outlived the program, and may yet use CUDA");
+}
+
 measurement measure(char **command)
 {
     measurement result = {0};
     char folder[PATH_MAX];
-    result.started = name_injection_library() && make_spool(folder);
-    if (!result.started)
+    if (!name_injection_library() || !make_spool(folder))
         return result;
-    bool outlived = false;
-    const int error = child_run(command, &result.status, &outlived);
-    if (error) {
-        unavailable("cannot run %s: %s", command[0], strerror(error));
-        result.status = W_EXITCODE(error == ENOENT ? 127 : 126, 0); /* as in a shell */
-    } else {
-        result.complete = collect(folder, &result.sums, &result.processes);
-        if (outlived)
-            result.complete = unavailable("a process outlived the program, and may yet use CUDA");
+    const int receiver = open_socket(folder);
+    result.started = receiver >= 0;
+    if (result.started) {
+        run_and_collect(&result, command, folder, receiver);
+        close(receiver);
     }
     rmdir(folder);
     rmdir(dirname(folder));

@@ -6,6 +6,7 @@
 
 #include <ctype.h>
 #include <err.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -17,6 +18,8 @@ typedef struct reader {
     transfers sums[VIEWS];
     bool found;      /* some table has told what the GPU did */
     bool idle;       /* nvprof saw no kernels, as it also says when it could see nothing at all */
+    bool no_copies;  /* nsys has no memory data */
+    bool no_kernels; /* nor any of kernels, as when it could not trace the GPU */
     bool announced;  /* a banner has promised a table that has not come */
     bool unfinished; /* resla-prof's report has not reached its last line */
     bool ignoring;   /* nvprof's tables for NVTX ranges, which repeat copies */
@@ -127,6 +130,35 @@ static bool change_view(reader *in, view to)
     return add_copies(in, HTOD, so_far.copies[HTOD]) && add_copies(in, DTOH, so_far.copies[DTOH]);
 }
 
+#define PLACE "@(Host|Device|Array|Peer)"
+
+/* Any of the profilers' names for a copy or a memset, whether or not it is compared. */
+static bool is_known_copy(const char *name)
+{
+    return !fnmatch("*\\[CUDA @(memset|?(Unified Memory )memcpy ?(Unified )@([HDAP]to[HDAP]|" PLACE
+                    "-to-" PLACE "|unknown))]*",
+                    name, FNM_EXTMATCH | FNM_CASEFOLD);
+}
+
+/* A table that was written or cut down for an expectation. A profiler's own gives times or sizes too. */
+static bool holds_only_copies(const reader *in)
+{
+    const layout *table = &in->table.layout;
+    return in->use == AS_EXPECTATION && table->columns && table->share < 0 &&
+           (table->view == NVPROF || table->columns == 2);
+}
+
+/* A slip in an expectation would otherwise be read as zero copies. */
+static bool is_meant_as_copy(const reader *in, const char *text, bool is_row)
+{
+    if (in->use != AS_EXPECTATION || !in->table.layout.columns || strstr(text, "== "))
+        return false;
+    if (holds_only_copies(in))
+        return is_row || in->table.ragged || strcasestr(text, "HtoD") || strcasestr(text, "DtoH") ||
+               strcasestr(text, "CUDA mem");
+    return is_row && strcasestr(text, "CUDA mem");
+}
+
 static bool add_row(reader *in, const table_row *row)
 {
     static const char *const names[DIRECTIONS][2] = {{HTOD_NAME, "[CUDA memcpy Host-to-Device]"},
@@ -172,6 +204,12 @@ static bool read_line(reader *in, const char *line, char *copy)
         in->announced = false;
         return true;
     }
+    if (strstr(text, "SKIPPED: ")) {
+        in->no_copies |= strstr(text, "does not contain GPU memory data") != NULL;
+        in->no_kernels |= strstr(text, "does not contain CUDA kernel data") ||
+                          strstr(text, "does not contain CUDA trace data");
+        return true;
+    }
     /* Anywhere in the line, since the program's last words may have had no newline. */
     if (strstr(text, "== ") && !strstr(text, "[CUDA mem") && !read_banner(in, text))
         return false;
@@ -190,6 +228,9 @@ static bool read_line(reader *in, const char *line, char *copy)
     memcpy(copy, line, strlen(line) + 1);
     const bool is_row = in->table.layout.columns && layout_read_row(copy, &in->table.layout, &row);
     in->table.ragged = !is_row && (isdigit((unsigned char)*text) || starts_with(text, "GPU"));
+    if (is_meant_as_copy(in, text, is_row) && !(is_row && is_known_copy(row.name)))
+        return refuse(in, "this row names no known copy; write a count and then a name, such as " HTOD_NAME
+                          " or " DTOH_NAME);
     if (is_row)
         return add_row(in, &row);
     if (in->table.layout.columns && !in->table.past_activities && strstr(text, "[CUDA mem") &&
@@ -239,7 +280,9 @@ static bool read_file(reader *in, FILE *file)
     free(bytes);
     if (!sound || !end_table(in))
         return false;
-    if (!in->found) {
+    if (!in->found && in->no_copies && in->no_kernels && in->use == AS_REPORT)
+        return refuse(in, "nsys saw neither copies nor kernels, so it may not have traced the GPU");
+    if (!in->found && !in->no_copies) {
         warnx("%s: %s", in->path,
               in->line ? "no summary of GPU activities by nvprof, nsys or resla-prof" : "the file is empty");
         return false;

@@ -10,7 +10,7 @@ static activity timed(section where, const char *name, uint64_t start, uint64_t 
     return (activity){where, name, .calls = 1, .total_ns = ns, .least_ns = ns, .most_ns = ns};
 }
 
-static activity copy_row(const copy_record *copy)
+static activity copy_row(const copy_record *copy, uint64_t copies)
 {
     static const char *const names[] = {[CUPTI_ACTIVITY_MEMCPY_KIND_UNKNOWN] = "[CUDA memcpy unknown]",
                                         [CUPTI_ACTIVITY_MEMCPY_KIND_HTOD] = HTOD_NAME,
@@ -25,12 +25,8 @@ static activity copy_row(const copy_record *copy)
                                         [CUPTI_ACTIVITY_MEMCPY_KIND_PTOP] = "[CUDA memcpy PtoP]"};
     const char *name = names[copy->copyKind < sizeof names / sizeof *names ? copy->copyKind : 0];
     activity row = timed(GPU_ACTIVITIES, name, copy->start, copy->end);
-#if CUDA_VERSION >= 13000
-    if (copy->copyCount > 1) { /* cudaMemcpyBatchAsync */
-        row.calls = copy->copyCount;
-        row.least_ns = row.most_ns = row.total_ns / row.calls;
-    }
-#endif
+    row.calls = copies;
+    row.least_ns = row.most_ns = row.total_ns / copies;
     row.bytes = copy->bytes;
     row.tiny_calls = row.bytes <= TINY_BYTES * row.calls ? row.calls : 0;
     return row;
@@ -51,17 +47,20 @@ static bool add_call(profile *all, const CUpti_ActivityAPI *call, __typeof__(cup
     return profile_add(all, &row);
 }
 
-bool record_add(profile *all, const CUpti_Activity *record, __typeof__(cuptiGetCallbackName) *name_call)
+bool record_add(profile *all, const CUpti_Activity *record, uint32_t version,
+                __typeof__(cuptiGetCallbackName) *name_call)
 {
     activity row;
     switch (record->kind) {
     case CUPTI_ACTIVITY_KIND_MEMCPY:
-        row = copy_row((const copy_record *)record);
+        row = copy_row((const copy_record *)record, copies_in((const copy_record *)record, version));
         break;
     case CUPTI_ACTIVITY_KIND_MEMCPY2: {
         const CUpti_ActivityMemcpyPtoP4 *copy = (const CUpti_ActivityMemcpyPtoP4 *)record;
-        row = copy_row(&(copy_record){
-            .copyKind = copy->copyKind, .bytes = copy->bytes, .start = copy->start, .end = copy->end});
+        row = copy_row(
+            &(copy_record){
+                .copyKind = copy->copyKind, .bytes = copy->bytes, .start = copy->start, .end = copy->end},
+            1);
         break;
     }
     case CUPTI_ACTIVITY_KIND_MEMSET: {

@@ -21,7 +21,7 @@ list(TRANSFORM region_sources PREPEND ${PROJECT_SOURCE_DIR}/runtime/)
 add_executable(mock-regions ../suites/regions_mock.c ${region_sources})
 target_include_directories(mock-regions PRIVATE ${PROJECT_SOURCE_DIR}/api/include)
 target_link_libraries(mock-regions PRIVATE mock-cupti Threads::Threads ${CMAKE_DL_LIBS})
-target_compile_definitions(test-prof PRIVATE MOCK_CUPTI="${RESLA_PROF_CUPTI}" CUDA_MAJOR=${CUDAToolkit_VERSION_MAJOR})
+target_compile_definitions(test-prof PRIVATE MOCK_CUPTI="${RESLA_PROF_CUPTI}")
 add_dependencies(test-prof mock-program mock-regions)
 
 add_test(NAME prof-transfers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-transfers ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})

@@ -51,6 +51,8 @@ static const struct {
      "up=3 down=200 each && resla-prof check r --expect e --exact || exit; done",
      0, ""},
     {"expect 0 0; resla-prof --output r " MOCK "&& resla-prof check r --expect e --exact", 0, "e is met"},
+    {PROFILE "batch=10", 0, " 10 HtoD (80 bytes)"},
+    {"MOCK_CUPTI_FAULT=old " PROFILE "batch=10", 0, " 1 HtoD (80 bytes)"},
     {PROFILE "down=2000000 megabytes=32", 0, " 2000000 DtoH (16000000 bytes)"},
 
     /* Processes. */
@@ -98,6 +100,9 @@ static const struct {
     {"expect 9 9; resla-prof --expect e -- sh -c 'mock-program init; sleep 30 & echo $! >p'; s=$?; kill "
      "$(cat p); exit $s",
      2, "a process outlived the program"},
+    {"expect 9 9; resla-prof --expect e -- sh -c 'mock-program init; RESLA_PROF_SPOOL=absent mock-program "
+     "init up=99'",
+     2, "cannot write in"},
     {"expect 9 9; MOCK_CUPTI_FAULT=taken " JUDGED, 2, "another profiler holds CUPTI"},
     {"expect 9 9; MOCK_CUPTI_FAULT=enable " JUDGED, 2, "CUPTI_ERROR_UNKNOWN when enabling records"},
     {"expect 9 9; MOCK_CUPTI_FAULT=flush " JUDGED, 2, "when flushing"},
@@ -120,9 +125,8 @@ static const struct {
     {"mock-regions begin divert up end begin up end", 0, "program?][1 up, 8 bytes]"},
     {"MOCK_CUPTI_FAULT=calls mock-regions begin up end", 0, "[1 up, 8 bytes]"},
     {"MOCK_CUPTI_FAULT=flush mock-regions begin up end", 0, "[unavailable: CUPTI failed to deliver"},
-#if CUDA_MAJOR >= 13
     {"mock-regions begin batch up end", 0, "[11 up, 88 bytes]"},
-#endif
+    {"MOCK_CUPTI_FAULT=old mock-regions begin batch up end", 0, "[2 up, 88 bytes]"},
 #endif
 };
 

@@ -23,6 +23,12 @@ static bool is_faulty(const char *part)
     return fault && !strcmp(fault, part);
 }
 
+CUptiResult cuptiGetVersion(uint32_t *version)
+{
+    *version = is_faulty("old") ? 24 : 26;
+    return CUPTI_SUCCESS;
+}
+
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFunc callback, void *userdata)
 {
     if (subscribed || is_faulty("taken"))
@@ -158,9 +164,7 @@ void mock_copy(uint8_t kind, uint64_t bytes, uint64_t count)
                                    .start = 1000,
                                    .end = 3000,
                                    .correlationId = call.correlationId}};
-#if CUDA_VERSION >= 13000
-    record.copy.copyCount = count;
-#endif
+    record.batch.count = count;
     mock_emit(record);
 }
 

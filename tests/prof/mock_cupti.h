@@ -2,7 +2,8 @@
  * driver's part.
  *
  *     MOCK_CUPTI_FAULT   "taken": subscribing fails; "enable" or "flush": that call does;
- *                        "calls": runtime calls have no records */
+ *                        "calls": runtime calls have no records; "old": it is CUDA 12.6's, which counts no
+ * batches */
 #ifndef RESLA_TESTS_PROF_MOCK_CUPTI_H
 #define RESLA_TESTS_PROF_MOCK_CUPTI_H
 
@@ -11,6 +12,7 @@
 typedef union mock_record {
     CUpti_Activity any;
     copy_record copy;
+    batch_record batch;
     kernel_record kernel;
     CUpti_ActivityMemcpyPtoP4 peer;
     CUpti_ActivityMemset4 set;

@@ -66,6 +66,8 @@ static void step(const char *word, long number)
         copy(CUPTI_ACTIVITY_MEMCPY_KIND_HTOD, 4096, number);
     else if (!strcmp(word, "down"))
         copy(CUPTI_ACTIVITY_MEMCPY_KIND_DTOH, 8, number);
+    else if (!strcmp(word, "batch"))
+        mock_copy(CUPTI_ACTIVITY_MEMCPY_KIND_HTOD, 80, (uint64_t)number);
     else if (!strcmp(word, "each"))
         one_of_each();
     else if (!strcmp(word, "drop"))

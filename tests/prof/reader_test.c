@@ -35,6 +35,8 @@
 #define NSYS_SUM_DOWN "20.0,200,2,MEMORY_OPER,[CUDA memcpy Device-to-Host]\n"
 #define NSYS_GPU_SUM NSYS_SUM_HEADER NSYS_SUM_UP "30.0,300,9,CUDA_KERNEL,k\n" NSYS_SUM_DOWN
 #define NSYS_API_GPU_SUM NSYS_SUM_HEADER NSYS_SUM_UP "30.0,300,7,CUDA_API,cudaMemcpy\n" NSYS_SUM_DOWN
+#define NSYS_SKIPPED(what)                                                                                   \
+    "Processing [r.sqlite] with [report.py]...\nSKIPPED: r.sqlite does not contain " what " data.\n"
 
 static const struct {
     const char *text;
@@ -74,6 +76,10 @@ static const struct {
     {"a,b,c" NSYS, 5, 2},
     {NSYS_HEADER "69.0,7,5,1,1,1,1,0,[CUDA memcpy HtoD]\n30.0,3,2,1,1,1,1,0,[CUDA memset]\n", 5, 0},
     {NSYS_HEADER "100.0,9,9,1,1,1,1,0,[CUDA memcpy Device-to-Device]\n", 0, 0},
+    {NSYS_SKIPPED("GPU memory"), 0, 0},
+    {NSYS_KERNELS NSYS_SKIPPED("GPU memory") NSYS_SKIPPED("GPU memory"), 0, 0},
+    {NSYS_SKIPPED("NV Tools Extension (NVTX)") NSYS_SKIPPED("GPU memory") NSYS, 5, 2},
+    {NSYS_SKIPPED("CUDA kernel") NSYS, 5, 2},
 };
 
 /* How the same report may have been saved. */
@@ -105,6 +111,9 @@ static const struct {
     {RESULT, "no summary"},
     {NSYS_HEADER, "no summary"},
     {NSYS_KERNELS, "no summary"},
+    {NSYS_SKIPPED("CUDA kernel"), "no summary"},
+    {NSYS_SKIPPED("CUDA kernel") NSYS_SKIPPED("GPU memory"), "may not have traced"},
+    {NSYS_SKIPPED("GPU memory") NSYS_SKIPPED("CUDA trace"), "may not have traced"},
     {OLD_CALLS, "no summary"},
     {"==7== API calls:\n" OLD_CALLS, "no summary"},
     {NEW_HEADER NEW_CALLS, "no summary"},
@@ -167,6 +176,44 @@ START_TEST(an_expectation_may_be_cut_down)
 }
 END_TEST
 
+START_TEST(a_report_serves_as_its_own_expectation)
+{
+    assert_script("printf %s \"$1\" >r; resla-prof check r --expect r --exact", sound[_i].text, 0,
+                  "r is met");
+}
+END_TEST
+
+START_TEST(an_expectation_may_name_copies_that_are_not_compared)
+{
+    assert_script("printf %s \"$1\" >r; expect 5 2; printf '9 [CUDA %s]\\n' memset 'memcpy DtoD' 'memcpy "
+                  "HtoA' 'memcpy Peer-to-Peer' "
+                  "'Unified Memory memcpy DtoH' 'memcpy Unified Host-to-Device' >>e; resla-prof check r "
+                  "--expect e --exact",
+                  NSYS, 0, "e is met");
+}
+END_TEST
+
+#define UPLOADS "Calls Name\n5 [CUDA memcpy HtoD]\n"
+
+static const char *const slips[] = {UPLOADS "2 DtoH\n",
+                                    UPLOADS "2 [CUDA memcpy D2H]\n",
+                                    UPLOADS "2 CUDA memcpy DtoH\n",
+                                    UPLOADS "2 downloads\n",
+                                    UPLOADS "2\n",
+                                    UPLOADS "[CUDA memcpy DtoH] 2\n",
+                                    UPLOADS "two [CUDA memcpy DtoH]\n",
+                                    UPLOADS "DtoH: 2\n",
+                                    "Calls Name\n\n2 cudaMemcpy\n5 [CUDA memcpy HtoD]\n",
+                                    "Count,Operation\n5,[CUDA memcpy HtoD]\n2,DtoH\n",
+                                    NSYS_HEADER NSYS_UP "30.0,3,2,1,1,1,1,0,[CUDA memcpy Device-Host]\n"};
+
+START_TEST(a_slip_in_an_expectation_is_not_zero)
+{
+    assert_script("expect 5 0; printf %s \"$1\" >slip; resla-prof check e --expect slip", slips[_i], 2,
+                  "slip:3: this row names no known copy");
+}
+END_TEST
+
 TCase *reader_tests(void)
 {
     TCase *tests = tcase_create("reader");
@@ -176,5 +223,8 @@ TCase *reader_tests(void)
     tcase_add_loop_test(tests, a_refusal_names_its_line, 0, LENGTH(filters) - 1);
     tcase_add_test(tests, a_huge_sum_does_not_meet_a_bound);
     tcase_add_test(tests, an_expectation_may_be_cut_down);
+    tcase_add_loop_test(tests, a_report_serves_as_its_own_expectation, 0, LENGTH(sound));
+    tcase_add_test(tests, an_expectation_may_name_copies_that_are_not_compared);
+    tcase_add_loop_test(tests, a_slip_in_an_expectation_is_not_zero, 0, LENGTH(slips));
     return tests;
 }
