@@ -1,6 +1,7 @@
 """Device arrays: silence, streams, graphs and late errors."""
 
 import json
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -96,6 +97,16 @@ def test_a_failed_matrix_is_nan_and_raises_later(device_lib: DeviceLibrary) -> N
     assert np.isnan(s[1]).all()
     assert_close(s[::2], expected)
     with pytest.raises(resla.LinAlgError, match="matrix 1"):
+        resla.synchronize()
+
+
+def test_a_failure_is_reported_after_its_thread_has_ended(device_lib: DeviceLibrary) -> None:
+    a = random((3, 4, 4))
+    a[2, 0, 0] = np.nan
+    worker = threading.Thread(target=resla.svdvals, args=[device_lib.put(a)])
+    worker.start()
+    worker.join()
+    with pytest.raises(resla.LinAlgError, match="matrix 2"):
         resla.synchronize()
 
 

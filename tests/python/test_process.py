@@ -3,6 +3,7 @@
 import multiprocessing
 import threading
 import time
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -11,6 +12,8 @@ import pytest
 
 import resla
 from libraries import Library, run_python
+from resla import _contexts
+from resla._places import NumPyPlace
 from samples import assert_close, random
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -21,6 +24,44 @@ def test_threads(lib: Library) -> None:
     with ThreadPoolExecutor(3) as pool:
         for a, s in zip(inputs, pool.map(lambda a: lib.call(resla.svdvals, a), inputs), strict=True):
             assert_close(s, np.linalg.svdvals(a))
+
+
+class FailedContext:
+    def synchronize(self, stream: int) -> None:
+        raise resla.LinAlgError("matrix 3")
+
+
+@pytest.mark.parametrize("in_thread", [True, False])
+def test_a_failure_outlives_its_context(monkeypatch: pytest.MonkeyPatch, in_thread: bool) -> None:
+    made: weakref.WeakSet[FailedContext] = weakref.WeakSet()
+
+    def create(device: int) -> FailedContext:
+        made.add(context := FailedContext())
+        return context
+
+    resla.release()
+    monkeypatch.setattr(_contexts, "_create", create)
+    card = NumPyPlace()
+    card.device = 0
+    if in_thread:
+        worker = threading.Thread(target=_contexts.context_for, args=[card])
+        worker.start()
+        worker.join()
+    else:
+        _contexts.context_for(card)
+        resla.release()
+    assert not made
+    with pytest.raises(resla.LinAlgError, match="matrix 3"):
+        resla.synchronize()
+
+
+@pytest.mark.parametrize("name", ["HOST", "Auto", "gpu", "CUDA"])
+def test_a_back_end_in_any_letter_case(monkeypatch: pytest.MonkeyPatch, name: str) -> None:
+    monkeypatch.setenv("RESLA_BACKEND", name)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    program = "import resla\ntry: print(resla.describe())\nexcept RuntimeError as error: print(error)"
+    wanted = {"HOST": "the host, as asked", "Auto": "the host ("}.get(name, "no usable GPU")
+    assert run_python("-c", program).startswith(wanted)
 
 
 def test_other_threads_run_during_a_call(monkeypatch: pytest.MonkeyPatch) -> None:

@@ -79,9 +79,20 @@ class TorchPlace(Place):
     def adopt(self, a: Array) -> Array:
         if a.layout != self.library.strided:
             raise TypeError(f"the tensor's layout is {a.layout}, not torch.strided")
-        if a.requires_grad and self.library.is_grad_enabled():
-            raise RuntimeError("resla has no autograd; use tensor.detach() or torch.no_grad()")
+        self._refuse_transforms(a)
         return a
+
+    def _refuse_transforms(self, a: Array) -> None:
+        """PyTorch sees a call allocate its results, but not compute them."""
+        torch, proxies = self.library, sys.modules.get("torch.fx.experimental.proxy_tensor")
+        if torch.jit.is_tracing() or (proxies and proxies.get_innermost_proxy_mode()):
+            raise RuntimeError(
+                "resla cannot be traced by torch.jit.trace, make_fx or torch.export; call it outside the trace"
+            )
+        if a.requires_grad and torch.is_grad_enabled():
+            raise RuntimeError("resla has no autograd; use tensor.detach() or torch.no_grad()")
+        if torch.autograd.forward_ad.unpack_dual(a).tangent is not None:
+            raise RuntimeError("resla has no forward-mode AD, and would lose the tangent; use tensor.detach()")
 
     def stream(self) -> int:
         return 0 if self.device == HOST else int(self.library.cuda.current_stream(self.device).cuda_stream)
