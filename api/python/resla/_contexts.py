@@ -6,6 +6,8 @@ import weakref
 from collections import deque
 from typing import TYPE_CHECKING, TypeAlias
 
+from numpy.linalg import LinAlgError
+
 from resla._places import HOST, NUMPY, Place
 
 if TYPE_CHECKING:
@@ -26,7 +28,7 @@ def _retire(by_device: _ByDevice) -> None:
         try:
             if device != HOST:  # Its streams may be gone, but any other follows the context's work.
                 context.synchronize(_PER_THREAD_STREAM)
-        except Exception as error:
+        except (LinAlgError, RuntimeError) as error:
             _unreported.append(type(error)(f"{error} (left by a thread that ended or called release)"))
 
 

@@ -92,7 +92,9 @@ class TorchPlace(Place):
         if a.requires_grad and torch.is_grad_enabled():
             raise RuntimeError("resla has no autograd; use tensor.detach() or torch.no_grad()")
         if torch.autograd.forward_ad.unpack_dual(a).tangent is not None:
-            raise RuntimeError("resla has no forward-mode AD, and would lose the tangent; use tensor.detach()")
+            raise RuntimeError(
+                "resla has no forward-mode AD, and would lose the tangent; use tensor.detach()"
+            )
 
     def stream(self) -> int:
         return 0 if self.device == HOST else int(self.library.cuda.current_stream(self.device).cuda_stream)
