@@ -23,10 +23,20 @@ typedef struct gram_room {
     resla_matrix x, second_v, refined_v; /* for step 2: A V, its own V, and the product of the two */
 } gram_room;
 
+/* Cheap or not: with many columns, a Gram matrix of floats in their own precision is not safe. */
+static bool is_wide(const svd_shape *tall, const device_facts *facts)
+{
+    return has_wide_gram(tall->dtype, facts) ||
+           (dtype_is_single(tall->dtype) && tall->n > GRAM_MOST_SINGLE_COLUMNS);
+}
+
 static const char *suits(const svd_shape *tall, const device_facts *facts)
 {
     if (has_wide_gram(tall->dtype, facts))
         return "matrix products reduce the long side, and FP64 is fast enough for one exact Gram matrix";
+    if (is_wide(tall, facts))
+        return "matrix products reduce the long side, in slow FP64 since there are too many columns for "
+               "float";
     if (dtype_is_single(tall->dtype))
         return "matrix products reduce the long side, in float with refinement since FP64 is slow";
     return "matrix products reduce the long side, with refinement unless the matrix is well conditioned";
@@ -36,7 +46,7 @@ static gram_room take_room(const job *work, layout *room)
 {
     const resla_dtype dtype = work->a.dtype, doubled = dtype_is_complex(dtype) ? RESLA_C128 : RESLA_F64;
     const int64_t m = work->a.rows, n = work->a.cols;
-    gram_room r = {.wide = has_wide_gram(dtype, work->q.facts)};
+    gram_room r = {.wide = is_wide(&work->plan->tall, work->q.facts)};
     const resla_dtype sums = r.wide ? doubled : dtype;
 
     r.gram.splits = gram_splits(&work->plan->facts, dtype, m, n, work->plan->chunk);

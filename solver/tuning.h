@@ -148,6 +148,9 @@ enum {
     REDUCTION_SHORT_COLUMN_BYTES = 48 << 10
 };
 
+/* Floats have a Gram matrix in their own precision only if n <= GRAM_MOST_SINGLE_COLUMNS. */
+enum { GRAM_MOST_SINGLE_COLUMNS = 512 };
+
 /* A block sums no more rows of a Gram matrix than this. */
 enum { GRAM_MOST_ROWS = 1 << 14 };
 

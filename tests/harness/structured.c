@@ -5,6 +5,7 @@
 #include "tests/support/random.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* Fills the matrix with an expression in i and j. */
 #define DEFINE_FILL(name, entry)                                                                             \
@@ -31,6 +32,7 @@ DEFINE_FILL(fill_sorted_groups, j == 0 || j == level(to, i))
 DEFINE_FILL(fill_checkerboard, (i + j) % 2)
 DEFINE_FILL(fill_triangle, j <= level(to, i))
 DEFINE_FILL(fill_minimum, smaller(i, j) + 1)
+DEFINE_FILL(fill_cubes, llabs((i - j) * (i - j) * (i - j)))
 DEFINE_FILL(fill_blur, bell(j - level(to, i)))
 
 static void fill_shuffled_groups(blank to)
@@ -109,6 +111,7 @@ family_list structured_families(void)
         {"checkerboard", fill_checkerboard, 0},
         {"triangular ones", fill_triangle, 0},
         {"min(i, j)", fill_minimum, 0},
+        {"|i - j|^3", fill_cubes, 0},
         {"Laplacian", fill_laplacian, 0},
         {"Gaussian blur", fill_blur, 0},
         {"Kahan", fill_kahan, 1.2},

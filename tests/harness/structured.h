@@ -4,7 +4,7 @@
 
 #include "tests/harness/families.h"
 
-enum { STRUCTURED_FAMILIES = 14 };
+enum { STRUCTURED_FAMILIES = 15 };
 family_list structured_families(void);
 
 /* Bidiagonal matrices, by the parameter: values in tight pairs, the same many times over behind weak links,

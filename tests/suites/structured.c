@@ -62,6 +62,7 @@ static void solve_large(resla_dtype dtype, route way, int kind)
     END_TEST
 
 LARGE_TEST(long_floats, RESLA_F32, "gram", {20000, 2100}, false)
+LARGE_TEST(longest_unwidened_floats, RESLA_F32, "gram", {20000, 512}, false)
 LARGE_TEST(long_doubles, RESLA_F64, "gram", {20000, 1100}, false)
 LARGE_TEST(wide_complex, RESLA_C64, "gram", {600, 20000}, false)
 LARGE_TEST(squares, _i % 2 ? RESLA_F64 : RESLA_F32, "bidiagonal", {2100, 2100}, false)
@@ -78,6 +79,7 @@ void add_structured_tests(Suite *suite)
 void add_large_structured_tests(Suite *suite)
 {
     const TTest *tests[] = {long_floats,
+                            longest_unwidened_floats,
                             long_doubles,
                             wide_complex,
                             squares,
