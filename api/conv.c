@@ -9,6 +9,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 /* A cached plan keeps no filter. Each call prepares its own in the workspace, so none can disturb another. */
 struct conv_plan {
@@ -21,6 +22,16 @@ struct conv_plan {
  * H100. */
 static const double host_cycles = 1.1e5;
 
+enum { MAX_SUMMED_TAPS = 64 };
+
+/* SciPy's name for whichever method that transforms is the fastest. */
+static const conv_method any_transform = {.name = "fft", .limits = WITHOUT_FFTW};
+
+static const conv_method *method_named(const conv_method *const *table, const char *name)
+{
+    return strcmp(name, any_transform.name) == 0 ? &any_transform : conv_method_named(table, name);
+}
+
 static const conv_method *const *methods_for(const array_job *job)
 {
     return job->host_reason ? host_conv_methods : gpu_conv_methods;
@@ -28,10 +39,11 @@ static const conv_method *const *methods_for(const array_job *job)
 
 /* The fastest of the table's methods, or the named one, and its cycles: INFINITY if it cannot do the problem.
  * An axis with one tap may as well be part of the batch, so that is tried too. */
-static double choose(conv_solver *best, const array_job *job, const resla_array views[ARRAY_COUNT],
-                     const conv_method *const *table, const conv_method *named, const device_facts *facts)
+static double fastest(conv_solver *best, const array_job *job, const resla_array views[ARRAY_COUNT],
+                      const conv_method *const *table, const conv_method *named, const device_facts *facts)
 {
     const conv_method *const alone[] = {named, NULL};
+    const conv_method *const *const tried = !named ? table : named == &any_transform ? table + 1 : alone;
     double cycles = INFINITY;
     for (int dropped = -1; dropped < 2; ++dropped) {
         conv_arrays given = {
@@ -42,13 +54,24 @@ static double choose(conv_solver *best, const array_job *job, const resla_array 
             given.count = 1;
             given.axes[0] = job->axes[1 - dropped];
         }
-        const conv_problem problem =
-            conv_problem_of(&given, (conv_mode)job->variety, job->flags & CONV_CORRELATE);
+        const conv_problem problem = conv_problem_of(&given, (conv_mode)job->variety, job->flags);
         if (dropped < 0)
-            *best = (conv_solver){named ? named : *table, .problem = problem};
-        conv_method_improve(best, &cycles, named ? alone : table, &problem, facts);
+            *best = (conv_solver){*tried, .problem = problem};
+        conv_method_improve(best, &cycles, tried, &problem, facts);
     }
     return cycles;
+}
+
+/* A small filter is summed directly whatever the cost, so that each output's error follows its own terms. */
+static double choose(conv_solver *best, const array_job *job, const resla_array views[ARRAY_COUNT],
+                     const conv_method *const *table, const conv_method *named, const device_facts *facts)
+{
+    double taps = 1;
+    for (int i = 0; i < job->count; ++i)
+        taps *= (double)views[ARRAY_FILTER].shape[job->axes[i]];
+    const double direct =
+        !named && taps <= MAX_SUMMED_TAPS ? fastest(best, job, views, table, *table, facts) : INFINITY;
+    return isinf(direct) ? fastest(best, job, views, table, named, facts) : direct;
 }
 
 /* Returns the prepared filter, and sets the method's own part of the workspace. */
@@ -141,6 +164,9 @@ static resla_status check_shapes(const array_call *call, const array_job *job, m
         if (call->views[i].dtype != in->dtype)
             return REFUSE("%s.dtype is %s, but in.dtype is %s", array_names[i],
                           dtype_names[call->views[i].dtype], dtype_names[in->dtype]);
+    if (job->flags & CONV_INTEGERS && in->dtype != RESLA_F64)
+        return REFUSE("options.flags has CONV_INTEGERS, so in.dtype must be %s, not %s",
+                      dtype_names[RESLA_F64], dtype_names[in->dtype]);
     for (int i = 0; i < in->ndim; ++i) {
         if (i == job->axes[0] || i == job->axes[job->count - 1]) {
             TRY(check_convolved_axis(call, i, job->variety, error));
@@ -164,15 +190,15 @@ static resla_status choose_backend(resla_context *ctx, array_job *job, const arr
                                    const char *name)
 {
     message *error = &ctx->error;
-    const conv_method *on_host = name ? conv_method_named(host_conv_methods, name) : NULL;
+    const conv_method *on_host = name ? method_named(host_conv_methods, name) : NULL;
     if (on_host == &fftw_conv_method)
         job->host_reason = "the caller named it";
     else
         job->host_reason = why_on_host(ctx, call->where, (!name || on_host) && is_small(job, call, on_host));
-    job->method = name ? conv_method_named(methods_for(job), name) : NULL;
+    job->method = name ? method_named(methods_for(job), name) : NULL;
     if (!name || job->method)
         return RESLA_OK;
-    message_set(error, "options.method is \"%s\"; on %s, expected auto", name, ctx->description.text);
+    message_set(error, "options.method is \"%s\"; on %s, expected auto, fft", name, ctx->description.text);
     for (const conv_method *const *m = methods_for(job); *m; ++m)
         message_append(error, ", %s", (*m)->name);
     message_append(error, "%s", job->host_reason ? "" : ", fftw");
@@ -191,8 +217,8 @@ static resla_status read_request(resla_context *ctx, request *r, const resla_arr
 {
     message *error = &ctx->error;
     TRY(options_read_conv(&r->options, options, error));
-    r->job =
-        (array_job){&kind, .count = count, .variety = (int)mode, .flags = r->options.flags & CONV_CORRELATE};
+    r->job = (array_job){&kind, .count = count, .variety = (int)mode,
+                         .flags = r->options.flags & (CONV_CORRELATE | CONV_INTEGERS)};
     r->call = array_call_new();
     for (int i = 0; i < ARRAY_COUNT; ++i)
         TRY(array_call_add(&r->call, i, given[i], error));

@@ -51,7 +51,8 @@ static resla_status create(array_plan *plan)
         return RESLA_OK;
     const bool foreign = array_is_foreign(plan, call, ARRAY_IN);
     plan->in_place = call->in_place && !foreign;
-    plan->spends_stand_in = foreign && (call->in_place || !dtype_is_complex(call->views[ARRAY_OUT].dtype));
+    plan->spends_stand_in =
+        foreign && (call->in_place || !dtype_is_complex(call->views[ARRAY_OUT].dtype) || scale_of(plan) != 1);
     fft_problem problem = {plan->local[ARRAY_IN],
                            plan->local[ARRAY_OUT],
                            .last = job->axes[job->count - 1],

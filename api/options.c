@@ -152,7 +152,7 @@ resla_status options_read_conv(conv_options *options, const conv_options *given,
 {
     conv_options_init(options);
     TRY(overlay(options, sizeof *options, given, error));
-    TRY(check_flags(options->flags, CONV_CORRELATE | CONV_CALLER_WORKSPACE, error));
+    TRY(check_flags(options->flags, CONV_CORRELATE | CONV_CALLER_WORKSPACE | CONV_INTEGERS, error));
     if (options->reserved)
         return FAIL(error, RESLA_ERROR_ARGUMENT, "options.reserved is %#x; it must be zero",
                     options->reserved);

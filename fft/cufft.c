@@ -133,11 +133,14 @@ static void destroy(void *state)
 
 /* For input that is not Hermitian, cuFFT's real result is undefined, and does differ from size to size. */
 const engine gpu_engine = {.library = "cuFFT",
+                           .pairs_odd_rows = true,
                            .takes = takes,
                            .quick_length = cufft_quick_length,
                            .create = create,
                            .run = run,
                            .destroy = destroy,
                            .copy = launch_array_copy,
+                           .lift = launch_array_lift,
+                           .lower = launch_array_lower,
                            .multiply = launch_array_multiply,
                            .symmetrise = launch_array_symmetrise};

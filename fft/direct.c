@@ -1,4 +1,5 @@
-/* The method for small filters: plain sums over tiles. This file picks the tile. */
+/* The method for small filters: plain sums over tiles. This file picks the tile. A filter that
+ * is too large for one is summed from memory. */
 #include "fft/kernels/direct.h"
 #include "fft/conv_method.h"
 #include "fft/traffic.h"
@@ -26,10 +27,9 @@ static tiling tiling_of(const conv_problem *p)
         t.rows = power_of_two_within(ceil_div(p->y.outputs, DIRECT_GROUPS), LANES / t.lanes,
                                      DIRECT_MOST_THREADS / t.lanes);
         /* A narrow tile is mostly border. */
-        while (t.lanes * t.rows > LANES && (t.width + t.filter_width) *
-                                                   ((int64_t)DIRECT_GROUPS * t.rows + p->y.taps - 1) *
-                                                   DIRECT_PACK_BYTES >
-                                               MOST_SHARED)
+        while (t.rows > 1 && (t.width + t.filter_width) * ((int64_t)DIRECT_GROUPS * t.rows + p->y.taps - 1) *
+                                     DIRECT_PACK_BYTES >
+                                 MOST_SHARED)
             t.rows /= 2;
         t.height = DIRECT_GROUPS * t.rows;
     }
@@ -40,14 +40,30 @@ static tiling tiling_of(const conv_problem *p)
     return t;
 }
 
-static double cycles(const conv_problem *p, const device_facts *facts)
+static bool fits_tiles(const conv_problem *p)
 {
     if ((double)p->y.taps * (double)p->x.taps > MOST_TAPS)
-        return INFINITY;
+        return false;
+    const tiling t = tiling_of(p);
+    return t.held_width * t.held_rows * DIRECT_PACK_BYTES <= MOST_SHARED &&
+           (double)p->signals * (double)t.tiles <= INT_MAX;
+}
+
+static double cycles_from_memory(const conv_problem *p, const device_facts *facts)
+{
+    const double outputs = (double)p->signals * (double)p->y.outputs * (double)p->x.outputs;
+    const double terms = (double)p->y.taps * (double)p->x.taps * (dtype_is_complex(p->dtype) ? 4 : 1);
+    const double each = DIRECT_TERM_CYCLES * precision_cost(RESLA_F64, facts);
+    return one_pass_cycles(
+        p, facts, terms * each * (outputs + (double)DIRECT_BUSY_THREADS * facts->multiprocessors), 0);
+}
+
+static double cycles(const conv_problem *p, const device_facts *facts)
+{
+    if (!fits_tiles(p))
+        return cycles_from_memory(p, facts);
     const tiling t = tiling_of(p);
     const double blocks = (double)p->signals * (double)t.tiles, held = (double)t.held_width * t.held_rows;
-    if (held * DIRECT_PACK_BYTES > MOST_SHARED || blocks > INT_MAX)
-        return INFINITY;
     /* In packs. A pack of doubles has half the products, and a complex product is two for each word. */
     const double products =
         (double)t.width * t.height * (double)p->y.taps * (double)(p->x.taps + DIRECT_ROW_TAPS);
@@ -79,15 +95,14 @@ static resla_status run(const conv_solver *solver, device *gpu, const void *in, 
 {
     (void)workspace;
     const tiling t = tiling_of(&solver->problem);
-    launch_direct_conv(gpu->stream, &solver->problem, &t, in, prepared, out);
+    (fits_tiles(&solver->problem) ? launch_direct_conv : launch_direct_sums)(gpu->stream, &solver->problem,
+                                                                             &t, in, prepared, out);
     return RESLA_OK;
 }
 
-const conv_method direct_conv_method = {
-    .name = "direct",
-    .reason = "the filter is so small that plain sums are fastest",
-    .limits = "the filter must have at most 1024 taps, and fit in shared memory with a tile",
-    .cycles = cycles,
-    .create = create,
-    .set_filter = set_filter,
-    .run = run};
+const conv_method direct_conv_method = {.name = "direct",
+                                        .reason = "the filter is so small that plain sums are best",
+                                        .cycles = cycles,
+                                        .create = create,
+                                        .set_filter = set_filter,
+                                        .run = run};

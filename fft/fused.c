@@ -2,6 +2,7 @@
  */
 #include "fft/kernels/fused.h"
 #include "fft/conv_method.h"
+#include "fft/kept_filters.h"
 #include "fft/traffic.h"
 
 #include <limits.h>
@@ -22,15 +23,30 @@ static window_axis cover(const conv_axis *axis, bool wraps, int log)
      */
     if (wraps ? axis->length == size
               : axis->outputs + axis->offset <= size && axis->length + axis->taps - 1 - axis->offset <= size)
-        return (window_axis){log, 1, 0, axis->outputs, axis->offset};
+        return (window_axis){log, 1, 0, axis->outputs, .turn = axis->offset};
     return (window_axis){log, ceil_div(axis->outputs, step), axis->offset + 1 - axis->taps, step,
-                         axis->taps - 1};
+                         .turn = axis->taps - 1};
+}
+
+/* Runs are as long as a warp can test, or down a column as a few of a thread's points span. Longer ones are
+ * more rarely quiet by chance. */
+static void choose_runs(windows *w, const conv_problem *p)
+{
+    enum { MAX_ROW_RUN = 32, MAX_COLUMN_RUN = 16 };
+    const int64_t lanes = min64(MAX_ROW_RUN, fused_points(w) / FUSED_HELD);
+    w->x.run = 1;
+    while (w->x.run < lanes && 4 * w->x.run - 1 <= p->x.taps)
+        w->x.run *= 2;
+    w->y.run = (int)min64(MAX_COLUMN_RUN, p->wraps ? ceil_div(p->y.taps, 2) : p->y.taps);
+    w->x.ends = least_reach(&p->x, p->wraps) < 2 * w->x.run - 1;
+    w->y.ends = least_reach(&p->y, p->wraps) < w->y.run;
 }
 
 static windows windows_of(const conv_problem *p, int variant)
 {
     windows w = {cover(&p->y, p->wraps, sides[variant].y), cover(&p->x, p->wraps, sides[variant].x), 0};
     w.transforms = ceil_div(w.y.count * w.x.count, dtype_is_complex(p->dtype) ? 1 : 2);
+    choose_runs(&w, p);
     return w;
 }
 
@@ -70,13 +86,25 @@ static double cycles(const conv_problem *p, const device_facts *facts)
     return cycles_with(p, facts, best_variant(p, facts));
 }
 
+static fused_filters partition(layout *room, const conv_problem *p, const windows *w)
+{
+    fused_filters at;
+    at.spectra =
+        layout_take(room, 1, fused_twiddles(w) + p->filters * fused_points(w), complex_size(p->dtype));
+    at.limits = layout_take(room, 1, p->filters, sizeof *at.limits);
+    at.kept = take_kept_filters(room, p, 1);
+    at.job = layout_take(room, 1, 1, sizeof *at.job);
+    return at;
+}
+
 static resla_status create(conv_solver *solver, device *gpu)
 {
     const conv_problem *p = &solver->problem;
     solver->variant = best_variant(p, &gpu->facts);
     const windows w = windows_of(p, solver->variant);
-    solver->prepared_size =
-        (size_t)(fused_twiddles(&w) + p->filters * fused_points(&w)) * complex_size(p->dtype);
+    layout room = {NULL, 0};
+    (void)partition(&room, p, &w);
+    solver->prepared_size = room.size;
     return RESLA_OK;
 }
 
@@ -85,7 +113,8 @@ static resla_status set_filter(const conv_solver *solver, device *gpu, const voi
 {
     (void)workspace;
     const windows w = windows_of(&solver->problem, solver->variant);
-    launch_fused_filter(gpu->stream, &solver->problem, &w, filter, prepared);
+    const fused_filters at = partition(&(layout){prepared, 0}, &solver->problem, &w);
+    launch_fused_filter(gpu->stream, &solver->problem, &w, filter, &at);
     return RESLA_OK;
 }
 
@@ -94,7 +123,8 @@ static resla_status run(const conv_solver *solver, device *gpu, const void *in, 
 {
     (void)workspace;
     const windows w = windows_of(&solver->problem, solver->variant);
-    launch_fused_conv(gpu->stream, &solver->problem, &w, in, prepared, out);
+    const fused_filters at = partition(&(layout){(char *)prepared, 0}, &solver->problem, &w);
+    launch_fused_conv(gpu->stream, &solver->problem, &w, in, &at, out);
     return RESLA_OK;
 }
 

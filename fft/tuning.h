@@ -27,10 +27,17 @@
 #define CUFFT_ONE_PASS_BYTES (64 << 10)
 #define CUFFT_POWER_OF_TWO_WORTH 1.2
 
+/* Blocks for each multiprocessor, in the search for strays around cuFFT. */
+#define SURVEY_BLOCKS 4
+
 /* The direct method's cycles for a pack of floats: for each tap, and to bring it on the chip. Starting a row
  * of the filter costs as much as so many taps. */
 #define DIRECT_PRODUCT_CYCLES 0.04
 #define DIRECT_HOLDING_CYCLES 0.6
 #define DIRECT_ROW_TAPS 2
+/* Without tiles: its cycles for a term, if double cost as float does, and the threads that keep a
+ * multiprocessor busy. */
+#define DIRECT_TERM_CYCLES 0.25
+#define DIRECT_BUSY_THREADS 1024
 
 #endif

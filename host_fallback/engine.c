@@ -16,9 +16,8 @@ static inline void scale_column(void *data, int64_t count, int64_t stride, doubl
             part_set(data, single, at, scale == 0 ? 0 : part_get(data, single, at) * scale);
 }
 
-static void copy(device *gpu, const resla_array *to, const resla_array *from, double scale)
+static void copy_alike(const resla_array *to, const resla_array *from, double scale)
 {
-    (void)gpu;
     if (from && from->data != to->data)
         array_copy(to, from);
     if (from && scale == 1)
@@ -29,6 +28,88 @@ static void copy(device *gpu, const resla_array *to, const resla_array *from, do
             for (int64_t j = 0; j < w.out.cols; ++j)
                 scale_column(view_at(&w.out, 0, j, b), w.out.rows, w.out.row_stride, from ? scale : 0,
                              dtype_is_single(to->dtype), parts);
+}
+
+static resla_array real_parts(resla_array a)
+{
+    for (int i = 0; i < a.ndim && dtype_is_complex(a.dtype); ++i)
+        a.strides[i] *= 2;
+    a.dtype = resla_real_dtype(a.dtype);
+    return a;
+}
+
+static void copy(device *gpu, const resla_array *to, const resla_array *from, double scale)
+{
+    (void)gpu;
+    if (!from || from->dtype == to->dtype) {
+        copy_alike(to, from, scale);
+        return;
+    }
+    const resla_array real_to = real_parts(*to), real_from = real_parts(*from);
+    if (dtype_is_complex(to->dtype))
+        copy_alike(to, NULL, 0);
+    copy_alike(&real_to, &real_from, scale);
+}
+
+static resla_array item_of(resla_array a, unsigned axes, int64_t number)
+{
+    for (int i = 0; i < a.ndim; ++i)
+        if (!(axes >> i & 1)) {
+            const int64_t length = a.shape[i];
+            a = array_slice(a, i, number % length, 1);
+            number /= length;
+        }
+    return a;
+}
+
+/* The largest part of an item, or the first that is not below `enough`. */
+static double largest_part(const resla_array *item, double enough)
+{
+    double most = 0;
+    for (array_walk w = walk_begin(item, item); walk_next(&w);)
+        for (int64_t b = 0; b < w.in.batch; ++b)
+            for (int64_t j = 0; j < w.in.cols; ++j) {
+                resla_matrix column = w.in;
+                column.data = view_at(&w.in, 0, j, b);
+                for (int64_t i = 0; i < column.rows; ++i) {
+                    const double complex entry = entry_get(&column, i, 0);
+                    if (!(fabs(creal(entry)) < enough && fabs(cimag(entry)) < enough))
+                        return enough;
+                    if (entry != 0)
+                        most = fmax(most, fmax(fabs(creal(entry)), fabs(cimag(entry))));
+                }
+            }
+    return most;
+}
+
+/* Most items are settled by their first number. */
+static void lift(device *gpu, const resla_array *to, const resla_array *from, unsigned axes, double least,
+                 double factor, bool *lifted)
+{
+    const pairing batch = arrays_batch(to, from, axes);
+    const int parts = dtype_is_complex(from->dtype) ? 2 : 1;
+    for (int64_t number = 0, count = pairing_count(&batch); number < count; ++number) {
+        int64_t first = 0, unused = 0;
+        pairing_add_offsets(&batch, 0, (uint64_t)number, &first, &unused);
+        lifted[number] = false;
+        if (!(fabs(part_get(from->data, dtype_is_single(from->dtype), first * parts)) < least))
+            continue;
+        const resla_array item = item_of(*from, axes, number), target = item_of(*to, axes, number);
+        const double most = largest_part(&item, least);
+        lifted[number] = most > 0 && most < least;
+        if (lifted[number])
+            copy(gpu, &target, &item, factor);
+    }
+}
+
+static void lower(device *gpu, const resla_array *a, unsigned axes, double factor, const bool *lifted)
+{
+    const pairing batch = arrays_batch(a, a, axes);
+    for (int64_t number = 0, count = pairing_count(&batch); number < count; ++number)
+        if (lifted[number]) {
+            const resla_array item = item_of(*a, axes, number);
+            copy(gpu, &item, &item, factor);
+        }
 }
 
 static void multiply_column(const array_walk *w, int64_t column, int64_t matrix, double sign)
@@ -73,4 +154,6 @@ const engine host_engine = {.library = "FFTW",
                             .run = host_transform_run,
                             .destroy = host_transform_destroy,
                             .copy = copy,
+                            .lift = lift,
+                            .lower = lower,
                             .multiply = multiply};

@@ -2,6 +2,7 @@
  * unpacked into a plane of real parts and one of imaginary parts, so that one loop serves every type. */
 #include "host_fallback/entries.h"
 #include "host_fallback/host_fft.h"
+#include "runtime/conv_sum.h"
 
 #include <math.h>
 #include <string.h>
@@ -41,25 +42,6 @@ static resla_status create(conv_solver *solver, device *gpu)
     return RESLA_OK;
 }
 
-typedef struct place {
-    int64_t in, filter, out, filter_number;
-} place;
-
-/* Of a signal, or with `by_filter` of the first signal that a filter serves. */
-static place place_of(const conv_problem *p, int64_t number, bool by_filter)
-{
-    place at = {0};
-    for (const conv_batch_axis *a = p->batch; a < p->batch + p->batch_axes; ++a) {
-        if (by_filter && !a->filter_step)
-            continue;
-        const int64_t i = number % a->length;
-        number /= a->length;
-        at = (place){at.in + i * a->in_stride, at.filter + i * a->filter_stride, at.out + i * a->out_stride,
-                     at.filter_number + i * a->filter_step};
-    }
-    return at;
-}
-
 /* `from` is one matrix, with x down its columns, that starts `first` elements on. */
 static void unpack(double *to, const resla_matrix *from, int64_t first, int parts, double imaginary_sign)
 {
@@ -87,10 +69,9 @@ static resla_status set_filter(const conv_solver *solver, device *gpu, const voi
                                sign * p->x.filter_stride,
                                sign * p->y.filter_stride,
                                0};
-    const int64_t last = (p->x.taps - 1) * p->x.filter_stride + (p->y.taps - 1) * p->y.filter_stride;
     for (int64_t f = 0; f < p->filters; ++f)
-        unpack((double *)prepared + f * parts * taps.rows * taps.cols, &taps,
-               place_of(p, f, true).filter + (p->flips ? last : 0), parts, sign);
+        unpack((double *)prepared + f * parts * taps.rows * taps.cols, &taps, conv_first_tap(p, f), parts,
+               sign);
     return RESLA_OK;
 }
 
@@ -141,11 +122,48 @@ static void sum_piece(const conv_problem *p, piece *to, int64_t y, int part, con
     memset(to->sums, 0, (size_t)to->count * sizeof *to->sums);
     for (int64_t j = 0; j < p->y.taps; ++j) {
         int64_t row = y + p->y.offset - j;
-        row = p->wraps ? (row + p->y.length) % p->y.length : row;
+        row = p->wraps ? conv_wrapped(row, p->y.length) : row;
         for (int of_tap = 0; of_tap < parts_of(p) && row >= 0 && row < p->y.length; ++of_tap)
             add_row(p, to, signal + ((part ^ of_tap) * p->y.length + row) * p->x.length,
                     filter + (of_tap * p->y.taps + j) * p->x.taps, of_tap > part ? -1 : 1);
     }
+}
+
+static double largest(const double *values, int64_t count)
+{
+    double most = 0;
+    for (int64_t i = 0; i < count; ++i)
+        most = fabs(values[i]) > most ? fabs(values[i]) : most;
+    return most;
+}
+
+/* Sums of doubles may overflow on the way, or drop the last digits of whole numbers. Those are made again. */
+static void sum_signal(const conv_problem *p, const double *signal, const double *filter, void *out,
+                       int64_t first_out)
+{
+    const int parts = parts_of(p);
+    const bool single = dtype_is_single(p->dtype);
+    const int64_t entries = p->y.length * p->x.length, taps = p->y.taps * p->x.taps;
+    const conv_terms terms = {
+        {signal, p->x.length, 1, (parts - 1) * entries}, {filter, p->x.taps, 1, (parts - 1) * taps}, false};
+    const bool inexact =
+        p->integers && largest(signal, entries) * largest(filter, taps) * (double)taps >= CONV_EXACT_SUMS;
+    piece made;
+    for (int64_t y = 0; y < p->y.outputs; ++y)
+        for (int64_t first = 0; first < p->x.outputs; first += PIECE)
+            for (int part = 0; part < parts; ++part) {
+                made.first = first;
+                made.count = min64(PIECE, p->x.outputs - first);
+                const int64_t start = first_out + y * p->y.out_stride + first * p->x.out_stride;
+                sum_piece(p, &made, y, part, signal, filter);
+                for (int64_t i = 0; i < made.count; ++i) {
+                    const double total = total_of(&made, i);
+                    part_set(out, single, (start + i * p->x.out_stride) * parts + part,
+                             single || (isfinite(total) && !inexact)
+                                 ? total
+                                 : conv_sum(p, &terms, y, first + i, part));
+                }
+            }
 }
 
 static resla_status run(const conv_solver *solver, device *gpu, const void *in, const void *prepared,
@@ -156,29 +174,19 @@ static resla_status run(const conv_solver *solver, device *gpu, const void *in, 
     const int parts = parts_of(p);
     const resla_matrix signal = {(void *)in,     p->dtype,       0, p->x.length, p->y.length, 1,
                                  p->x.in_stride, p->y.in_stride, 0};
-    piece made;
     for (int64_t s = 0; s < p->signals; ++s) {
-        const place at = place_of(p, s, false);
-        const double *filter = (const double *)prepared + at.filter_number * parts * p->y.taps * p->x.taps;
+        const conv_place at = conv_place_of(p, s, false);
         unpack(workspace, &signal, at.in, parts, 1);
-        for (int64_t y = 0; y < p->y.outputs; ++y)
-            for (int64_t first = 0; first < p->x.outputs; first += PIECE)
-                for (int part = 0; part < parts; ++part) {
-                    made.first = first;
-                    made.count = min64(PIECE, p->x.outputs - first);
-                    const int64_t start = at.out + y * p->y.out_stride + first * p->x.out_stride;
-                    sum_piece(p, &made, y, part, workspace, filter);
-                    for (int64_t i = 0; i < made.count; ++i)
-                        part_set(out, dtype_is_single(p->dtype), (start + i * p->x.out_stride) * parts + part,
-                                 total_of(&made, i));
-                }
+        sum_signal(p, workspace, (const double *)prepared + at.filter_number * parts * p->y.taps * p->x.taps,
+                   out, at.out);
     }
     return RESLA_OK;
 }
 
-const conv_method sums_conv_method = {.name = "direct",
-                                      .reason = "the sums are the cheapest way that this build has",
-                                      .cycles = cycles,
-                                      .create = create,
-                                      .set_filter = set_filter,
-                                      .run = run};
+const conv_method sums_conv_method = {
+    .name = "direct",
+    .reason = "the filter is small, or sums are the cheapest way that this build has",
+    .cycles = cycles,
+    .create = create,
+    .set_filter = set_filter,
+    .run = run};

@@ -117,6 +117,23 @@ pairing arrays_pair(const resla_array *out, const resla_array *in, unsigned skip
     return pair;
 }
 
+pairing arrays_batch(const resla_array *out, const resla_array *in, unsigned skipped)
+{
+    pairing pair = {0};
+    for (int i = 0; i < out->ndim; ++i)
+        if (!(skipped >> i & 1))
+            pair.axes[pair.count++] = (paired_axis){out->shape[i], in->strides[i], out->strides[i]};
+    return pair;
+}
+
+int64_t pairing_count(const pairing *pair)
+{
+    int64_t count = 1;
+    for (int i = 0; i < pair->count; ++i)
+        count *= pair->axes[i].length;
+    return count;
+}
+
 void pairing_promote(pairing *pair, int axis)
 {
     const paired_axis promoted = pair->axes[axis];

@@ -2,6 +2,7 @@
 #ifndef RESLA_RUNTIME_ARRAY_H
 #define RESLA_RUNTIME_ARRAY_H
 
+#include "runtime/parts.h"
 #include "runtime/view.h"
 
 int64_t array_count(const resla_array *a);
@@ -61,8 +62,29 @@ typedef struct pairing {
     paired_axis axes[RESLA_MOST_AXES];
 } pairing;
 
+int64_t pairing_count(const pairing *pair);
+
+/* Adds the offsets of entry `number` of the axes from `first` on. */
+EITHER_SIDE void pairing_add_offsets(const pairing *pair, int first, uint64_t number, int64_t *in,
+                                     int64_t *out)
+{
+    for (int i = 0; i < RESLA_MOST_AXES; ++i)
+        if (i >= first && i < pair->count) {
+            const uint64_t length = (uint64_t)pair->axes[i].length,
+                           rest = i + 1 < pair->count ? number / length : 0;
+            const int64_t at = (int64_t)(number - rest * length);
+            *in += at * pair->axes[i].in_stride;
+            *out += at * pair->axes[i].out_stride;
+            number = rest;
+        }
+}
+
 /* The shapes agree on every axis that is not among the bits of `skipped`. */
 pairing arrays_pair(const resla_array *out, const resla_array *in, unsigned skipped);
+
+/* The axes that are not among the bits of `skipped`, from the first and with none merged, so that their
+ * entries are numbered alike in any layout. */
+pairing arrays_batch(const resla_array *out, const resla_array *in, unsigned skipped);
 
 /* Makes an axis the second, and keeps the order of the others. */
 void pairing_promote(pairing *pair, int axis);

@@ -43,15 +43,16 @@ static void add_batch_axis(conv_problem *p, conv_batch_axis next)
         p->batch[p->batch_axes++] = next;
 }
 
-conv_problem conv_problem_of(const conv_arrays *given, conv_mode mode, bool correlates)
+conv_problem conv_problem_of(const conv_arrays *given, conv_mode mode, unsigned flags)
 {
+    const bool correlates = flags & CONV_CORRELATE;
     const int first = given->axes[0], last = given->axes[given->count - 1];
     const conv_axis x = axis_of(given, last, mode, correlates);
     const conv_axis y = given->count == 2 ? axis_of(given, first, mode, correlates)
                                           : (conv_axis){.length = 1, .taps = 1, .outputs = 1};
     const bool swap = is_faster(&y, &x);
-    conv_problem p = {given->in.dtype, mode == CONV_CIRCULAR, correlates,  swap ? x : y,
-                      swap ? y : x,    .signals = 1,          .filters = 1};
+    conv_problem p = {given->in.dtype, mode == CONV_CIRCULAR, correlates,   flags & CONV_INTEGERS,
+                      swap ? x : y,    swap ? y : x,          .signals = 1, .filters = 1};
     const axis_order order = array_order(&given->out);
     for (int i = 0; i < given->out.ndim; ++i) {
         const int axis = order.at[i];

@@ -14,7 +14,7 @@ typedef struct conv_arrays {
 } conv_arrays;
 
 /* For arrays that the API has checked, and that are not empty. */
-conv_problem conv_problem_of(const conv_arrays *given, conv_mode mode, bool correlates);
+conv_problem conv_problem_of(const conv_arrays *given, conv_mode mode, unsigned flags);
 
 /* With no pointers, and the axes in this order: x, y unless it is trivial, the batch. The filter has length 1
  * where it is shared, so that packing it in that order numbers the filters as the problem does. */

@@ -43,7 +43,7 @@ typedef struct conv_method {
     const char *limits; /* optional: why it may refuse, if `reason` does not say */
 } conv_method;
 
-/* Tables end with NULL, and have a method that can do any problem. */
+/* Tables start with "direct", which can do any problem. The rest transform, and NULL follows them. */
 const conv_method *conv_method_named(const conv_method *const *table, const char *name);
 
 /* Tries the table's methods on a problem, and puts into `best` any that takes fewer than `*cycles`. */

@@ -2,8 +2,9 @@
 #ifndef RESLA_RUNTIME_CONV_PROBLEM_H
 #define RESLA_RUNTIME_CONV_PROBLEM_H
 
+#include "runtime/parts.h"
+
 #include <resla/types.h>
-#include <stdbool.h>
 
 /* Along it, out[i] is the sum over j < taps of g[j] in[i + offset - j], with 0 <= offset < taps. */
 typedef struct conv_axis {
@@ -23,6 +24,7 @@ typedef struct conv_problem {
     resla_dtype dtype;
     bool wraps; /* the input is periodic, and no shorter than the filter; otherwise it has zeros around it */
     bool flips; /* g is the filter reversed and conjugated; otherwise it is the filter */
+    bool integers; /* the operands are whole numbers in double, and the outputs must be exact */
 
     /* x has the output's smaller stride. With one convolved axis, y has one entry, one tap and one output. */
     conv_axis y, x;
@@ -33,5 +35,39 @@ typedef struct conv_problem {
     conv_batch_axis batch[RESLA_MOST_AXES - 1];
     int64_t signals, filters;
 } conv_problem;
+
+/* For a place that is less than a period to either side. */
+EITHER_SIDE int64_t conv_wrapped(int64_t at, int64_t period)
+{
+    return at + (at < 0 ? period : at >= period ? -period : 0);
+}
+
+/* Where a signal's operands start, in elements. */
+typedef struct conv_place {
+    int64_t in, filter, out, filter_number;
+} conv_place;
+
+/* Of a signal, or with `by_filter` of the first signal that a filter serves. */
+EITHER_SIDE conv_place conv_place_of(const conv_problem *p, int64_t number, bool by_filter)
+{
+    conv_place at = {0, 0, 0, 0};
+    for (int axis = 0; axis < p->batch_axes; ++axis) {
+        const conv_batch_axis a = p->batch[axis];
+        if (by_filter && !a.filter_step)
+            continue;
+        const int64_t i = number % a.length;
+        number /= a.length;
+        at.in += i * a.in_stride, at.filter += i * a.filter_stride, at.out += i * a.out_stride;
+        at.filter_number += i * a.filter_step;
+    }
+    return at;
+}
+
+/* Where g(0, 0) of the filter with this number is. If the problem flips, g runs backwards from there. */
+EITHER_SIDE int64_t conv_first_tap(const conv_problem *p, int64_t number)
+{
+    const int64_t last = (p->y.taps - 1) * p->y.filter_stride + (p->x.taps - 1) * p->x.filter_stride;
+    return conv_place_of(p, number, true).filter + (p->flips ? last : 0);
+}
 
 #endif

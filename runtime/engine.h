@@ -30,6 +30,8 @@ typedef struct engine {
     const char *library;
     size_t alignment; /* that the library wants of its arrays, if more than a complex element's size */
 
+    bool pairs_odd_rows; /* it may transform two real rows of odd length as one, though of different items */
+
     /* Optional: whether the library can take these strides. It must if they are dense with the batch last. */
     bool (*takes)(const transform *job);
 
@@ -42,8 +44,16 @@ typedef struct engine {
     resla_status (*run)(void *state, device *gpu, void *in, void *out, void *work);
     void (*destroy)(void *state);
 
-    /* Arrays have one type and shape, and may be empty. A NULL `from` is zeros; it may also be `to`. */
+    /* Arrays have one precision and shape, and may be empty. Imaginary parts are dropped, or added as zeros.
+     * A NULL `from` is zeros; it may also be `to`. */
     void (*copy)(device *gpu, const resla_array *to, const resla_array *from, double scale);
+
+    /* An item is what the bits of `axes` span, and items are numbered along the other axes from the first.
+     * One is lifted if all its parts are below `least` and some are not zero: it is copied, times `factor`.
+     * The rest of `to` is left alone. `lower` multiplies the items that were lifted. */
+    void (*lift)(device *gpu, const resla_array *to, const resla_array *from, unsigned axes, double least,
+                 double factor, bool *lifted);
+    void (*lower)(device *gpu, const resla_array *a, unsigned axes, double factor, const bool *lifted);
 
     /* For complex arrays that are aligned as the library wants. */
     void (*multiply)(device *gpu, const resla_array *to, const resla_array *by, bool conjugated);

@@ -3,6 +3,7 @@
 #include "runtime/layout.h"
 #include "runtime/overlap.h"
 
+#include <float.h>
 #include <stdlib.h>
 
 static bool is_real(const resla_array *a)
@@ -10,12 +11,38 @@ static bool is_real(const resla_array *a)
     return !dtype_is_complex(a->dtype);
 }
 
-/* With one real point there is nothing to halve, so the library sees complex data. */
-static resla_array as_library_sees(const fft_problem *p, resla_array a)
+static int64_t item_count(const fft_problem *p)
 {
-    if (a.shape[p->last] == 1)
+    const pairing batch = arrays_batch(&p->out, &p->in, p->axes);
+    return pairing_count(&batch);
+}
+
+/* The points along the last axis. */
+static int64_t last_length(const fft_problem *p)
+{
+    return (is_real(&p->out) ? &p->out : &p->in)->shape[p->last];
+}
+
+/* Real data is widened to complex if one point leaves nothing to halve, or if the library would mix items. */
+static bool widens(const fft_route *r)
+{
+    const fft_problem *p = &r->problem;
+    const int64_t n = last_length(p);
+    return p->in.dtype != p->out.dtype && (n == 1 || (n % 2 && r->on->pairs_odd_rows && item_count(p) > 1));
+}
+
+static resla_array as_library_sees(const fft_route *r, resla_array a)
+{
+    if (widens(r)) {
         a.dtype = dtype_complex(a.dtype);
+        a.shape[r->problem.last] = last_length(&r->problem);
+    }
     return a;
+}
+
+static bool is_as_given(const resla_array *seen, const resla_array *given, int last)
+{
+    return seen->dtype == given->dtype && seen->shape[last] == given->shape[last];
 }
 
 /* The transformed axes but a halved one, which is the library's last. */
@@ -72,7 +99,7 @@ static bool is_sparse(const resla_array *a)
 static bool try_places(fft_route *r, fft_place source, fft_place target, axis_order order)
 {
     const fft_problem *p = &r->problem;
-    const resla_array in = as_library_sees(p, p->in), out = as_library_sees(p, p->out);
+    const resla_array in = as_library_sees(r, p->in), out = as_library_sees(r, p->out);
     r->source_place = source;
     r->target_place = target;
     r->source = source == AT_INPUT ? in : source == AT_OUTPUT ? out : array_packed(in, order);
@@ -83,12 +110,13 @@ static bool try_places(fft_route *r, fft_place source, fft_place target, axis_or
         return false;
     if (target == AT_OUTPUT && (sparse_out || (p->in_place && sparse_in)))
         return false;
-    if (source == AT_INPUT &&
-        (in.dtype != p->in.dtype || (is_real(&out) && (!p->spends_input || array_overlaps_itself(&in)))))
+    const bool changes_source = is_real(&p->out) || p->scale != 1;
+    if (source == AT_INPUT && (!is_as_given(&in, &p->in, p->last) ||
+                               (changes_source && (!p->spends_input || array_overlaps_itself(&in)))))
         return false;
     if (source == AT_OUTPUT && (in.dtype != out.dtype || p->in_place))
         return false;
-    if (target == AT_OUTPUT && out.dtype != p->out.dtype)
+    if (target == AT_OUTPUT && !is_as_given(&out, &p->out, p->last))
         return false;
     if (r->job.in_place ? !can_share_memory(&r->source, &r->target, p->last) : r->job.rank == 0)
         return false;
@@ -117,14 +145,24 @@ static void choose_places(fft_route *r)
         (void)try_places(r, IN_WORKSPACE, IN_WORKSPACE, library_order(&r->problem));
 }
 
-/* Sets the pointers of those of the library's arrays that are in the workspace, and returns its work area. */
-static void *partition(const fft_route *r, layout *room, resla_array *source, resla_array *target)
+typedef struct pieces {
+    resla_array source, target;
+    bool *lifted;
+    void *work; /* the library's */
+} pieces;
+
+static pieces partition(const fft_route *r, layout *room, void *in, void *out)
 {
+    pieces at = {array_at(r->source, r->source_place == AT_INPUT ? in : out), array_at(r->target, out), NULL,
+                 NULL};
     if (r->source_place == IN_WORKSPACE)
-        source->data = layout_take(room, 1, 1, array_bytes(source));
+        at.source.data = layout_take(room, 1, 1, array_bytes(&at.source));
     if (r->target_place == IN_WORKSPACE)
-        target->data = r->job.in_place ? source->data : layout_take(room, 1, 1, array_bytes(target));
-    return layout_take(room, 1, 1, r->plan.work_size);
+        at.target.data = r->job.in_place ? at.source.data : layout_take(room, 1, 1, array_bytes(&at.target));
+    if (r->problem.scale != 1)
+        at.lifted = layout_take(room, 1, item_count(&r->problem), sizeof *at.lifted);
+    at.work = layout_take(room, 1, 1, r->plan.work_size);
+    return at;
 }
 
 resla_status fft_route_create(fft_route *route, const engine *on, const fft_problem *problem, device *gpu)
@@ -139,7 +177,7 @@ resla_status fft_route_create(fft_route *route, const engine *on, const fft_prob
         TRY(on->create(&route->plan, &route->job, gpu));
     }
     layout room = {NULL, 0};
-    (void)partition(route, &room, &route->source, &route->target);
+    (void)partition(route, &room, NULL, NULL);
     route->workspace_size = room.size;
     return RESLA_OK;
 }
@@ -151,24 +189,28 @@ void fft_route_destroy(fft_route *route)
     route->plan.state = NULL;
 }
 
-static resla_array real_parts(resla_array a)
+/* The part of one of the library's arrays that the caller's has. */
+static resla_array part_like(const fft_route *r, resla_array seen, const resla_array *given)
 {
-    for (int i = 0; i < a.ndim && !is_real(&a); ++i)
-        a.strides[i] *= 2;
-    a.dtype = resla_real_dtype(a.dtype);
-    return a;
+    return array_slice(seen, r->problem.last, 0, given->shape[r->problem.last]);
 }
 
-/* A copy that may add or drop imaginary parts. */
-static void convert(const engine *on, device *gpu, resla_array to, resla_array from, double scale)
+/* The factor comes first, so that no sum is larger than the result. An item so small that this would cost it
+ * digits is also multiplied by LIFT, which the result then sheds. */
+#define LIFT 0x1p64
+
+static void load_source(const fft_route *r, device *gpu, const resla_array *in, const pieces *at)
 {
-    if (to.dtype != from.dtype) {
-        if (is_real(&from))
-            on->copy(gpu, &to, NULL, 0);
-        to = real_parts(to);
-        from = real_parts(from);
-    }
-    on->copy(gpu, &to, &from, scale);
+    const fft_problem *p = &r->problem;
+    const resla_array to = part_like(r, at->source, in);
+    const bool in_place = r->source_place == AT_INPUT, scales = p->scale != 1;
+    const double least = (dtype_is_single(in->dtype) ? FLT_MIN : DBL_MIN) / p->scale / p->scale;
+    if (scales && in_place)
+        r->on->lift(gpu, &to, in, p->axes, least, LIFT, at->lifted);
+    if (scales || !in_place)
+        r->on->copy(gpu, &to, in, p->scale);
+    if (scales && !in_place)
+        r->on->lift(gpu, &to, in, p->axes, least, LIFT * p->scale, at->lifted);
 }
 
 /* NumPy transforms the other axes first, and then drops the imaginary parts at frequency zero and at
@@ -179,27 +221,41 @@ static void symmetrise_ends(const fft_route *r, device *gpu, resla_array planes)
     const int64_t n = r->target.shape[last];
     planes.shape[last] = n % 2 ? 1 : 2;
     planes.strides[last] *= n / 2;
-    r->on->symmetrise(gpu, &planes, whole_axes(r));
+    r->on->symmetrise(gpu, &planes, r->problem.axes & ~(1U << last));
+}
+
+/* A real signal is twice the real part of the transform of its positive frequencies and half of frequency
+ * zero. Returns that factor. */
+static double fill_widened(const fft_route *r, device *gpu, resla_array source)
+{
+    const int last = r->problem.last;
+    const int64_t n = source.shape[last];
+    if (!widens(r) || n == 1)
+        return 1;
+    const resla_array constant = array_slice(source, last, 0, 1),
+                      negative = array_slice(source, last, n / 2 + 1, n / 2);
+    r->on->copy(gpu, &constant, &constant, 0.5);
+    r->on->copy(gpu, &negative, NULL, 0);
+    return 2;
 }
 
 resla_status fft_route_run(const fft_route *route, device *gpu, void *in, void *out, void *workspace)
 {
     const fft_problem *p = &route->problem;
     const engine *on = route->on;
-    resla_array source = array_at(route->source, route->source_place == AT_INPUT ? in : out);
-    resla_array target = array_at(route->target, out);
-    void *work = partition(route, &(layout){workspace, 0}, &source, &target);
-    double scale = p->scale;
-    if (route->source_place != AT_INPUT) {
-        convert(on, gpu, source, array_at(p->in, in), scale);
-        scale = 1;
-    }
-    if (is_real(&target) && on->symmetrise)
-        symmetrise_ends(route, gpu, source);
+    const resla_array given = array_at(p->in, in), result = array_at(p->out, out);
+    const pieces at = partition(route, &(layout){workspace, 0}, in, out);
+    load_source(route, gpu, &given, &at);
+    if (is_real(&result) && on->symmetrise)
+        symmetrise_ends(route, gpu, at.source);
+    const double factor = is_real(&result) ? fill_widened(route, gpu, at.source) : 1;
     if (route->job.rank)
-        TRY(on->run(route->plan.state, gpu, source.data, target.data, work));
-    if (route->target_place != AT_OUTPUT || scale != 1)
-        convert(on, gpu, array_at(p->out, out), target, scale);
+        TRY(on->run(route->plan.state, gpu, at.source.data, at.target.data, at.work));
+    const resla_array made = part_like(route, at.target, &result);
+    if (route->target_place != AT_OUTPUT)
+        on->copy(gpu, &result, &made, factor);
+    if (p->scale != 1)
+        on->lower(gpu, &result, p->axes, 1 / LIFT, at.lifted);
     return RESLA_OK;
 }
 
@@ -216,6 +272,8 @@ void fft_route_describe(const fft_route *route, bool in_moved, bool out_moved, m
         message_append(to, "; straight through");
     if (is_real(&route->target) && route->on->symmetrise)
         message_append(to, ", after a pass over two planes");
-    if (route->source_place == AT_INPUT && route->target_place == AT_OUTPUT && route->problem.scale != 1)
-        message_append(to, ", then a pass to scale");
+    if (route->source_place == AT_INPUT && route->problem.scale != 1)
+        message_append(to, ", after a pass to scale");
+    if (widens(route))
+        message_append(to, ", as complex data");
 }

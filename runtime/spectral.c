@@ -85,8 +85,7 @@ static resla_status create_routes(spectral *s, device *gpu)
 {
     const bool complex = dtype_is_complex(s->padded.dtype), pads = s->shape.pads, crops = s->shape.crops;
     const unsigned axes = (1U << s->given.count) - 1;
-    const double scale = 1 / ((double)s->shape.lengths[0] * (double)s->shape.lengths[1]);
-    const fft_problem of_filter = {s->padded_filter, s->prepared, axes, 0, -1, scale, complex, true};
+    const fft_problem of_filter = {s->padded_filter, s->prepared, axes, 0, -1, 1, complex, true};
     const fft_problem forward = {
         pads ? s->padded : s->given.in, s->spectrum, axes, 0, -1, 1, complex && pads, pads};
     const fft_problem inverse = {
@@ -138,6 +137,12 @@ void spectral_destroy(conv_solver *solver, device *gpu)
     free(s);
 }
 
+double spectral_points(const conv_solver *solver)
+{
+    const spectral *s = solver->state;
+    return (double)s->shape.lengths[0] * (double)s->shape.lengths[1];
+}
+
 static const conv_axis *axis_at(const conv_solver *solver, int axis)
 {
     return axis ? &solver->problem.y : &solver->problem.x;
@@ -160,7 +165,7 @@ resla_status spectral_set_filter(const conv_solver *solver, device *gpu, const v
             from = before ? array_slice(from, i, 0, origin) : array_slice(from, i, origin, a->taps - origin);
             to = array_slice(to, i, before ? padded.shape[i] - origin : 0, from.shape[i]);
         }
-        s->on->copy(gpu, &to, &from, 1);
+        s->on->copy(gpu, &to, &from, 1 / spectral_points(solver));
     }
     return fft_route_run(&s->of_filter, gpu, padded.data, prepared, at.rest);
 }

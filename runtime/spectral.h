@@ -1,5 +1,6 @@
 /* Convolution through an FFT library: pad, transform, multiply, transform back, crop. It does any problem. A
- * back end makes a method of it by adding a cost and its engine. */
+ * back end makes a method of it by adding a cost, its engine, and a way to redo the outputs that
+ * conv_strays.h does not trust. */
 #ifndef RESLA_RUNTIME_SPECTRAL_H
 #define RESLA_RUNTIME_SPECTRAL_H
 
@@ -20,5 +21,8 @@ resla_status spectral_set_filter(const conv_solver *solver, device *gpu, const v
 resla_status spectral_run(const conv_solver *solver, device *gpu, const void *in, const void *prepared,
                           void *out, void *workspace);
 void spectral_destroy(conv_solver *solver, device *gpu);
+
+/* In the transform of one signal. */
+double spectral_points(const conv_solver *solver);
 
 #endif

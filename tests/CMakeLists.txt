@@ -25,7 +25,8 @@ target_link_libraries(resla_harness PUBLIC resla_testing PkgConfig::RESLA_CHECK)
 target_compile_definitions(resla_harness PUBLIC RESLA_TESTS_FFTW=$<BOOL:${RESLA_FFTW}>)
 
 add_executable(resla-tests main.c
-  suites/conv.c suites/conv_sizes.c suites/fft.c suites/fft_cache.c suites/fft_large.c suites/fft_properties.c
+  suites/conv.c suites/conv_sizes.c suites/conv_strays.c
+  suites/fft.c suites/fft_cache.c suites/fft_items.c suites/fft_large.c suites/fft_properties.c
   suites/linalg.c suites/regions.c suites/regions_counted.c
   suites/signal_arguments.c suites/signal_kernels.c suites/signal_plans.c suites/signal_process.c
   suites/signal_silence.c

@@ -1,5 +1,7 @@
 /* Convolution by its sums. A block holds a tile of the input and its border in shared memory. A thread slides
- * along it a pack at a time, so that each load serves a pack of taps for a pack of outputs. */
+ * along it a pack at a time, so that each load serves a pack of taps for a pack of outputs. An
+ * output that is not finite may come of an overflow on the way, or of a NaN among the taps times the border,
+ * so conv_sum makes it again. */
 #include "fft/kernels/direct.h"
 #include "fft/kernels/signals.cuh"
 
@@ -16,8 +18,28 @@ static __global__ void reverse_kernel(conv_problem p, const T *filters, T *prepa
 {
     for (int64_t i = int64_t(blockIdx.x) * blockDim.x + threadIdx.x; i < p.filters * p.y.taps * width;
          i += int64_t(gridDim.x) * blockDim.x)
-        prepared[i] = tap(p, filters, i / width / p.y.taps, p.y.taps - 1 - i / width % p.y.taps,
-                          p.x.taps - 1 - i % width);
+        prepared[i] = tap(p, given_filter(p, filters, i / width / p.y.taps),
+                          p.y.taps - 1 - i / width % p.y.taps, p.x.taps - 1 - i % width);
+}
+
+template <class T>
+DEVICE plane<T> prepared_filter(const conv_problem &p, const T *prepared, int width, int64_t number)
+{
+    return {prepared + ((number + 1) * p.y.taps - 1) * width + p.x.taps - 1, -width, -1};
+}
+
+template <class T>
+static __global__ void __launch_bounds__(DIRECT_MOST_THREADS)
+    sums_kernel(conv_problem p, const T *in, const T *prepared, int width, T *out)
+{
+    for (int64_t i = int64_t(blockIdx.x) * blockDim.x + threadIdx.x;
+         i < p.signals * p.y.outputs * p.x.outputs; i += int64_t(gridDim.x) * blockDim.x) {
+        const int64_t row = i / p.x.outputs, x = i % p.x.outputs, y = row % p.y.outputs;
+        const conv_place at = conv_place_of(&p, row / p.y.outputs, false);
+        out[at.out + y * p.y.out_stride + x * p.x.out_stride] =
+            summed<T>(p, {in + at.in, p.y.in_stride, p.x.in_stride},
+                      prepared_filter(p, prepared, width, at.filter_number), y, x);
+    }
 }
 
 /* The place in the input of entry i of what a tile needs, or a negative number for a zero. Outputs need no
@@ -25,7 +47,7 @@ static __global__ void reverse_kernel(conv_problem p, const T *filters, T *prepa
 DEVICE int64_t source_of(const conv_axis &axis, bool wraps, int64_t i)
 {
     if (wraps)
-        i += i < 0 ? axis.length : i >= axis.length ? -axis.length : 0;
+        i = conv_wrapped(i, axis.length);
     return i < axis.length ? i : -1;
 }
 
@@ -61,6 +83,17 @@ DEVICE void hold_tile(const conv_problem &p, const tiling &t, const T *in, int64
     }
     __pipeline_commit();
     __pipeline_wait_prior(0);
+}
+
+/* Whether the sums of a block, which all calls this, may drop digits of whole numbers. */
+DEVICE bool is_inexact(const double *tile, int entries, const double *filter, int taps)
+{
+    double weight = 0, peak = 0;
+    for (int i = 0; i < taps; ++i)
+        weight += fabs(filter[i]);
+    for (int i = threadIdx.x; i < entries; i += blockDim.x)
+        peak = larger(peak, fabs(tile[i]));
+    return __syncthreads_or(peak * weight >= CONV_EXACT_SUMS);
 }
 
 /* A running sum of n like products errs by up to n / 4 eps. One of more than the first many is made in runs
@@ -144,13 +177,17 @@ static __global__ void __launch_bounds__(DIRECT_MOST_THREADS, IN_RUNS ? 3 : 4)
     }
     end_run(RUN_TAPS);
 
+    real_of<T> test = 0;
 #pragma unroll
     for (int g = 0; g < DIRECT_GROUPS; ++g) {
         const int64_t y = top + row + g * down, x = left + (lane + g * along) * P::SIZE;
         T *const to = out + own.out + y * p.y.out_stride + x * p.x.out_stride;
         const P &made = IN_RUNS ? earlier[g] : sums[g];
         if (y >= p.y.outputs)
-            return;
+            break;
+#pragma unroll
+        for (int e = 0; e < P::SIZE; ++e)
+            test = finite_test(made.at[e], test);
         if (p.x.out_stride == 1 && x + P::SIZE <= p.x.outputs && uintptr_t(to) % sizeof(P) == 0) {
             *reinterpret_cast<P *>(to) = made;
             continue;
@@ -159,6 +196,24 @@ static __global__ void __launch_bounds__(DIRECT_MOST_THREADS, IN_RUNS ? 3 : 4)
         for (int e = 0; e < P::SIZE; ++e)
             if (x + e < p.x.outputs)
                 to[e * p.x.out_stride] = made.at[e];
+    }
+
+    const int width = t.filter_width * P::SIZE;
+    const T *const reversed = reinterpret_cast<const T *>(prepared) + own.filter * p.y.taps * width;
+    bool inexact = false;
+    if constexpr (std::is_same_v<T, double>)
+        inexact = p.integers &&
+                  is_inexact(tile, t.held_rows * t.held_width * P::SIZE, reversed, int(p.y.taps) * width);
+    if (test == 0 && !inexact)
+        return;
+#pragma unroll 1
+    for (int at = 0; at < DIRECT_GROUPS * P::SIZE; ++at) {
+        const int g = at / P::SIZE;
+        const int64_t y = top + row + g * down, x = left + (lane + g * along) * P::SIZE + at % P::SIZE;
+        T *const to = out + own.out + y * p.y.out_stride + x * p.x.out_stride;
+        if (y < p.y.outputs && x < p.x.outputs && (inexact || finite_test(*to) != 0))
+            *to = summed<T>(p, {in + own.in, p.y.in_stride, p.x.in_stride},
+                            prepared_filter(p, reversed, width, 0), y, x);
     }
 }
 
@@ -184,5 +239,17 @@ void launch_direct_conv(void *stream, const conv_problem *p, const tiling *t, co
                   t->lanes * t->rows, size_t(t->held_width) * t->held_rows * DIRECT_PACK_BYTES, *p, *t,
                   static_cast<const T *>(in), static_cast<const run_of<T> *>(prepared),
                   static_cast<T *>(out));
+    });
+}
+
+void launch_direct_sums(void *stream, const conv_problem *p, const tiling *t, const void *in,
+                        const void *prepared, void *out)
+{
+    for_type(p->dtype, [&](auto type) {
+        using T = TYPE_OF(type);
+        launch_on(stream, sums_kernel<T>,
+                  filling_blocks(p->signals * p->y.outputs * p->x.outputs, DIRECT_MOST_THREADS),
+                  DIRECT_MOST_THREADS, 0, *p, static_cast<const T *>(in), static_cast<const T *>(prepared),
+                  t->filter_width * run_of<T>::SIZE, static_cast<T *>(out));
     });
 }

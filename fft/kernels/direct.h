@@ -25,6 +25,10 @@ void launch_direct_filter(void *stream, const conv_problem *p, const tiling *t, 
 void launch_direct_conv(void *stream, const conv_problem *p, const tiling *t, const void *in,
                         const void *prepared, void *out);
 
+/* With a thread for each output. Of the tiling it uses only the filter's width. */
+void launch_direct_sums(void *stream, const conv_problem *p, const tiling *t, const void *in,
+                        const void *prepared, void *out);
+
 #ifdef __cplusplus
 }
 #endif

@@ -6,7 +6,8 @@
 extern "C" {
 #endif
 
-#include "runtime/conv_problem.h"
+#include "fft/kernels/cells.h"
+#include "runtime/conv_strays.h"
 #include "runtime/view.h"
 
 /* A thread holds FUSED_HELD points, and a block has no fewer threads than the second. */
@@ -20,10 +21,13 @@ enum { FUSED_HELD = 16, FUSED_LEAST_THREADS = 128 };
 enum { FUSED_MOST_LOG = 13 };
 
 /* Along it, window w holds 2^log inputs from start + w step, and its first `step` results are outputs from
- * w step on. The filter is turned back by `turn` to make that so. */
+ * w step on. The filter is turned back by `turn` to make that so. Every output has in reach an aligned
+ * run of `run` entries (along y, any run), or else if `ends` the first or the last entry of the input. */
 typedef struct window_axis {
     int log;
     int64_t count, start, step, turn;
+    int run;
+    bool ends;
 } window_axis;
 
 /* Real windows are transformed two at a time, if one signal has two. */
@@ -48,10 +52,35 @@ static inline int64_t fused_twiddles(const windows *w)
     return 12 * fused_points(w) / FUSED_HELD;
 }
 
+/* What a window needs to know of its filter: peak_range_of it, in the data's precision; and whether an output
+ * near the ends of the input has no loud tap. */
+typedef struct filter_limits {
+    union {
+        float floats[2];
+        double doubles[2];
+    } range;
+    bool spoils_ends;
+} filter_limits;
+
+/* The pieces of the prepared filters. */
+typedef struct fused_filters {
+    void *spectra; /* after the twiddles */
+    filter_limits *limits;
+    kept_filters kept;
+    struct fused_job *job;
+} fused_filters;
+
+/* A copy of the kernel's arguments, for the rare call that it makes. */
+typedef struct fused_job {
+    conv_problem p;
+    windows w;
+    kept_filters kept;
+} fused_job;
+
 void launch_fused_filter(void *stream, const conv_problem *p, const windows *w, const void *filter,
-                         void *prepared);
+                         const fused_filters *prepared);
 void launch_fused_conv(void *stream, const conv_problem *p, const windows *w, const void *in,
-                       const void *prepared, void *out);
+                       const fused_filters *prepared, void *out);
 
 #ifdef __cplusplus
 }

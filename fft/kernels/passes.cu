@@ -2,8 +2,7 @@
  * output lies, and the one along which the input does or else a long one. A thread holds EACH elements in
  * registers. If the arrays lie along different axes the tile turns in shared memory, so that both are
  * coalesced. */
-#include "fft/kernels/launch.cuh"
-#include "fft/kernels/passes.h"
+#include "fft/kernels/passes.cuh"
 
 namespace
 {
@@ -32,23 +31,9 @@ struct multiplied {
     DEVICE T operator()(T to, T by) const { return to * (conjugated ? conjugate(by) : by); }
 };
 
-/* Adds the offsets of entry `number` of the axes from `first` on. */
-DEVICE void add_offsets(const pairing &pair, int first, uint64_t number, int64_t &in, int64_t &out)
-{
-#pragma unroll
-    for (int i = 0; i < RESLA_MOST_AXES; ++i)
-        if (i >= first && i < pair.count) {
-            const uint64_t rest = i + 1 < pair.count ? number / pair.axes[i].length : 0;
-            const int64_t at = number - rest * pair.axes[i].length;
-            in += at * pair.axes[i].in_stride;
-            out += at * pair.axes[i].out_stride;
-            number = rest;
-        }
-}
-
 /* A NULL `from` is zeros. */
-template <class S, class Operation, bool TURNS>
-__global__ void __launch_bounds__(THREADS) tile_pass(S *to, const S *from, tiling t, Operation operation)
+template <class S, class From, class Operation, bool TURNS>
+__global__ void __launch_bounds__(THREADS) tile_pass(S *to, const From *from, tiling t, Operation operation)
 {
     __shared__ S turned[TURNS ? TILE + TILE / WARP : 1];
     const paired_axis across = t.pair.axes[0], down = t.pair.axes[1];
@@ -61,7 +46,7 @@ __global__ void __launch_bounds__(THREADS) tile_pass(S *to, const S *from, tilin
         const int height = int(min(down.length - top, int64_t(TILE)));
         int64_t in = left * across.in_stride + top * down.in_stride;
         int64_t out = left * across.out_stride + top * down.out_stride;
-        add_offsets(t.pair, 2, rest, in, out);
+        pairing_add_offsets(&t.pair, 2, rest, &in, &out);
 
         S held[EACH], old[EACH];
 #pragma unroll
@@ -71,7 +56,8 @@ __global__ void __launch_bounds__(THREADS) tile_pass(S *to, const S *from, tilin
             const int y = TURNS ? e & ((1 << down_bits) - 1) : e >> across_bits;
             held[k] = old[k] = S{};
             if (x < width && y < height && from) {
-                held[k] = from[in + x * across.in_stride + y * down.in_stride];
+                held[k] = {convert<decltype(S::value)>(
+                    From(from[in + x * across.in_stride + y * down.in_stride]).value)};
                 if constexpr (Operation::READS_OUTPUT)
                     old[k] = to[out + x * across.out_stride + y * down.out_stride];
             }
@@ -106,7 +92,7 @@ __global__ void __launch_bounds__(THREADS)
         const uint64_t line = e / first.length, plane = line / second.length;
         const int64_t i = e - line * first.length, j = line - plane * second.length;
         int64_t start = 0, unused = 0;
-        add_offsets(batch, 0, plane, start, unused);
+        pairing_add_offsets(&batch, 0, plane, &start, &unused);
         const int64_t here = start + i * first.in_stride + j * second.in_stride;
         const int64_t there = start + (i ? first.length - i : 0) * first.in_stride +
                               (j ? second.length - j : 0) * second.in_stride;
@@ -170,14 +156,14 @@ tiling tiling_of(const resla_array *to, const resla_array *from, bool may_turn)
     return t;
 }
 
-template <class S, class Operation>
+template <class S, class From = S, class Operation>
 void start_tiles(device *gpu, const resla_array *to, const resla_array *from, Operation operation)
 {
     const tiling t = tiling_of(to, from ? from : to, !Operation::READS_OUTPUT);
-    auto *kernel =
-        t.turns ? tile_pass<S, Operation, !Operation::READS_OUTPUT> : tile_pass<S, Operation, false>;
+    auto *kernel = t.turns ? tile_pass<S, From, Operation, !Operation::READS_OUTPUT>
+                           : tile_pass<S, From, Operation, false>;
     start(kernel, gpu, t.tiles, static_cast<S *>(to->data),
-          from ? static_cast<const S *>(from->data) : nullptr, t, operation);
+          from ? static_cast<const From *>(from->data) : nullptr, t, operation);
 }
 
 template <class F>
@@ -195,14 +181,15 @@ void launch_array_copy(device *gpu, const resla_array *to, const resla_array *fr
 {
     if (array_is_empty(to))
         return;
-    const uintptr_t addresses = uintptr_t(to->data) | (from ? uintptr_t(from->data) : 0);
-    for_type(to->dtype, [&](auto type) {
-        using T = TYPE_OF(type);
-        const scaled<T> operation = {real_of<T>(scale)};
-        if (addresses % sizeof(T))
-            start_tiles<whole<T, sizeof(real_of<T>)>>(gpu, to, from, operation);
+    for_types(to->dtype, (from ? from : to)->dtype, [&](auto to_type, auto from_type) {
+        using T = TYPE_OF(to_type);
+        using From = TYPE_OF(from_type);
+        using R = real_of<T>;
+        const scaled<T> operation = {R(scale)};
+        if (uintptr_t(to->data) % sizeof(T) || (from && uintptr_t(from->data) % sizeof(From)))
+            start_tiles<whole<T, sizeof(R)>, whole<From, sizeof(R)>>(gpu, to, from, operation);
         else
-            start_tiles<whole<T>>(gpu, to, from, operation);
+            start_tiles<whole<T>, whole<From>>(gpu, to, from, operation);
     });
 }
 

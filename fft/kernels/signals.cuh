@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fft/kernels/launch.cuh"
-#include "runtime/conv_problem.h"
+#include "runtime/conv_sum.h"
 
 /* A signal is cut into pieces, and an item is one of fewer than 2^31. Items that are neighbours in memory are
  * neighbours in number, also where signals interleave. */
@@ -36,17 +36,54 @@ struct item {
     }
 };
 
-/* g(y, x) of the filter with this number, or zero outside it. */
+/* One signal or one filter. */
 template <class T>
-DEVICE T tap(const conv_problem &p, const T *filters, int64_t number, int64_t y, int64_t x)
+struct plane {
+    const T *data;
+    int64_t y_stride, x_stride;
+
+    DEVICE const T *at(int64_t y, int64_t x) const { return data + y * y_stride + x * x_stride; }
+
+    DEVICE conv_plane in_parts() const
+    {
+        constexpr int PARTS = is_complex<T> ? 2 : 1;
+        return {data, PARTS * y_stride, PARTS * x_stride, PARTS - 1};
+    }
+};
+
+/* The caller's filter with this number, as g but for the conjugate. */
+template <class T>
+DEVICE plane<T> given_filter(const conv_problem &p, const T *filters, int64_t number)
 {
-    if (y < 0 || y >= p.y.taps || x < 0 || x >= p.x.taps)
+    const int sign = p.flips ? -1 : 1;
+    return {filters + conv_first_tap(&p, number), sign * p.y.filter_stride, sign * p.x.filter_stride};
+}
+
+/* g(y, x), or zero before it. */
+template <class T>
+DEVICE T tap(const conv_problem &p, plane<T> given, int64_t y, int64_t x)
+{
+    if (x < 0)
         return make<T>(0);
-    for (int axis = 0; axis < p.batch_axes; ++axis)
-        if (const conv_batch_axis &along = p.batch[axis]; along.filter_step)
-            filters += number / along.filter_step % along.length * along.filter_stride;
-    if (p.flips)
-        return conjugate(
-            filters[(p.y.taps - 1 - y) * p.y.filter_stride + (p.x.taps - 1 - x) * p.x.filter_stride]);
-    return filters[y * p.y.filter_stride + x * p.x.filter_stride];
+    return p.flips ? conjugate(*given.at(y, x)) : *given.at(y, x);
+}
+
+/* Output (y, x) by conv_sum. */
+template <class T>
+DEVICE T summed(const conv_problem &p, plane<T> in, plane<T> g, int64_t y, int64_t x)
+{
+    const conv_terms terms = {in.in_parts(), g.in_parts(), is_single<T>};
+    real_of<T> real = 0, imaginary = 0;
+#pragma unroll 1
+    for (int part = 0; part <= is_complex<T>; ++part)
+        (part ? imaginary : real) = real_of<T>(conv_sum(&p, &terms, y, x, part));
+    return make<T>(real, imaginary);
+}
+
+/* Zero if x is finite, and otherwise NaN. */
+template <class T>
+DEVICE real_of<T> finite_test(T x, real_of<T> earlier = 0)
+{
+    earlier = fma(re(x), real_of<T>(0), earlier);
+    return is_complex<T> ? fma(im(x), real_of<T>(0), earlier) : earlier;
 }

@@ -46,3 +46,39 @@ def test_circular_mode_and_lists() -> None:
 def test_refusals(first: Shape, second: Shape, mode: Any, message: str) -> None:
     with pytest.raises(ValueError, match=message):
         resla.convolve(np.ones(first), np.ones(second), mode)
+
+
+@pytest.mark.parametrize("method", ["auto", "direct", "fft"])
+@pytest.mark.parametrize("taps", [5, 1500])
+def test_scipys_methods(lib: Library, method: str, taps: int) -> None:
+    a, b = random((2000,)), random((taps,), seed=1)
+    assert_close(lib.call(resla.correlate, a, b, method=method), scipy.signal.correlate(a, b))
+
+
+def test_an_unknown_method() -> None:
+    with pytest.raises(ValueError, match="method"):
+        resla.convolve([1], [1], "full", "winograd")  # type: ignore[arg-type]
+
+
+@pytest.mark.parametrize("method", ["auto", "direct", "fft"])
+@pytest.mark.parametrize(("kind", "top"), [("bool", 2), ("uint8", 256), ("int16", 2**15), ("int64", 2**22)])
+def test_integers_are_exact(lib: Library, method: str, kind: str, top: int) -> None:
+    rng = np.random.default_rng(0)
+    a, b = rng.integers(0, top, 3000), rng.integers(0, top, 300)
+    found = lib.call(resla.convolve, a.astype(kind), b.astype(kind), method=method)
+    assert found.dtype == np.float64
+    assert (found == np.convolve(a, b)).all()
+
+
+@pytest.mark.parametrize("swap", [False, True])
+def test_a_missing_sample_in_either_operand(lib: Library, swap: bool) -> None:
+    a, b = np.ones(20_000), np.ones(201)
+    a[7000] = np.nan
+    found = lib.call(resla.convolve, *((b, a) if swap else (a, b)))
+    np.testing.assert_allclose(found, np.convolve(a, b), rtol=1e-12)
+
+
+def test_a_small_blur_stays_non_negative(lib: Library) -> None:
+    a, weights = np.zeros((256, 256), "float32"), np.hanning(10)[1:-1].astype("float32")
+    a[100:110, 100:110] = 1e4
+    assert lib.call(resla.convolve, a, np.outer(weights, weights), mode="same").min() == 0

@@ -3,7 +3,6 @@
 #include "tests/suites/suites.h"
 #include "tests/support/convolution.h"
 
-#include <float.h>
 #include <math.h>
 
 enum { MODES = 4, VARIANTS = 2 * MODES };
@@ -122,7 +121,7 @@ START_TEST(every_mode_by_every_method)
 }
 END_TEST
 
-/* Too long for one pass over memory, so a named method may refuse them. For cuFFT, the last two are padded on
+/* Too long for one pass over memory, so "fused" may refuse them. For cuFFT, the last two are padded on
  * to a power of two. */
 static const signal_spec long_filters[] = {
     {.shape = SHAPE(2, 20000), .filter = SHAPE(1, 9000), .mode = CONV_SAME},
@@ -136,7 +135,7 @@ START_TEST(any_filter_has_a_method)
     signal_call c = signal_new(dtype_of(_i + _i / 2), long_filters[_i / 2]);
     for (int i = 0; (c.spec.method = conv_method_name(i)); i++) {
         const resla_status status = signal_compute(&c);
-        const bool may_refuse = strcmp(c.spec.method, "fused") == 0 || strcmp(c.spec.method, "direct") == 0;
+        const bool may_refuse = strcmp(c.spec.method, "fused") == 0;
         if (may_refuse && status == RESLA_ERROR_UNSUPPORTED) {
             EXPECT_TEXT(resla_last_error(context), c.spec.method);
             signal_expect_untouched(&c, "a refusal");
@@ -189,36 +188,11 @@ START_TEST(no_signals)
 }
 END_TEST
 
-/* A constant puts all its weight into one bin of the spectrum. */
-START_TEST(the_top_of_the_documented_range)
-{
-    enum { LENGTH = 1000, TAPS = 9 };
-    for (int m = 0; conv_method_name(m); m++) {
-        signal_call c = signal_new(dtype_of(_i), (signal_spec){.shape = SHAPE(LENGTH),
-                                                               .filter = SHAPE(TAPS),
-                                                               .mode = CONV_SAME,
-                                                               .method = conv_method_name(m)});
-        const double top = (type_is_single(c.dtype) ? FLT_MAX : DBL_MAX) / 4 / (LENGTH + TAPS);
-        tensor in = tensor_new(c.spec.shape), filter = tensor_new(c.spec.filter);
-        for (int i = 0; i < LENGTH; i++) {
-            in.at[i] = top;
-            filter.at[i % TAPS] = 1.0 / TAPS;
-        }
-        signal_load(&c, &in, &filter);
-        signal_verify(&c, signal_compute(&c));
-        tensor_free(&filter);
-        tensor_free(&in);
-        signal_free(&c);
-    }
-}
-END_TEST
-
 void add_conv_tests(Suite *suite)
 {
     add_test(suite, transforms_agree_with_the_defining_sum, VARIANTS);
     add_test(suite, the_modes_are_as_documented, VARIANTS);
     add_test(suite, no_signals, 1);
-    add_test(suite, the_top_of_the_documented_range, DTYPES);
     add_conv_argument_tests(suite);
     add_conv_plan_tests(suite);
     add_conv_process_tests(suite);
@@ -230,4 +204,5 @@ void add_conv_tests(Suite *suite)
         add_fused_conv_tests(suite);
     }
     add_direct_conv_tests(suite);
+    add_conv_stray_tests(suite);
 }

@@ -189,6 +189,7 @@ void add_fft_tests(Suite *suite)
     add_test(suite, complex_to_real_preserves_its_input, 4);
     add_test(suite, imaginary_ends_are_ignored, 2);
     add_fft_property_tests(suite);
+    add_fft_item_tests(suite);
     add_fft_plan_tests(suite);
     add_fft_process_tests(suite);
     add_fft_cache_tests(suite);

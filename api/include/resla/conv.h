@@ -13,6 +13,8 @@
  * Entries outside the input are zeros. Correlation is the same with the filter reversed and conjugated,
  * except that the circular one is the sum of conj(filter[j]) in[(i + j) mod n].
  *
+ * A NaN, an Inf or a stray large entry affects only the outputs whose sums it is in.
+ *
  * The output may overlap neither the input nor the filter. Memory and ordering are as for fft_compute. */
 #ifndef RESLA_CONV_H
 #define RESLA_CONV_H
@@ -28,13 +30,15 @@ typedef enum conv_mode { CONV_FULL = 1, CONV_SAME = 2, CONV_VALID = 3, CONV_CIRC
 enum {
     CONV_CORRELATE = 1,
     /* The caller will pass a workspace to the plan's calls, so conv_plan_create reserves none. */
-    CONV_CALLER_WORKSPACE = 2
+    CONV_CALLER_WORKSPACE = 2,
+    /* The operands are whole numbers, in RESLA_F64. Outputs below 2^53 are then exact, by any method. */
+    CONV_INTEGERS = 4
 };
 
 typedef struct conv_options {
     size_t size; /* set by conv_options_init */
-    /* Default NULL, or "auto": the planner chooses. On the GPU: "fused", "direct" and "cufft". On the host:
-     * "direct" and "fftw". */
+    /* Default NULL, or "auto": the planner chooses. "direct" sums, and "fft" takes the fastest of
+     * the methods that transform: "fused" and "cufft" on the GPU, and "fftw" on the host. */
     const char *method;
     uint32_t flags;    /* default 0 */
     uint32_t reserved; /* must be zero */

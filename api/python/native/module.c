@@ -140,14 +140,14 @@ static PyObject *convolve(PyObject *self, PyObject *arguments)
     void *stream = NULL;
     resla_array in, filter, out;
     axis_list along;
-    int mode = 0, correlate = 0;
-    if (!PyArg_ParseTuple(arguments, "O&O&O&O&O&ip", stream_from_number, &stream, array_from_capsule, &in,
-                          array_from_capsule, &filter, array_from_capsule, &out, axes_from_tuple, &along,
-                          &mode, &correlate))
-        return NULL;
+    int mode = 0, correlate = 0, integers = 0;
     conv_options options;
     conv_options_init(&options);
-    options.flags = correlate ? CONV_CORRELATE : 0;
+    if (!PyArg_ParseTuple(arguments, "O&O&O&O&O&ipps", stream_from_number, &stream, array_from_capsule, &in,
+                          array_from_capsule, &filter, array_from_capsule, &out, axes_from_tuple, &along,
+                          &mode, &correlate, &integers, &options.method))
+        return NULL;
+    options.flags = (correlate ? CONV_CORRELATE : 0) | (integers ? CONV_INTEGERS : 0);
     PyThreadState *thread = PyEval_SaveThread();
     resla_status status = resla_set_stream(ctx, stream);
     if (status == RESLA_OK)

@@ -11,12 +11,21 @@ COMPLEX = {
 }
 
 
-def _promoted(dtype: object, widen_halves: bool) -> str:
+def _name(dtype: object) -> str:
     # NumPy's types have a name, which leaves out the byte order. PyTorch's only print theirs.
-    name = getattr(dtype, "name", None) or str(dtype).removeprefix("torch.")
+    return getattr(dtype, "name", None) or str(dtype).removeprefix("torch.")
+
+
+@cache
+def is_whole(dtype: object) -> bool:
+    return _name(dtype).startswith(("bool", "int", "uint"))
+
+
+def _promoted(dtype: object, widen_halves: bool) -> str:
+    name = _name(dtype)
     if name in REAL:
         return name
-    if name.startswith(("bool", "int", "uint")):
+    if is_whole(dtype):
         return "float64"
     if widen_halves and name in ("float16", "bfloat16"):
         return "float32"

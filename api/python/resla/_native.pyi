@@ -24,6 +24,8 @@ class Context:
         axes: tuple[int, ...],
         mode: int,
         correlate: bool,
+        integers: bool,
+        method: str,
         /,
     ) -> None: ...
     def synchronize(self, stream: int, /) -> None: ...

@@ -1,16 +1,17 @@
 """Convolution and correlation, as scipy.signal defines them."""
 
 from collections.abc import Sequence
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 from numpy import broadcast_shapes
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from resla._contexts import context_for
-from resla._dtypes import common_type
+from resla._dtypes import common_type, is_whole
 from resla._places import Array, Shape, locate
 
 Mode: TypeAlias = Literal["full", "same", "valid", "circular"]
+Method: TypeAlias = Literal["auto", "direct", "fft", "fused", "cufft", "fftw"]
 Axes: TypeAlias = int | Sequence[int] | None
 
 _MODES = {"full": 1, "same": 2, "valid": 3, "circular": 4}  # conv_mode
@@ -47,11 +48,14 @@ def _shapes(a: Array, taps: Array, mode: Mode, along: tuple[int, ...]) -> tuple[
     )
 
 
-def _filter(in1: Array, in2: Array, mode: Mode, axes: Axes, correlating: bool) -> Array:
+def _filter(in1: Array, in2: Array, mode: Mode, method: Method, axes: Axes, correlating: bool) -> Array:
     if mode not in _MODES:
         raise ValueError(f"mode is {mode!r}; it must be one of {', '.join(_MODES)}")
+    if method not in get_args(Method):
+        raise ValueError(f"method is {method!r}; it must be one of {', '.join(get_args(Method))}")
     place, (a, taps) = locate(in1, in2)
     along = _checked_axes(a, taps, axes)
+    integers = is_whole(a.dtype) and is_whole(taps.dtype)
     dtype = common_type(a.dtype, taps.dtype, widen_halves=True)
     a, taps = place.convert(a, dtype), place.convert(taps, dtype)
     if mode == "valid" and _must_swap(a, taps, along):
@@ -62,15 +66,15 @@ def _filter(in1: Array, in2: Array, mode: Mode, axes: Axes, correlating: bool) -
     lengths, shape = _shapes(a, taps, mode, along)
     out = place.empty(shape, dtype)
     signal, kernel, result = map(place.export, (place.library.broadcast_to(a, lengths), taps, out))
-    context_for(place).convolve(place.stream(), signal, kernel, result, along, _MODES[mode], correlating)
+    context_for(place).convolve(place.stream(), signal, kernel, result, along, _MODES[mode], correlating, integers, method)
     return out
 
 
-def convolve(in1: Array, in2: Array, mode: Mode = "full", *, axes: Axes = None) -> Array:
+def convolve(in1: Array, in2: Array, mode: Mode = "full", method: Method = "auto", *, axes: Axes = None) -> Array:
     """As scipy.signal.convolve, along one or two `axes`, by default all. The other axes broadcast."""
-    return _filter(in1, in2, mode, axes, correlating=False)
+    return _filter(in1, in2, mode, method, axes, correlating=False)
 
 
-def correlate(in1: Array, in2: Array, mode: Mode = "full", *, axes: Axes = None) -> Array:
+def correlate(in1: Array, in2: Array, mode: Mode = "full", method: Method = "auto", *, axes: Axes = None) -> Array:
     """As scipy.signal.correlate, with `axes` as in convolve."""
-    return _filter(in1, in2, mode, axes, correlating=True)
+    return _filter(in1, in2, mode, method, axes, correlating=True)

@@ -1,0 +1,172 @@
+#include "host_fallback/survey.h"
+
+#include "runtime/view.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Longer runs are more rarely quiet by chance, but gain nothing more in speed. */
+enum { MAX_RUN = 64 };
+
+surveyed surveyed_of(resla_dtype dtype, const void *data, int64_t first, int64_t height, int64_t width,
+                     int64_t y_stride, int64_t x_stride)
+{
+    const int parts = dtype_is_complex(dtype) ? 2 : 1;
+    return (surveyed){{(const char *)data + first * (int64_t)resla_dtype_size(dtype), parts * y_stride,
+                       parts * x_stride, parts - 1},
+                      dtype_is_single(dtype),
+                      height,
+                      width};
+}
+
+/* Magnitudes are in the order of their leading 32 bits, which compilers compare a vector at a time. */
+static inline int32_t largest_key(const void *data, bool single, int64_t first, int64_t count, int64_t stride)
+{
+    int32_t most = 0;
+    for (int64_t i = 0; i < count; ++i) {
+        uint32_t bits = 0;
+        uint64_t wide = 0;
+        if (single)
+            memcpy(&bits, (const float *)data + first + i * stride, sizeof bits);
+        else
+            memcpy(&wide, (const double *)data + first + i * stride, sizeof wide);
+        const int32_t key = (int32_t)((single ? bits : (uint32_t)(wide >> 32)) & INT32_MAX);
+        most = key > most ? key : most;
+    }
+    return most;
+}
+
+static double size_of_key(int32_t key, bool single)
+{
+    const union {
+        int32_t key;
+        float size;
+    } narrow = {key};
+    const union {
+        uint64_t key;
+        double size;
+    } wide = {(uint64_t)key << 32};
+    return single ? narrow.size : wide.size;
+}
+
+static int32_t key_of_run(const surveyed *s, int64_t y, int64_t x, int64_t count)
+{
+    const conv_plane *e = &s->entries;
+    const int64_t first = y * e->y_stride + x * e->x_stride, parts = 1 + e->part_stride;
+    if (e->x_stride == parts)
+        return s->single ? largest_key(e->data, true, first, count * parts, 1)
+                         : largest_key(e->data, false, first, count * parts, 1);
+    const int32_t key = largest_key(e->data, s->single, first, count, e->x_stride);
+    return parts == 1 ? key
+                      : (int32_t)max64(key, largest_key(e->data, s->single, first + 1, count, e->x_stride));
+}
+
+/* Every output has in reach a whole run of some row, or else the entry at one of its ends. */
+bool signal_is_plain(const conv_problem *p, const surveyed *in, peak_range range)
+{
+    const int64_t reach = p->wraps ? ceil_div(p->x.taps, 2) : least_reach(&p->x, false);
+    const int64_t run = min64(MAX_RUN, ceil_div(max64(reach, p->x.taps / 2), 2));
+    int64_t peak = 0, lowest = INT32_MAX;
+    for (int64_t y = 0; y < in->height; ++y) {
+        for (int64_t x = 0; x < in->width; x += run) {
+            const int64_t first = max64(0, min64(x, in->width - run));
+            const int32_t key = key_of_run(in, y, first, min64(run, in->width));
+            peak = max64(peak, key), lowest = min64(lowest, key);
+        }
+        if (reach < 2 * run - 1)
+            lowest = min64(lowest, min64(key_of_run(in, y, 0, 1), key_of_run(in, y, in->width - 1, 1)));
+    }
+    const double size = size_of_key((int32_t)peak, in->single);
+    return peak > 0 && peak_is_in(range, size) &&
+           (p->integers || size_of_key((int32_t)lowest, in->single) >= size / CLIFF_RATIO);
+}
+
+/* Along one row or column, with the entry at each end counted again. */
+static void survey_line(const surveyed *s, int64_t y, bool down, double *peak, double *cliff)
+{
+    const int64_t count = down ? s->height : s->width;
+    double before = surveyed_size(s, y, 0), own = before;
+    for (int64_t i = 0; i < count; ++i) {
+        const int64_t next = min64(i + 1, count - 1);
+        const double after = surveyed_size(s, down ? next : y, down ? 0 : next),
+                     height = CLIFF_OF(before, own, after);
+        *peak = larger_size(*peak, own);
+        *cliff = height > *cliff ? height : *cliff;
+        before = own, own = after;
+    }
+}
+
+/* What has no cliff along the rows spans them, and so shows in the first column. */
+bool survey(const surveyed *s, double *peak)
+{
+    double most = 0, cliff = 0;
+    for (int64_t y = 0; y < s->height; ++y)
+        survey_line(s, y, false, &most, &cliff);
+    survey_line(s, 0, true, &most, &cliff);
+    *peak = most;
+    return !isfinite(most) || loud_size(most, cliff) > 0;
+}
+
+static bool uses_a_loud_tap(const conv_problem *p, const surveyed *g, int64_t y, int64_t x, double peak)
+{
+    for (int64_t i = max64(0, y + p->y.offset + 1 - p->y.length); i < min64(g->height, y + p->y.offset + 1);
+         ++i)
+        for (int64_t j = max64(0, x + p->x.offset + 1 - p->x.length);
+             j < min64(g->width, x + p->x.offset + 1); ++j)
+            if (surveyed_size(g, i, j) >= peak / LOUD_SHARE)
+                return true;
+    return false;
+}
+
+bool filter_spoils_ends(const conv_problem *p, const surveyed *g, double *peak)
+{
+    if (!survey(g, peak) || p->wraps)
+        return false;
+    bool spoils = !isfinite(*peak) || !corners_use_fewest_taps(p);
+    for (int corner = 0; corner < 4 && !spoils; ++corner)
+        spoils =
+            !uses_a_loud_tap(p, g, corner / 2 * (p->y.outputs - 1), corner % 2 * (p->x.outputs - 1), *peak);
+    return spoils;
+}
+
+/* Makes each of `count` values the largest of the `span` that start there, `step` apart, by doubling. */
+static void widen(double *values, int64_t count, int64_t span, int64_t step)
+{
+    for (int64_t done = 1; done < span; done *= 2) {
+        const int64_t shift = min64(done, span - done) * step;
+        for (int64_t i = 0; i + shift < count; ++i)
+            values[i] = larger_size(values[i], values[i + shift]);
+    }
+}
+
+bool reach_map_create(reach_map *map, const conv_problem *p, const surveyed *s, int64_t y_span,
+                      int64_t x_span)
+{
+    const int64_t down = min64(y_span, s->height), across = min64(x_span, s->width);
+    const int64_t rows = s->height + 2 * (down - 1), pitch = s->width + 2 * (across - 1);
+    *map = (reach_map){calloc((size_t)(rows * pitch), sizeof(double)),
+                       0,
+                       pitch,
+                       {p->y.offset, down, y_span - down},
+                       {p->x.offset, across, x_span - across}};
+    if (!map->peaks)
+        return false;
+    const int64_t above = p->wraps ? down - 1 : 0, beside = p->wraps ? across - 1 : 0;
+    for (int64_t y = -above; y < s->height + above; ++y)
+        for (int64_t x = -beside; x < s->width + beside; ++x)
+            map->peaks[(y + down - 1) * pitch + x + across - 1] =
+                surveyed_size(s, conv_wrapped(y, s->height), conv_wrapped(x, s->width));
+    widen(map->peaks, rows * pitch, across, 1);
+    widen(map->peaks, rows * pitch, down, pitch);
+    return true;
+}
+
+double reach_map_at(const reach_map *map, int64_t y, int64_t x)
+{
+    if (!map->peaks)
+        return map->uniform;
+    y += map->y.offset, x += map->x.offset;
+    y = min64(y, max64(y - map->y.skipped, map->y.span - 1));
+    x = min64(x, max64(x - map->x.skipped, map->x.span - 1));
+    return map->peaks[y * map->pitch + x];
+}
