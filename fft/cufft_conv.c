@@ -2,8 +2,8 @@
 #include "fft/conv_method.h"
 #include "fft/cufft_length.h"
 #include "fft/fft.h"
-#include "fft/kept_filters.h"
 #include "fft/kernels/strays.h"
+#include "fft/survey.h"
 #include "fft/tuning.h"
 #include "runtime/conv_strays.h"
 #include "runtime/spectral.h"
@@ -38,24 +38,18 @@ static int parts_for(const device *gpu, int64_t count, int64_t cells)
                       ceil_div((int64_t)SURVEY_BLOCKS * gpu->facts.multiprocessors, count));
 }
 
-/* These take the first pieces of the prepared filter and of the workspace. The rest is for the transforms. */
-static kept_filters take_filters(layout *room, const conv_problem *p, const device *gpu)
+/* These take the first pieces of the prepared filters and of the workspace. The rest is for the transforms.
+ */
+static plane_survey take_filters(layout *room, const conv_problem *p, const device *gpu)
 {
-    return take_kept_filters(room, p, parts_for(gpu, p->filters, filter_grid(p).count));
+    return take_filter_survey(room, p, parts_for(gpu, p->filters, cell_grid_of(p->y.taps, p->x.taps).count));
 }
 
-static signal_survey take_survey(layout *room, const conv_solver *solver, const device *gpu)
+static plane_survey take_signals(layout *room, const conv_problem *p, const device *gpu)
 {
-    const conv_problem *p = &solver->problem;
-    const box outputs = {0, 0, p->y.outputs, p->x.outputs};
-    signal_survey survey = {cell_grid_of(entries_in_reach(p, outputs), CELL_BITS),
-                            .points = spectral_points(solver)};
-    survey.parts =
-        parts_for(gpu, p->signals, max64(survey.grid.count, cell_grid_of(outputs, CELL_BITS).count));
-    survey.found = layout_take(room, p->signals, survey.parts, sizeof *survey.found);
-    survey.cells =
-        layout_take(room, p->signals, survey.grid.count, resla_dtype_size(resla_real_dtype(p->dtype)));
-    return survey;
+    const int parts = parts_for(gpu, p->signals,
+                                cell_grid_of(p->y.length + p->y.taps - 1, p->x.length + p->x.taps - 1).count);
+    return take_survey(room, p->dtype, p->signals, cell_grid_of(p->y.length, p->x.length), parts);
 }
 
 static resla_status create(conv_solver *solver, device *gpu)
@@ -63,7 +57,7 @@ static resla_status create(conv_solver *solver, device *gpu)
     TRY(spectral_create(solver, &gpu_engine, gpu));
     layout prepared = {NULL, 0}, workspace = {NULL, 0};
     (void)take_filters(&prepared, &solver->problem, gpu);
-    (void)take_survey(&workspace, solver, gpu);
+    (void)take_signals(&workspace, &solver->problem, gpu);
     (void)layout_take_rest(&prepared, solver->prepared_size);
     (void)layout_take_rest(&workspace, solver->workspace_size);
     solver->prepared_size = prepared.size;
@@ -75,27 +69,29 @@ static resla_status set_filter(const conv_solver *solver, device *gpu, const voi
                                void *workspace)
 {
     layout room = {prepared, 0};
-    const kept_filters kept = take_filters(&room, &solver->problem, gpu);
-    launch_keep_filters(gpu->stream, &solver->problem, &kept, filter);
+    const plane_survey survey = take_filters(&room, &solver->problem, gpu);
+    launch_filter_survey(gpu->stream, &solver->problem, &survey, filter);
     return spectral_set_filter(solver, gpu, filter, layout_take_rest(&room, 0), workspace);
 }
 
-/* The survey comes first if it can, since it leaves the input in the cache. */
 static resla_status run(const conv_solver *solver, device *gpu, const void *in, const void *prepared,
                         void *out, void *workspace)
 {
     const conv_problem *p = &solver->problem;
     layout filters = {(char *)prepared, 0}, room = {workspace, 0};
-    const kept_filters kept = take_filters(&filters, p, gpu);
-    const signal_survey survey = take_survey(&room, solver, gpu);
-    const bool reaches_all =
-        least_reach(&p->y, p->wraps) == p->y.length && least_reach(&p->x, p->wraps) == p->x.length;
-    if (!reaches_all)
-        launch_survey(gpu->stream, p, &kept, &survey, in, NULL);
-    TRY(spectral_run(solver, gpu, in, layout_take_rest(&filters, 0), out, layout_take_rest(&room, 0)));
-    if (reaches_all)
-        launch_survey(gpu->stream, p, &kept, &survey, in, out);
-    launch_mend(gpu->stream, p, &kept, &survey, in, out);
+    conv_surveys surveys = {take_signals(&room, p, gpu), take_filters(&filters, p, gpu)};
+    void *rest = layout_take_rest(&room, 0);
+    const resla_array padded = spectral_padded(solver, rest);
+    surveys.signals.copy = padded.data;
+    surveys.signals.pitch = padded.shape[0];
+    surveys.signals.room = array_count(&padded) / p->signals;
+    const bool samples = !padded.data && !p->integers && reaches_all_entries(p);
+    if (!samples)
+        launch_signal_survey(gpu->stream, p, &surveys, in, NULL);
+    TRY(spectral_run_padded(solver, gpu, in, layout_take_rest(&filters, 0), out, rest));
+    if (samples)
+        launch_signal_survey(gpu->stream, p, &surveys, in, out);
+    launch_mend(gpu->stream, p, &surveys, in, out);
     return RESLA_OK;
 }
 

@@ -2,7 +2,7 @@
  */
 #include "fft/kernels/fused.h"
 #include "fft/conv_method.h"
-#include "fft/kept_filters.h"
+#include "fft/survey.h"
 #include "fft/traffic.h"
 
 #include <limits.h>
@@ -34,6 +34,7 @@ static void choose_runs(windows *w, const conv_problem *p)
 {
     enum { MAX_ROW_RUN = 32, MAX_COLUMN_RUN = 16 };
     const int64_t lanes = min64(MAX_ROW_RUN, fused_points(w) / FUSED_HELD);
+    w->tests_runs = !p->integers && !reaches_all_entries(p);
     w->x.run = 1;
     while (w->x.run < lanes && 4 * w->x.run - 1 <= p->x.taps)
         w->x.run *= 2;
@@ -44,7 +45,8 @@ static void choose_runs(windows *w, const conv_problem *p)
 
 static windows windows_of(const conv_problem *p, int variant)
 {
-    windows w = {cover(&p->y, p->wraps, sides[variant].y), cover(&p->x, p->wraps, sides[variant].x), 0};
+    windows w = {cover(&p->y, p->wraps, sides[variant].y), cover(&p->x, p->wraps, sides[variant].x), 0,
+                 false};
     w.transforms = ceil_div(w.y.count * w.x.count, dtype_is_complex(p->dtype) ? 1 : 2);
     choose_runs(&w, p);
     return w;
@@ -92,7 +94,7 @@ static fused_filters partition(layout *room, const conv_problem *p, const window
     at.spectra =
         layout_take(room, 1, fused_twiddles(w) + p->filters * fused_points(w), complex_size(p->dtype));
     at.limits = layout_take(room, 1, p->filters, sizeof *at.limits);
-    at.kept = take_kept_filters(room, p, 1);
+    at.survey = take_filter_survey(room, p, 1);
     at.job = layout_take(room, 1, 1, sizeof *at.job);
     return at;
 }

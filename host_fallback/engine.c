@@ -2,32 +2,39 @@
 #include "host_fallback/entries.h"
 #include "host_fallback/host_fft.h"
 
-/* A scale of zero clears, whatever was there. */
-static inline void scale_column(void *data, int64_t count, int64_t stride, double scale, bool single,
+/* A NULL `from` is zeros. */
+static inline void scale_column(void *to, const void *from, const array_walk *w, double scale, bool single,
                                 int parts)
 {
-    if (stride == 1) {
+    const int64_t count = w->out.rows, out = w->out.row_stride, in = w->in.row_stride;
+    if (out == 1 && in == 1 && from && single) {
         for (int64_t i = 0; i < count * parts; ++i)
-            part_set(data, single, i, scale == 0 ? 0 : part_get(data, single, i) * scale);
-        return;
+            ((float *)to)[i] = ((const float *)from)[i] * (float)scale;
+    } else if (out == 1 && in == 1) {
+        for (int64_t i = 0; i < count * parts; ++i)
+            part_set(to, single, i, from ? part_get(from, single, i) * scale : 0);
+    } else {
+        for (int64_t i = 0; i < count; ++i)
+            for (int part = 0; part < parts; ++part)
+                part_set(to, single, i * out * parts + part,
+                         from ? part_get(from, single, i * in * parts + part) * scale : 0);
     }
-    for (int64_t i = 0; i < count; ++i)
-        for (int64_t at = i * stride * parts; at < (i * stride + 1) * parts; ++at)
-            part_set(data, single, at, scale == 0 ? 0 : part_get(data, single, at) * scale);
 }
 
+/* Arrays that lie differently are first copied, which minds the cache. */
 static void copy_alike(const resla_array *to, const resla_array *from, double scale)
 {
-    if (from && from->data != to->data)
+    if (from && from->data != to->data && (scale == 1 || !arrays_lie_alike(to, from))) {
         array_copy(to, from);
+        from = to;
+    }
     if (from && scale == 1)
         return;
-    const int parts = dtype_is_complex(to->dtype) ? 2 : 1;
-    for (array_walk w = walk_begin(to, to); walk_next(&w);)
+    for (array_walk w = walk_begin(to, from ? from : to); walk_next(&w);)
         for (int64_t b = 0; b < w.out.batch; ++b)
             for (int64_t j = 0; j < w.out.cols; ++j)
-                scale_column(view_at(&w.out, 0, j, b), w.out.rows, w.out.row_stride, from ? scale : 0,
-                             dtype_is_single(to->dtype), parts);
+                scale_column(view_at(&w.out, 0, j, b), from ? view_at(&w.in, 0, j, b) : NULL, &w, scale,
+                             dtype_is_single(to->dtype), dtype_is_complex(to->dtype) ? 2 : 1);
 }
 
 static resla_array real_parts(resla_array a)

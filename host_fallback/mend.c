@@ -152,13 +152,13 @@ static int64_t list_pending(const signal *s, pending *list, double loud_entry, d
     for (int64_t y = 0; y < s->p->y.outputs; ++y)
         for (int64_t x = 0; x < s->p->x.outputs; ++x) {
             const pending o = {y, x, reach_map_at(&s->entries, y, x), reach_map_at(&s->taps, y, x)};
-            const bool finite = isfinite(o.entry) && isfinite(o.tap);
+            const bool finite = o.entry < INF_SIZE && o.tap < INF_SIZE;
             if (!finite || o.entry == 0 || o.tap == 0)
                 for (int part = 0; part < parts_of(s); ++part)
                     set_output(s, y, x, part,
-                               finite                   ? 0
-                               : isnan(o.entry + o.tap) ? NAN
-                                                        : sum_of(s, y, x, part));
+                               finite                                    ? 0
+                               : larger_size(o.entry, o.tap) == NAN_SIZE ? NAN
+                                                                         : sum_of(s, y, x, part));
             else if (o.entry < loud_entry || o.tap < loud_tap)
                 list[count++] = o;
         }
@@ -213,20 +213,41 @@ static void round_outputs(const signal *s)
             set_output(s, y, x, 0, conv_rounded(part_get(s->out, false, place_of(s, y, x))));
 }
 
+/* Goes in from each side for as long as the outputs have only quiet entries in reach. */
+static void redo_short_reaches(const signal *s)
+{
+    const conv_problem *p = s->p;
+    for (int side = 0; side < (p->y.taps > 1 ? 4 : 2); ++side) {
+        const int64_t along = side < 2 ? p->y.outputs : p->x.outputs,
+                      across = side < 2 ? p->x.outputs : p->y.outputs;
+        for (int64_t line = 0; line < along; ++line)
+            for (int64_t depth = 0; depth < min64(across, SHORT_REACH); ++depth) {
+                const int64_t at = side % 2 ? across - 1 - depth : depth, y = side < 2 ? line : at,
+                              x = side < 2 ? at : line;
+                if (has_in_reach(p, s->in, p->y.taps, p->x.taps, y, x, s->entries.uniform / CLIFF_RATIO))
+                    break;
+                for (int part = 0; part < parts_of(s); ++part)
+                    set_output(s, y, x, part, sum_of(s, y, x, part));
+            }
+    }
+}
+
 resla_status mend_signal(mender *m, device *gpu, const surveyed *in, const mended_filter *g, void *out)
 {
     const conv_problem *p = &m->whole->problem;
     const peak_range range = peak_range_of(p, spectral_points(m->whole), g->peak);
     signal s = {m, p, in, &g->taps, out, p->y.outputs * p->x.outputs, .taps.uniform = g->peak};
     double peak = 0;
-    const bool plain = (p->integers || !g->spoils_ends) && signal_is_plain(p, in, range);
+    const bool plain = (p->integers || !g->spoils_ends) && signal_is_plain(p, in, range, &peak);
     const bool steep = !plain && survey(in, &peak), in_range = plain || peak_is_in(range, peak);
     s.entries.uniform = peak;
     if (in_range && p->integers)
         round_outputs(&s);
+    else if (plain && !p->wraps)
+        redo_short_reaches(&s);
     if (plain || (in_range && (p->integers || !(steep || g->spoils_ends))))
         return RESLA_OK;
-    if (p->integers && isfinite(peak * g->peak))
+    if (p->integers && peak < INF_SIZE / g->peak && g->peak < INF_SIZE)
         return redo_by_digits(&s, gpu);
 
     pending *list = malloc((size_t)s.outputs * sizeof *list);

@@ -7,14 +7,16 @@
 #include <math.h>
 #include <string.h>
 
-/* Outputs that are summed together, in the nearest cache, and the terms in a run. */
-enum { PIECE = 512, RUN = 32 };
+/* Outputs that are summed together, in the nearest cache, the terms in a run, and the taps that one pass over
+ * them adds. */
+enum { PIECE = 512, RUN = 32, GROUP = 8 };
 
 /* A running sum of n like terms errs by up to n / 4 eps. So for double data, runs are added with
  * compensation. */
 typedef struct piece {
     int64_t first, count; /* of a row's outputs */
-    int64_t terms;
+    int64_t terms;        /* in `sums` */
+    bool has_run;
     double sums[PIECE], earlier[PIECE], lost[PIECE]; /* the last two only after a whole run */
 } piece;
 
@@ -27,7 +29,7 @@ static double cycles(const conv_problem *p, const device_facts *facts)
 {
     (void)facts;
     const double rows = (double)p->y.outputs * (double)min64(p->y.taps, p->y.length);
-    const double products = (double)p->x.taps * (8 + 0.8 * (double)min64(p->x.outputs, p->x.length));
+    const double products = (double)p->x.taps * (8 + 0.5 * (double)min64(p->x.outputs, p->x.length));
     const double entries = (double)(p->y.length * p->x.length + p->y.outputs * p->x.outputs);
     return (double)p->signals * parts_of(p) * (rows * products * parts_of(p) + 2 * entries);
 }
@@ -77,7 +79,7 @@ static resla_status set_filter(const conv_solver *solver, device *gpu, const voi
 
 static void end_run(piece *to)
 {
-    if (to->terms == RUN) {
+    if (!to->has_run) {
         memset(to->earlier, 0, (size_t)to->count * sizeof *to->earlier);
         memset(to->lost, 0, (size_t)to->count * sizeof *to->lost);
     }
@@ -87,13 +89,43 @@ static void end_run(piece *to)
         to->earlier[i] = total;
         to->sums[i] = 0;
     }
+    to->terms = 0, to->has_run = true;
 }
 
-static double total_of(const piece *from, int64_t i)
+static void add_runs(piece *to)
 {
-    if (from->terms < RUN)
-        return from->sums[i];
-    return from->earlier[i] + (from->sums[i] + (isfinite(from->earlier[i]) ? from->lost[i] : 0));
+    for (int64_t i = 0; i < to->count && to->has_run; ++i)
+        to->sums[i] = to->earlier[i] + (to->sums[i] + to->lost[i]);
+}
+
+/* To the sums from `begin` to before `end`, where tap j meets entry i + shift - j. */
+static inline void add_taps(double *restrict sums, int64_t begin, int64_t end, const double *restrict row,
+                            int64_t shift, const double *restrict taps, int count)
+{
+    for (int64_t i = begin; i < end; ++i) {
+        double sum = sums[i];
+        for (int j = 0; j < count; ++j)
+            sum += taps[j] * row[i + shift - j];
+        sums[i] = sum;
+    }
+}
+
+/* Where all the taps meet entries, they are added in one pass. */
+static void add_group(piece *to, const double *row, int64_t length, int64_t shift, const double *taps,
+                      int count)
+{
+    const int64_t begin = max64(0, count - 1 - shift), end = max64(begin, min64(to->count, length - shift));
+    if (count == GROUP)
+        add_taps(to->sums, begin, end, row, shift, taps, GROUP);
+    else if (count == GROUP / 2)
+        add_taps(to->sums, begin, end, row, shift, taps, GROUP / 2);
+    else
+        add_taps(to->sums, begin, end, row, shift, taps, 1);
+    for (int j = 0; j < count && (begin > 0 || end < to->count); ++j) {
+        const int64_t first = max64(0, j - shift), last = min64(to->count, length - shift + j);
+        add_taps(to->sums, first, min64(begin, last), row, shift - j, taps + j, 1);
+        add_taps(to->sums, max64(end, first), last, row, shift - j, taps + j, 1);
+    }
 }
 
 /* Adds `sign` times one row convolved with one row of taps. */
@@ -102,13 +134,17 @@ static void add_row(const conv_problem *p, piece *restrict to, const double *row
 {
     const conv_axis *x = &p->x;
     for (int period = -p->wraps; period <= p->wraps; ++period) {
-        const int64_t origin = to->first + x->offset + period * x->length;
-        for (int64_t j = max64(0, origin - x->length + 1); j < min64(x->taps, origin + to->count); ++j) {
-            const double tap = sign * taps[j];
-            const int64_t shift = origin - j, end = min64(to->count, x->length - shift);
-            for (int64_t i = max64(0, -shift); i < end; ++i)
-                to->sums[i] += tap * row[i + shift];
-            if (!dtype_is_single(p->dtype) && ++to->terms % RUN == 0)
+        const int64_t origin = to->first + x->offset + period * x->length,
+                      end = min64(x->taps, origin + to->count);
+        for (int64_t j = max64(0, origin - x->length + 1); j < end;) {
+            const int count = end - j >= GROUP ? GROUP : end - j >= GROUP / 2 ? GROUP / 2 : 1;
+            double group[GROUP];
+            for (int i = 0; i < count; ++i)
+                group[i] = sign * taps[j + i];
+            add_group(to, row, x->length, origin - j, group, count);
+            j += count;
+            to->terms += count;
+            if (!dtype_is_single(p->dtype) && to->terms >= RUN)
                 end_run(to);
         }
     }
@@ -118,7 +154,7 @@ static void add_row(const conv_problem *p, piece *restrict to, const double *row
 static void sum_piece(const conv_problem *p, piece *to, int64_t y, int part, const double *signal,
                       const double *filter)
 {
-    to->terms = 0;
+    to->terms = 0, to->has_run = false;
     memset(to->sums, 0, (size_t)to->count * sizeof *to->sums);
     for (int64_t j = 0; j < p->y.taps; ++j) {
         int64_t row = y + p->y.offset - j;
@@ -127,6 +163,7 @@ static void sum_piece(const conv_problem *p, piece *to, int64_t y, int part, con
             add_row(p, to, signal + ((part ^ of_tap) * p->y.length + row) * p->x.length,
                     filter + (of_tap * p->y.taps + j) * p->x.taps, of_tap > part ? -1 : 1);
     }
+    add_runs(to);
 }
 
 static double largest(const double *values, int64_t count)
@@ -135,6 +172,18 @@ static double largest(const double *values, int64_t count)
     for (int64_t i = 0; i < count; ++i)
         most = fabs(values[i]) > most ? fabs(values[i]) : most;
     return most;
+}
+
+/* A full exponent carries into the sign's place, which compilers test a vector at a time. */
+static bool are_finite(const double *values, int64_t count)
+{
+    uint64_t carries = 0;
+    for (int64_t i = 0; i < count; ++i) {
+        uint64_t bits = 0;
+        memcpy(&bits, &values[i], sizeof bits);
+        carries |= (bits & INT64_MAX) + ((uint64_t)1 << (DBL_MANT_DIG - 1));
+    }
+    return carries <= INT64_MAX;
 }
 
 /* Sums of doubles may overflow on the way, or drop the last digits of whole numbers. Those are made again. */
@@ -156,13 +205,12 @@ static void sum_signal(const conv_problem *p, const double *signal, const double
                 made.count = min64(PIECE, p->x.outputs - first);
                 const int64_t start = first_out + y * p->y.out_stride + first * p->x.out_stride;
                 sum_piece(p, &made, y, part, signal, filter);
-                for (int64_t i = 0; i < made.count; ++i) {
-                    const double total = total_of(&made, i);
-                    part_set(out, single, (start + i * p->x.out_stride) * parts + part,
-                             single || (isfinite(total) && !inexact)
-                                 ? total
-                                 : conv_sum(p, &terms, y, first + i, part));
-                }
+                if (!single && (inexact || !are_finite(made.sums, made.count)))
+                    for (int64_t i = 0; i < made.count; ++i)
+                        if (inexact || !isfinite(made.sums[i]))
+                            made.sums[i] = conv_sum(p, &terms, y, first + i, part);
+                for (int64_t i = 0; i < made.count; ++i)
+                    part_set(out, single, (start + i * p->x.out_stride) * parts + part, made.sums[i]);
             }
 }
 

@@ -5,9 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Longer runs are more rarely quiet by chance, but gain nothing more in speed. */
-enum { MAX_RUN = 64 };
-
 surveyed surveyed_of(resla_dtype dtype, const void *data, int64_t first, int64_t height, int64_t width,
                      int64_t y_stride, int64_t x_stride)
 {
@@ -61,71 +58,76 @@ static int32_t key_of_run(const surveyed *s, int64_t y, int64_t x, int64_t count
                       : (int32_t)max64(key, largest_key(e->data, s->single, first + 1, count, e->x_stride));
 }
 
-/* Every output has in reach a whole run of some row, or else the entry at one of its ends. */
-bool signal_is_plain(const conv_problem *p, const surveyed *in, peak_range range)
+/* Any span of as many entries as taps, or of SHORT_REACH, holds a whole run. */
+static int64_t run_along(const conv_axis *a, bool wraps)
 {
-    const int64_t reach = p->wraps ? ceil_div(p->x.taps, 2) : least_reach(&p->x, false);
-    const int64_t run = min64(MAX_RUN, ceil_div(max64(reach, p->x.taps / 2), 2));
-    int64_t peak = 0, lowest = INT32_MAX;
-    for (int64_t y = 0; y < in->height; ++y) {
-        for (int64_t x = 0; x < in->width; x += run) {
-            const int64_t first = max64(0, min64(x, in->width - run));
-            const int32_t key = key_of_run(in, y, first, min64(run, in->width));
-            peak = max64(peak, key), lowest = min64(lowest, key);
-        }
-        if (reach < 2 * run - 1)
-            lowest = min64(lowest, min64(key_of_run(in, y, 0, 1), key_of_run(in, y, in->width - 1, 1)));
-    }
-    const double size = size_of_key((int32_t)peak, in->single);
-    return peak > 0 && peak_is_in(range, size) &&
-           (p->integers || size_of_key((int32_t)lowest, in->single) >= size / CLIFF_RATIO);
+    return min64(a->length, ceil_div(min64(SHORT_REACH, wraps ? ceil_div(a->taps, 2) : a->taps), 2));
 }
 
-/* Along one row or column, with the entry at each end counted again. */
-static void survey_line(const surveyed *s, int64_t y, bool down, double *peak, double *cliff)
+bool signal_is_plain(const conv_problem *p, const surveyed *in, peak_range range, double *peak)
+{
+    const int64_t down = run_along(&p->y, p->wraps), across = run_along(&p->x, p->wraps);
+    int64_t highest = 0, lowest = INT32_MAX;
+    for (int64_t top = 0; top < in->height; top += down)
+        for (int64_t left = 0; left < in->width; left += across) {
+            const int64_t y = min64(top, in->height - down), x = min64(left, in->width - across);
+            int64_t key = 0;
+            for (int64_t row = y; row < y + down; ++row)
+                key = max64(key, key_of_run(in, row, x, across));
+            highest = max64(highest, key), lowest = min64(lowest, key);
+        }
+    *peak = size_of_key((int32_t)highest, in->single);
+    return highest > 0 && peak_is_in(range, *peak) &&
+           (p->integers || size_of_key((int32_t)lowest, in->single) >= *peak / CLIFF_RATIO);
+}
+
+/* Along the row or the column from (y, x), with the entry at each end counted again. */
+static void survey_line(const surveyed *s, int64_t y, int64_t x, bool down, double *peak, double *cliff)
 {
     const int64_t count = down ? s->height : s->width;
-    double before = surveyed_size(s, y, 0), own = before;
+    double before = surveyed_size(s, y, x), own = before, most = *peak;
     for (int64_t i = 0; i < count; ++i) {
         const int64_t next = min64(i + 1, count - 1);
-        const double after = surveyed_size(s, down ? next : y, down ? 0 : next),
+        const double after = surveyed_size(s, down ? next : y, down ? x : next),
                      height = CLIFF_OF(before, own, after);
-        *peak = larger_size(*peak, own);
-        *cliff = height > *cliff ? height : *cliff;
+        most = larger_size(most, own);
+        if (height > *cliff && (down || cliff_may_lie_at(y, i, s->height, s->width)))
+            *cliff = height;
         before = own, own = after;
     }
+    *peak = most;
 }
 
-/* What has no cliff along the rows spans them, and so shows in the first column. */
 bool survey(const surveyed *s, double *peak)
 {
-    double most = 0, cliff = 0;
+    double cliff = *peak = 0;
     for (int64_t y = 0; y < s->height; ++y)
-        survey_line(s, y, false, &most, &cliff);
-    survey_line(s, 0, true, &most, &cliff);
-    *peak = most;
-    return !isfinite(most) || loud_size(most, cliff) > 0;
+        survey_line(s, y, 0, false, peak, &cliff);
+    for (int i = 0; i < CLIFF_COLUMNS; ++i)
+        survey_line(s, 0, cliff_column(i, s->width), true, peak, &cliff);
+    return *peak >= INF_SIZE || loud_size(*peak, cliff) > 0;
 }
 
-static bool uses_a_loud_tap(const conv_problem *p, const surveyed *g, int64_t y, int64_t x, double peak)
+bool has_in_reach(const conv_problem *p, const surveyed *s, int64_t y_span, int64_t x_span, int64_t y,
+                  int64_t x, double size)
 {
-    for (int64_t i = max64(0, y + p->y.offset + 1 - p->y.length); i < min64(g->height, y + p->y.offset + 1);
-         ++i)
-        for (int64_t j = max64(0, x + p->x.offset + 1 - p->x.length);
-             j < min64(g->width, x + p->x.offset + 1); ++j)
-            if (surveyed_size(g, i, j) >= peak / LOUD_SHARE)
+    const int64_t bottom = y + p->y.offset + 1, right = x + p->x.offset + 1;
+    for (int64_t i = max64(0, bottom - y_span); i < min64(s->height, bottom); ++i)
+        for (int64_t j = max64(0, right - x_span); j < min64(s->width, right); ++j)
+            if (surveyed_size(s, i, j) >= size)
                 return true;
     return false;
 }
 
+/* If the input is the longer, every output uses all the taps that one of those in the corners does. */
 bool filter_spoils_ends(const conv_problem *p, const surveyed *g, double *peak)
 {
     if (!survey(g, peak) || p->wraps)
         return false;
-    bool spoils = !isfinite(*peak) || !corners_use_fewest_taps(p);
+    bool spoils = *peak >= INF_SIZE || p->y.length < p->y.taps || p->x.length < p->x.taps;
     for (int corner = 0; corner < 4 && !spoils; ++corner)
-        spoils =
-            !uses_a_loud_tap(p, g, corner / 2 * (p->y.outputs - 1), corner % 2 * (p->x.outputs - 1), *peak);
+        spoils = !has_in_reach(p, g, p->y.length, p->x.length, corner / 2 * (p->y.outputs - 1),
+                               corner % 2 * (p->x.outputs - 1), *peak / LOUD_SHARE);
     return spoils;
 }
 

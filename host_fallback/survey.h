@@ -21,21 +21,32 @@ static inline double surveyed_part(const surveyed *s, int64_t y, int64_t x, int 
     return part_get(e->data, s->single, y * e->y_stride + x * e->x_stride + part * e->part_stride);
 }
 
-/* A NaN is larger than anything. */
 static inline double larger_size(double a, double b)
 {
-    return a >= b || isnan(a) ? a : b;
+    return a > b ? a : b;
 }
+
+/* So that sizes are ordered, an Inf has the first and a NaN the second. */
+#define INF_SIZE DBL_MAX
+#define NAN_SIZE INFINITY
 
 static inline double surveyed_size(const surveyed *s, int64_t y, int64_t x)
 {
-    const double size = fabs(surveyed_part(s, y, x, 0));
-    return s->entries.part_stride ? larger_size(size, fabs(surveyed_part(s, y, x, 1))) : size;
+    const double real = fabs(surveyed_part(s, y, x, 0)), imaginary = fabs(surveyed_part(s, y, x, 1));
+    const double size = larger_size(real, imaginary);
+    return isunordered(real, imaginary) ? NAN_SIZE : size < INF_SIZE ? size : INF_SIZE;
 }
 
-/* A quick test: whether the peak is in range, and every output has an entry in reach that is not at the foot
- * of a cliff so high. It may say no in error. */
-bool signal_is_plain(const conv_problem *p, const surveyed *in, peak_range range);
+/* A quick test, which may say no in error: whether the peak is in range, and every output has an entry in
+ * reach that is too large for the foot of a cliff so tall. It leaves out the outputs with fewer entries than
+ * taps, within SHORT_REACH of an end. The peak is good to six digits. */
+enum { SHORT_REACH = 128 };
+bool signal_is_plain(const conv_problem *p, const surveyed *in, peak_range range, double *peak);
+
+/* Whether output (y, x) meets an entry of at least this size. The spans are the sides of the other operand,
+ * and the input is not periodic. */
+bool has_in_reach(const conv_problem *p, const surveyed *s, int64_t y_span, int64_t x_span, int64_t y,
+                  int64_t x, double size);
 
 /* Whether the outputs must have a loud entry in reach: there is a cliff that matters, or no finite peak. */
 bool survey(const surveyed *s, double *peak);
@@ -54,7 +65,7 @@ typedef struct reach_map {
     } y, x;
 } reach_map;
 
-/* An output reaches so many entries along each axis. False if there is no memory; `peaks` is to be freed. */
+/* Spans are as above. False if there is no memory; `peaks` is to be freed. */
 bool reach_map_create(reach_map *map, const conv_problem *p, const surveyed *s, int64_t y_span,
                       int64_t x_span);
 double reach_map_at(const reach_map *map, int64_t y, int64_t x);

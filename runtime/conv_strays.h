@@ -7,7 +7,7 @@
  *     entries   1 1 1 1 1 1 1 1e20 1 1 1 1 1 1 1 0 0 0 0 0 0 0 0
  *     outputs   redone     |  kept  |  redone       |  zero
  *
- * Where there is a cliff near the peak's height, an output is kept only if it has a loud entry in reach. The
+ * Where a cliff is loud, an output is kept only if it has a loud entry in reach. The
  * same goes for the taps, of which the outputs near the ends of the input use only some. Data that fades
  * smoothly has no cliff. An entry's size is the larger magnitude of its parts. */
 #ifndef RESLA_RUNTIME_CONV_STRAYS_H
@@ -21,7 +21,6 @@
 
 enum {
     CLIFF_RATIO = 1 << 14, /* a cliff's height > CLIFF_RATIO * the entries at its foot */
-    CLIFF_SHARE = 16,      /* it matters if height * CLIFF_SHARE >= peak */
     LOUD_SHARE = 1 << 10   /* an entry is loud if size * LOUD_SHARE >= peak */
 };
 
@@ -41,10 +40,26 @@ EITHER_SIDE double conv_rounded(double x)
      : (own)*CLIFF_RATIO < (after) && (before)*CLIFF_RATIO < (after) ? (after)                               \
                                                                      : 0)
 
+/* Whether a cliff along a row may have its foot here. At the end of a row the foot is one entry, which chance
+ * would often provide, so that counts only in the corners. */
+EITHER_SIDE bool cliff_may_lie_at(int64_t y, int64_t x, int64_t height, int64_t width)
+{
+    return (x > 0 && x < width - 1) || y == 0 || y == height - 1;
+}
+
+/* Whatever shows no cliff along the rows all but spans them. So it is enough to look down these few columns.
+ */
+enum { CLIFF_COLUMNS = 3 };
+
+EITHER_SIDE int64_t cliff_column(int which, int64_t width)
+{
+    return which < CLIFF_COLUMNS - 1 && which < width ? which : width - 1;
+}
+
 /* The least size that an output needs in its reach; zero if any will do. */
 EITHER_SIDE double loud_size(double peak, double cliff)
 {
-    return cliff >= peak / CLIFF_SHARE ? peak / LOUD_SHARE : 0;
+    return cliff >= peak / LOUD_SHARE ? peak / LOUD_SHARE : 0;
 }
 
 /* Beside zero, the peaks of a signal at which nothing in a convolution by transforms overflows or is
@@ -79,10 +94,10 @@ EITHER_SIDE int64_t least_reach(const conv_axis *a, bool wraps)
     return wraps ? a->taps : fewer < a->length ? fewer : a->length;
 }
 
-/* Whether every output uses all the taps that one of the four in the corners does. */
-EITHER_SIDE bool corners_use_fewest_taps(const conv_problem *p)
+/* If so, nothing is beyond the reach of a stray. */
+EITHER_SIDE bool reaches_all_entries(const conv_problem *p)
 {
-    return p->y.length >= p->y.taps && p->x.length >= p->x.taps;
+    return least_reach(&p->y, p->wraps) == p->y.length && least_reach(&p->x, p->wraps) == p->x.length;
 }
 
 #endif

@@ -205,13 +205,26 @@ static void pad(const conv_solver *solver, device *gpu, const void *in, void *pa
     }
 }
 
+resla_array spectral_padded(const conv_solver *solver, void *workspace)
+{
+    const spectral *s = solver->state;
+    return array_at(s->padded, s->shape.pads ? partition(s, &(layout){workspace, 0}, false).padded : NULL);
+}
+
 resla_status spectral_run(const conv_solver *solver, device *gpu, const void *in, const void *prepared,
                           void *out, void *workspace)
 {
+    void *padded = spectral_padded(solver, workspace).data;
+    if (padded)
+        pad(solver, gpu, in, padded);
+    return spectral_run_padded(solver, gpu, in, prepared, out, workspace);
+}
+
+resla_status spectral_run_padded(const conv_solver *solver, device *gpu, const void *in, const void *prepared,
+                                 void *out, void *workspace)
+{
     const spectral *s = solver->state;
     const pieces at = partition(s, &(layout){workspace, 0}, false);
-    if (s->shape.pads)
-        pad(solver, gpu, in, at.padded);
     TRY(fft_route_run(&s->forward, gpu, s->shape.pads ? at.padded : (void *)in, at.spectrum, at.rest));
 
     const resla_array spectrum = array_at(s->spectrum, at.spectrum);

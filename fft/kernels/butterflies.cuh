@@ -103,16 +103,23 @@ struct window_fft {
         return shared[first + first / 16 + (r << LOW) + (r << LOW) / 16];
     }
 
+    /* Among groups of 2^LOG threads, by default the teams. */
+    template <int LOG = BITS - 4>
+    DEVICE static void synchronise()
+    {
+        if (1 << LOG > WARP)
+            __syncthreads();
+        else
+            __syncwarp();
+    }
+
     template <int FROM, int TO>
     DEVICE void exchange()
     {
 #pragma unroll
         for (int r = 0; r < FUSED_HELD; ++r)
             place<FROM>(r) = {x[r]};
-        if (1 << (FROM < TO ? FROM : TO) > WARP)
-            __syncthreads();
-        else
-            __syncwarp();
+        synchronise<(FROM < TO ? FROM : TO)>();
 #pragma unroll
         for (int r = 0; r < FUSED_HELD; ++r)
             x[r] = whole<C>(place<TO>(r)).value;

@@ -17,9 +17,11 @@ template <class T>
 static __global__ void reverse_kernel(conv_problem p, const T *filters, T *prepared, int width)
 {
     for (int64_t i = int64_t(blockIdx.x) * blockDim.x + threadIdx.x; i < p.filters * p.y.taps * width;
-         i += int64_t(gridDim.x) * blockDim.x)
-        prepared[i] = tap(p, given_filter(p, filters, i / width / p.y.taps),
-                          p.y.taps - 1 - i / width % p.y.taps, p.x.taps - 1 - i % width);
+         i += int64_t(gridDim.x) * blockDim.x) {
+        const int64_t y = p.y.taps - 1 - i / width % p.y.taps, x = p.x.taps - 1 - i % width;
+        const T tap = x < 0 ? make<T>(0) : *given_filter(p, filters, i / width / p.y.taps).at(y, x);
+        prepared[i] = p.flips ? conjugate(tap) : tap;
+    }
 }
 
 template <class T>

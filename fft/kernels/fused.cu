@@ -5,30 +5,62 @@
  * The team also finds its peak. If that is out of range, or some output may have only entries far below it in
  * reach, the whole block then looks for strays in the window and mends its outputs. */
 #include "fft/kernels/butterflies.cuh"
-#include "fft/kernels/mend.cuh"
+#include "fft/kernels/mend_window.cuh"
 #include "fft/tuning.h"
 
 constexpr int MAX_KEEPING_THREADS = 512;
 
-/* A window's cells are small, since so are its filters. */
-constexpr int WINDOW_CELL_BITS = 6;
-
-/* Whether some output has no loud tap. For a whole block. */
-template <class T>
-DEVICE bool spoils_ends(const conv_problem &p, const surveyed<T> &g)
+/* Magnitudes are in the order of their leading words. A float is its own, and takes fewer instructions as it
+ * is. */
+template <class R>
+DEVICE auto magnitude(R x)
 {
-    bool spoils = !corners_use_fewest_taps(&p);
-#pragma unroll 1
-    for (int corner = warp_id(); corner < 4; corner += warp_count()) {
-        const int64_t y = corner / 2 * (p.y.outputs - 1), x = corner % 2 * (p.x.outputs - 1);
-        spoils |= cell_reach<T>(p, g, p.y.length, p.x.length, {y, x, y + 1, x + 1}).least != LOUD;
-    }
-    return __syncthreads_or(spoils);
+    if constexpr (is_single<R>)
+        return fabsf(x);
+    else
+        return unsigned(__double2hiint(x)) & ~0U >> 1;
+}
+
+DEVICE unsigned word_of(float x)
+{
+    return __float_as_uint(x);
+}
+
+DEVICE unsigned word_of(unsigned x)
+{
+    return x;
+}
+
+template <class R>
+DEVICE R from_word(unsigned word)
+{
+    return is_single<R> ? R(__uint_as_float(word)) : R(__hiloint2double(int(word), 0));
+}
+
+/* The loud tap that is nearest the middle, which the most outputs use. For a whole block. */
+template <class T>
+DEVICE int2 middle_loud_tap(const conv_problem &p, plane<T> g, double loud)
+{
+    __shared__ unsigned best;
+    const int rows = int(p.y.taps), columns = int(p.x.taps);
+    if (threadIdx.x == 0)
+        best = ~0U;
+    __syncthreads();
+    unsigned own = ~0U;
+    for (int i = threadIdx.x; i < rows * columns; i += blockDim.x)
+        if (size_of(g.data[i]) >= real_of<T>(loud))
+            own = min(own, unsigned(abs(i / columns - (rows - 1) / 2) + abs(i % columns - (columns - 1) / 2))
+                                   << FUSED_MOST_LOG |
+                               i);
+    atomicMin(&best, own);
+    __syncthreads();
+    const int number = best % (1 << FUSED_MOST_LOG);
+    return {number % columns, number / columns};
 }
 
 /* A block keeps a filter. Those after the filters write the twiddles. */
 template <class T>
-static __global__ void __launch_bounds__(MAX_KEEPING_THREADS)
+static __global__ void __launch_bounds__(MAX_KEEPING_THREADS, is_single<T> ? 2 : 1)
     keep_kernel(conv_problem p, windows w, const T *filters, fused_filters prepared, int twiddles)
 {
     using R = real_of<T>;
@@ -36,52 +68,25 @@ static __global__ void __launch_bounds__(MAX_KEEPING_THREADS)
     if (blockIdx.x >= p.filters) {
         const int i = int(blockIdx.x - p.filters) * blockDim.x + threadIdx.x;
         if (i == 0)
-            *prepared.job = {p, w, prepared.kept};
+            *prepared.job = {p, w, prepared};
         if (i >= twiddles)
             return;
         const double angle = stage_bits(bits - i / team / 4 * 4, w.x.log).angle(i / team % 4, i % team);
         static_cast<complex<R> *>(prepared.spectra)[i] = make<complex<R>>(cospi(angle), sinpi(angle));
         return;
     }
-    heights found = keep_filter(p, prepared.kept, filters, blockIdx.x, 0);
-    surveyed<T> g = kept_filter<T>(p, prepared.kept, blockIdx.x);
-    g.loud = p.wraps ? 0 : loud_size(found.peak, found.cliff);
-    const bool spoils = g.loud > 0 && spoils_ends(p, g);
+    const heights found =
+        survey_part(prepared.survey, blockIdx.x, 0, given_filter(p, filters, blockIdx.x), p.flips);
+    const double loud = p.wraps || p.integers ? 0 : loud_size(found.peak, found.cliff);
+    const int2 tap = loud > 0 ? middle_loud_tap(p, copy_of<T>(prepared.survey, blockIdx.x), loud) : int2{};
     if (threadIdx.x > 0)
         return;
     const peak_range range = peak_range_of(&p, 1 << bits, found.peak);
-    filter_limits &limits = prepared.limits[blockIdx.x];
-    limits.spoils_ends = spoils;
-    part_set(&limits.range, is_single<T>, 0, range.least);
-    part_set(&limits.range, is_single<T>, 1, range.most);
-    prepared.kept.found[blockIdx.x] = {found.peak, spoils ? found.cliff : 0};
-}
-
-/* Mends the outputs of one transform. `peak` is negative if it was out of range. For a whole block. */
-template <class T>
-static __device__ __noinline__ void mend_windows(const fused_job &job, unsigned number, real_of<T> peak,
-                                                 const T *in, T *out, real_of<T> *cells)
-{
-    constexpr int WINDOWS = is_complex<T> ? 1 : 2;
-    const conv_problem &p = job.p;
-    const windows &w = job.w;
-    const item own(p, number, unsigned(w.transforms));
-    surveyed<T> g = kept_filter<T>(p, job.kept, own.filter);
-    g.loud = peak < 0 ? 0 : loud_size(job.kept.found[own.filter].peak, job.kept.found[own.filter].cliff);
-#pragma unroll 1
-    for (unsigned i = WINDOWS * own.piece; i < WINDOWS * (own.piece + 1) && i < w.y.count * w.x.count; ++i) {
-        const int64_t top = i / unsigned(w.x.count) * w.y.step, left = i % unsigned(w.x.count) * w.x.step;
-        const box outputs = {top, left, min(top + w.y.step, p.y.outputs), min(left + w.x.step, p.x.outputs)};
-        surveyed<T> window = surveyed_signal(
-            p, in + own.in, cell_grid_of(entries_in_reach(&p, outputs), WINDOW_CELL_BITS), cells);
-        if (peak > 0) {
-            /* A peak that is not the window's own is as foreign to it as a stray. */
-            const heights found = window.template survey<WINDOW_CELL_BITS>(cell_share());
-            window.loud = loud_size(peak, found.peak < peak / CLIFF_SHARE ? peak : found.cliff);
-        }
-        mend(p, window, g, peak < 0, cell_grid_of(outputs, WINDOW_CELL_BITS), cell_share(), out + own.out);
-        __syncthreads();
-    }
+    const bool always_used = uses_tap(p.y, 0, tap.y) && uses_tap(p.y, p.y.outputs - 1, tap.y) &&
+                             uses_tap(p.x, 0, tap.x) && uses_tap(p.x, p.x.outputs - 1, tap.x);
+    prepared.limits[blockIdx.x] = {word_of(magnitude(R(range.least))),
+                                   range.most < 0 ? 0 : word_of(magnitude(R(range.most))), tap.y, tap.x,
+                                   loud > 0 && !always_used};
 }
 
 /* A thread's points in one window. They share a column, unless the window is a row, and lie STEP apart on the
@@ -132,20 +137,11 @@ struct lane_window {
     DEVICE int64_t place() const { return corner + along.start + first; }
     DEVICE int64_t column_place(const windows &w) const { return column_corner + w.x.start + column; }
 
-    /* A bit for each point that is an entry of an input that is not periodic. */
-    DEVICE unsigned present(const conv_problem &p, int64_t x) const
-    {
-        return exists && (!LY || (x >= 0 && x < p.x.length))
-                   ? below(place(), moving.length) & ~below(place(), 0)
-                   : 0;
-    }
-
     /* Given a bit for each point that is quiet: whether a run of them, or one at an end, may be all that an
      * output has in reach. For a whole warp. */
     DEVICE bool has_quiet_reach(const conv_problem &p, const windows &w, unsigned quiet) const
     {
         const int64_t x = column_place(w);
-        quiet &= !p.wraps ? present(p, x) : exists ? ALL : 0;
         const unsigned ends = along.ends ? (below(place(), 1) | ~below(place(), moving.length - 1)) : 0;
         unsigned runs = quiet;
         for (int lanes = 1; lanes < w.x.run; lanes *= 2)
@@ -160,15 +156,17 @@ struct lane_window {
         return runs | at_ends;
     }
 
+    /* Returns a bit for each point that is an entry of the input. */
     template <class E, class Use>
-    DEVICE void read(const conv_problem &p, const windows &w, const E *in, Use use) const
+    DEVICE unsigned read(const conv_problem &p, const windows &w, const E *in, Use use) const
     {
         int64_t at = place(), x = column_place(w);
         if (LY && p.wraps)
             x = wrapped(x, p.x.length);
-        const unsigned wanted = present(p, x);
+        const bool inside = exists && (!LY || (x >= 0 && x < p.x.length));
+        const unsigned wanted = inside ? below(at, moving.length) & ~below(at, 0) : 0;
         in += LY ? x * p.x.in_stride : 0;
-        if (p.wraps && exists && wanted != ALL) {
+        if (p.wraps && inside && wanted != ALL) {
             const int64_t step = wrapped(STEP, moving.length);
             at = wrapped(at, moving.length);
 #pragma unroll
@@ -176,12 +174,13 @@ struct lane_window {
                 use(r, in[at * moving.in_stride]);
                 at += at + step < moving.length ? step : step - moving.length;
             }
-            return;
+            return ALL;
         }
         in += at * moving.in_stride;
 #pragma unroll
         for (int r = 0; r < FUSED_HELD; ++r, in += STEP * moving.in_stride)
             use(r, wanted >> r & 1 ? *in : E{});
+        return wanted;
     }
 
     template <class E, class Get>
@@ -207,27 +206,51 @@ constexpr int fused_blocks = (!is_single<T> ? FUSED_DOUBLE_THREADS
                                             : FUSED_LARGE_THREADS) /
                              fused_threads<BITS>;
 
-/* The largest of a team's values. For a whole block, once. */
-template <int TEAM, class R>
-DEVICE R team_max(R x)
+/* The teams' peaks, as words in shared memory. Each warp posts its share, and a barrier comes before any is
+ * read. */
+template <int TEAM, int THREADS>
+struct team_peaks {
+    static constexpr int GROUP = TEAM < WARP ? TEAM : WARP, GROUPS = TEAM / GROUP;
+    unsigned of_group[THREADS / GROUP];
+
+    DEVICE void post(unsigned own)
+    {
+        if constexpr (GROUP == WARP) {
+            own = warp_max(own);
+        } else {
+#pragma unroll
+            for (int lanes = 1; lanes < GROUP; lanes *= 2)
+                own = max(own, from_partner(own, lanes));
+        }
+        if (threadIdx.x % GROUP == 0)
+            of_group[threadIdx.x / GROUP] = own;
+    }
+
+    /* For a whole warp. */
+    DEVICE unsigned of(unsigned team) const
+    {
+        const unsigned share = of_group[team * GROUPS + threadIdx.x % GROUPS];
+        return GROUPS > 1 ? warp_max(share) : share;
+    }
+};
+
+/* Of the real or the imaginary parts, or of whole points if T is complex. */
+template <class T>
+DEVICE auto magnitude_in(int part, complex<real_of<T>> x)
 {
-    if constexpr (TEAM >= WARP && is_single<R>) {
-        x = __uint_as_float(warp_max(__float_as_uint(x)));
-    } else {
+    return is_complex<T> ? max(magnitude(x.re), magnitude(x.im)) : magnitude(part ? x.im : x.re);
+}
+
+/* A bit for each point that is low enough for the foot of a cliff as tall as the peak. */
+template <class T, class C>
+DEVICE unsigned quiet_points(const C (&x)[FUSED_HELD], int part, unsigned peak)
+{
+    const auto level = magnitude(from_word<real_of<T>>(peak) * (real_of<T>(1) / CLIFF_RATIO));
+    unsigned quiet = 0;
 #pragma unroll
-        for (int lanes = 1; lanes < (TEAM < WARP ? TEAM : WARP); lanes *= 2)
-            x = larger(x, from_partner(x, lanes));
-    }
-    if constexpr (TEAM > WARP) {
-        __shared__ R of_warp[WARP];
-        if (lane_id() == 0)
-            of_warp[warp_id()] = x;
-        __syncthreads();
-#pragma unroll
-        for (int i = 0; i < TEAM / WARP; ++i)
-            x = larger(x, of_warp[threadIdx.x / TEAM * (TEAM / WARP) + i]);
-    }
-    return x;
+    for (int r = FUSED_HELD - 1; r >= 0; --r)
+        quiet = __funnelshift_l(word_of(magnitude_in<T>(part, x[r]) - level), quiet, 1);
+    return quiet;
 }
 
 /* With no `out`, it makes the spectra of the kept filters instead. */
@@ -253,8 +276,9 @@ static __global__ void __launch_bounds__(fused_threads<LY + LX>, fused_blocks<T,
         return lane_window<LY, LX>(p, w, WINDOWS * own.piece + part, exists);
     };
 
+    unsigned present[WINDOWS] = {};
     if (!out) {
-        const T *const taps = kept_filter<T>(p, filters.kept, number).entries.data;
+        const T *const taps = copy_of<T>(filters.survey, number).data;
 #pragma unroll
         for (int r = 0; r < FUSED_HELD; ++r) {
             const int point = threadIdx.x % fft::TEAM + r * fft::TEAM;
@@ -265,42 +289,33 @@ static __global__ void __launch_bounds__(fused_threads<LY + LX>, fused_blocks<T,
                               : make<C>(0);
         }
     } else if constexpr (!is_complex<T>) {
-        window(0).read(p, w, in + own.in, [&](int r, T x) { points.x[r].re = x; });
-        window(1).read(p, w, in + own.in, [&](int r, T x) { points.x[r].im = x; });
+        present[0] = window(0).read(p, w, in + own.in, [&](int r, T x) { points.x[r].re = x; });
+        present[1] = window(1).read(p, w, in + own.in, [&](int r, T x) { points.x[r].im = x; });
     } else if (aligned) {
-        window(0).read(p, w, reinterpret_cast<const whole<T> *>(in + own.in),
-                       [&](int r, whole<T> x) { points.x[r] = x.value; });
+        present[0] = window(0).read(p, w, reinterpret_cast<const whole<T> *>(in + own.in),
+                                    [&](int r, whole<T> x) { points.x[r] = x.value; });
     } else {
-        window(0).read(p, w, in + own.in, [&](int r, T x) { points.x[r] = x; });
+        present[0] = window(0).read(p, w, in + own.in, [&](int r, T x) { points.x[r] = x; });
     }
 
-    R peak = 0;
+    __shared__ team_peaks<fft::TEAM, fused_threads<LY + LX>> peaks;
+    const unsigned team = threadIdx.x / fft::TEAM;
+    auto largest = magnitude(R(0));
+#pragma unroll
+    for (int at = 0; at < WINDOWS * FUSED_HELD; ++at)
+        largest = max(largest, magnitude_in<T>(at % WINDOWS, points.x[at / WINDOWS]));
+    peaks.post(word_of(largest));
     bool suspect = false;
-    if (out) {
-        const auto size = [&](int part, int r) {
-            return is_complex<T> ? size_of(points.x[r]) : fabs(part ? points.x[r].im : points.x[r].re);
-        };
+    if (out && w.tests_runs) {
+        fft::synchronise();
+        const unsigned peak = peaks.of(team);
 #pragma unroll
-        for (int r = 0; r < FUSED_HELD; ++r)
-            peak = larger(peak, size_of(points.x[r]));
-        peak = team_max<fft::TEAM>(peak);
-        const filter_limits &limits = filters.limits[own.filter];
-#pragma unroll
-        for (int part = 0; part < WINDOWS; ++part) {
-            unsigned quiet = 0;
-#pragma unroll
-            for (int r = 0; r < FUSED_HELD; ++r)
-                quiet |= size(part, r) < peak * (R(1) / CLIFF_RATIO) ? 1 << r : 0;
-            if (__any_sync(ALL_LANES, quiet))
+        for (int part = 0; part < WINDOWS; ++part)
+            if (const unsigned quiet = quiet_points<T>(points.x, part, peak) & present[part];
+                __any_sync(ALL_LANES, quiet))
                 suspect |= window(part).has_quiet_reach(p, w, quiet);
-            if (limits.spoils_ends)
-                suspect |= window(part).exists &&
-                           window(part).present(p, window(part).column_place(w)) != window(part).ALL;
-        }
-        const R *const range = reinterpret_cast<const R *>(&limits.range);
-        if (!(peak <= range[1] && (peak >= range[0] || peak == 0)))
-            peak = -1;
     }
+    const bool at_an_end = (present[0] & present[WINDOWS - 1]) != lane_window<LY, LX>::ALL;
     points.forward();
     if (!out) {
 #pragma unroll
@@ -313,12 +328,19 @@ static __global__ void __launch_bounds__(fused_threads<LY + LX>, fused_blocks<T,
     for (int r = 0; r < FUSED_HELD; ++r)
         points.x[r] = points.x[r] * whole<C>(spectrum[r * fft::TEAM]).value;
     points.inverse();
+    const filter_limits limits = filters.limits[own.filter];
     /* The peak may have missed a NaN, but that has spread to every point. */
-    if (finite_test(points.x[0]) != 0)
-        peak = -1;
+    const bool finite = word_of(magnitude(points.x[0].re)) < word_of(magnitude(R(INFINITY)));
+    if constexpr (std::is_same_v<T, double>) {
+        if (p.integers) {
+#pragma unroll
+            for (int r = 0; r < FUSED_HELD; ++r)
+                points.x[r] = {conv_rounded(points.x[r].re), conv_rounded(points.x[r].im)};
+        }
+    }
     if constexpr (!is_complex<T>) {
-        window(0).write(p, w, out + own.out, [&](int r) { return rounded(p, points.x[r].re); });
-        window(1).write(p, w, out + own.out, [&](int r) { return rounded(p, points.x[r].im); });
+        window(0).write(p, w, out + own.out, [&](int r) { return points.x[r].re; });
+        window(1).write(p, w, out + own.out, [&](int r) { return points.x[r].im; });
     } else if (aligned) {
         window(0).write(p, w, reinterpret_cast<whole<T> *>(out + own.out),
                         [&](int r) { return whole<T>{points.x[r]}; });
@@ -326,17 +348,17 @@ static __global__ void __launch_bounds__(fused_threads<LY + LX>, fused_blocks<T,
         window(0).write(p, w, out + own.out, [&](int r) { return points.x[r]; });
     }
 
-    suspect = exists && (peak < 0 || (suspect && !p.integers));
+    const unsigned peak = peaks.of(team);
+    const bool spoilt = !finite || peak >= limits.beyond || (peak < limits.least && peak > 0);
+    suspect = exists && (suspect || spoilt || (at_an_end && limits.spoils_ends));
     if (!__syncthreads_or(suspect))
         return;
-    __shared__ R peaks[TEAMS];
-    if (threadIdx.x % fft::TEAM == 0)
-        peaks[threadIdx.x / fft::TEAM] = peak;
 #pragma unroll 1
-    for (unsigned team = 0; team < TEAMS; ++team)
-        if (__syncthreads_or(suspect && threadIdx.x / fft::TEAM == team))
-            mend_windows(*filters.job, blockIdx.x * TEAMS + team, peaks[team], in, out,
-                         reinterpret_cast<R *>(window_memory));
+    for (unsigned next = 0; next < TEAMS; ++next)
+        if (__syncthreads_or(suspect && team == next))
+            mend_transform(*filters.job, blockIdx.x * TEAMS + next,
+                           __syncthreads_or(spoilt && team == next) ? -1 : from_word<R>(peaks.of(next)), in,
+                           out, window_memory);
 }
 
 template <class T, int LY, int LX>
@@ -367,7 +389,7 @@ void launch_fused_filter(void *stream, const conv_problem *p, const windows *w, 
                          const fused_filters *prepared)
 {
     const int threads =
-        int(min64(doubled_to(2 * WARP, int64_t(prepared->kept.grid.count) * WARP), MAX_KEEPING_THREADS));
+        int(min64(doubled_to(WARP, int64_t(prepared->survey.grid.count) * WARP), MAX_KEEPING_THREADS));
     for_type(p->dtype, [&](auto t) {
         using T = TYPE_OF(t);
         launch_on(stream, keep_kernel<T>, p->filters + ceil_div(fused_twiddles(w), threads), threads, 0, *p,

@@ -34,6 +34,7 @@ typedef struct window_axis {
 typedef struct windows {
     window_axis y, x;
     int64_t transforms; /* for each signal */
+    bool tests_runs;    /* false if a stray could do no harm */
 } windows;
 
 static inline int64_t fused_points(const windows *w)
@@ -52,13 +53,11 @@ static inline int64_t fused_twiddles(const windows *w)
     return 12 * fused_points(w) / FUSED_HELD;
 }
 
-/* What a window needs to know of its filter: peak_range_of it, in the data's precision; and whether an output
- * near the ends of the input has no loud tap. */
+/* What a window needs to know of its filter: peak_range_of it, as leading words of the data's precision; and,
+ * if the filter has a cliff, a loud tap and whether some output does not use it. */
 typedef struct filter_limits {
-    union {
-        float floats[2];
-        double doubles[2];
-    } range;
+    unsigned least, beyond; /* least <= peak < beyond */
+    int loud_y, loud_x;
     bool spoils_ends;
 } filter_limits;
 
@@ -66,7 +65,7 @@ typedef struct filter_limits {
 typedef struct fused_filters {
     void *spectra; /* after the twiddles */
     filter_limits *limits;
-    kept_filters kept;
+    plane_survey survey;
     struct fused_job *job;
 } fused_filters;
 
@@ -74,7 +73,7 @@ typedef struct fused_filters {
 typedef struct fused_job {
     conv_problem p;
     windows w;
-    kept_filters kept;
+    fused_filters filters;
 } fused_job;
 
 void launch_fused_filter(void *stream, const conv_problem *p, const windows *w, const void *filter,

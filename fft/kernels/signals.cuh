@@ -59,15 +59,6 @@ DEVICE plane<T> given_filter(const conv_problem &p, const T *filters, int64_t nu
     return {filters + conv_first_tap(&p, number), sign * p.y.filter_stride, sign * p.x.filter_stride};
 }
 
-/* g(y, x), or zero before it. */
-template <class T>
-DEVICE T tap(const conv_problem &p, plane<T> given, int64_t y, int64_t x)
-{
-    if (x < 0)
-        return make<T>(0);
-    return p.flips ? conjugate(*given.at(y, x)) : *given.at(y, x);
-}
-
 /* Output (y, x) by conv_sum. */
 template <class T>
 DEVICE T summed(const conv_problem &p, plane<T> in, plane<T> g, int64_t y, int64_t x)

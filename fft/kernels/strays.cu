@@ -1,12 +1,13 @@
-/* One kernel surveys the signals, and one after the transforms mends their outputs; for most signals that
- * returns at once. A block owns a part of a signal or a filter, and the parts' heights meet in memory. */
-#include "fft/kernels/mend.cuh"
+/* One kernel surveys and pads the signals, and one after the transforms mends their outputs; for most signals
+ * that returns at once. A block owns a part of a signal or a filter, and the parts' heights meet in memory.
+ */
+#include "fft/kernels/mend_signal.cuh"
 #include "fft/kernels/strays.h"
 
 namespace
 {
 
-/* Calls `with(number, part)` for the block's share of `count` things. */
+/* Calls `with(number, part)` for the block's share of `count` planes. */
 template <class F>
 DEVICE void for_own_parts(int64_t count, int parts, F with)
 {
@@ -14,92 +15,127 @@ DEVICE void for_own_parts(int64_t count, int parts, F with)
         with(number, blockIdx.x % parts);
 }
 
-DEVICE heights combined(const heights *found, int64_t number, int parts)
+/* Calls `with(y, x)` for the thread's share of a box. */
+template <class F>
+DEVICE void for_own_points(box b, unsigned part, int parts, F with)
+{
+    const int64_t width = b.right - b.left, height = b.bottom - b.top;
+    for (int64_t i = int64_t(part) * SURVEY_THREADS + threadIdx.x; i < height * width;
+         i += int64_t(parts) * SURVEY_THREADS) {
+        const int64_t row = height > 1 ? i / width : 0;
+        with(b.top + row, b.left + i - row * width);
+    }
+}
+
+DEVICE heights combined(const plane_survey &survey, int64_t number)
 {
     heights own = {};
-    for (int part = threadIdx.x; part < parts; part += SURVEY_THREADS) {
-        const heights next = found[number * parts + part];
+    for (int part = survey.parts > 1 ? threadIdx.x : 0; part < survey.parts; part += SURVEY_THREADS) {
+        const heights next = survey.found[number * survey.parts + part];
         own = {larger(own.peak, next.peak), larger(own.cliff, next.cliff)};
     }
-    return parts > 1 ? block_heights(own) : found[number];
+    return survey.parts > 1 ? block_heights(own) : own;
 }
 
 template <class T>
 __global__ void __launch_bounds__(SURVEY_THREADS)
-    keep_kernel(conv_problem p, kept_filters kept, const T *filters)
+    filter_kernel(conv_problem p, plane_survey survey, const T *filters)
 {
-    for_own_parts(p.filters, kept.parts, [&](int64_t number, unsigned part) {
-        const heights found = keep_filter(p, kept, filters, number, part);
+    for_own_parts(p.filters, survey.parts, [&](int64_t number, unsigned part) {
+        const heights found = survey_part(survey, number, part, given_filter(p, filters, number), p.flips);
         if (threadIdx.x == 0)
-            kept.found[number * kept.parts + part] = found;
+            survey.found[number * survey.parts + part] = found;
     });
 }
 
-/* Where every output has every entry in reach, only the range matters. A few entries show that the
- * peak is not too low, and an overflow on the way spreads to the first output, so the rest need not be read.
- */
-template <class T>
-DEVICE bool shows_its_range(const conv_problem &p, const kept_filters &kept, const signal_survey &survey,
-                            conv_place at, const surveyed<T> &signal, const T *out, heights &found)
+/* The entry that belongs at a place along a padded axis, or a negative number for a zero. */
+DEVICE int64_t padded_source(const conv_axis &axis, bool wraps, int64_t padded, int64_t at)
 {
-    const double tap = combined(kept.found, at.filter_number, kept.parts).peak;
-    found = {warp_max(size_of(*signal.at(p.y.length * lane_id() / WARP, p.x.length * lane_id() / WARP))), 0};
-    return !p.integers && finite_test(out[at.out]) == 0 && found.peak > 0 &&
-           peak_is_in(peak_range_of(&p, survey.points, tap), found.peak);
+    if (at < axis.length || (wraps && at < axis.length + axis.offset))
+        return conv_wrapped(at, axis.length);
+    return wraps && padded - at < axis.taps - axis.offset ? axis.length - (padded - at) : -1;
 }
 
 template <class T>
-DEVICE surveyed<T> signal_at(const conv_problem &p, const signal_survey &survey, const T *in, int64_t number)
+DEVICE void fill_margins(const conv_problem &p, const plane_survey &survey, plane<T> signal, int64_t number,
+                         unsigned part)
 {
-    return surveyed_signal(p, in, survey.grid,
-                           static_cast<real_of<T> *>(survey.cells) + number * survey.grid.count);
+    const int64_t rows = survey.room / survey.pitch;
+    whole<T> *const padded = static_cast<whole<T> *>(survey.copy) + number * survey.room;
+#pragma unroll 1
+    for (int below = 0; below < 2; ++below)
+        for_own_points(
+            below ? box{p.y.length, 0, rows, survey.pitch} : box{0, p.x.length, p.y.length, survey.pitch},
+            part, survey.parts, [&](int64_t row, int64_t column) {
+                const int64_t y = padded_source(p.y, p.wraps, rows, row),
+                              x = padded_source(p.x, p.wraps, survey.pitch, column);
+                padded[row * survey.pitch + column] = {y < 0 || x < 0 ? make<T>(0) : *signal.at(y, x)};
+            });
 }
 
-template <class T>
-__global__ void __launch_bounds__(SURVEY_THREADS, 4)
-    survey_kernel(conv_problem p, kept_filters kept, signal_survey survey, const T *in, const T *out)
+DEVICE bool is_in_range(const conv_problem &p, const conv_surveys &surveys, double entry, double tap)
 {
+    return peak_is_in(peak_range_of(&p, double(surveys.signals.room), tap), entry);
+}
+
+/* With `out`, only the range matters. A few entries show that the peak is not too low, and an overflow on the
+ * way spreads to the first output, so the rest need not be read. */
+template <class T>
+__global__ void __launch_bounds__(SURVEY_THREADS, is_single<T> ? 4 : 3)
+    signal_kernel(conv_problem p, conv_surveys surveys, const T *in, const T *out)
+{
+    const plane_survey &survey = surveys.signals;
     for_own_parts(p.signals, survey.parts, [&](int64_t number, unsigned part) {
         const conv_place at = conv_place_of(&p, number, false);
-        const surveyed<T> signal = signal_at(p, survey, in + at.in, number);
-        heights found;
-        if (!out || !shows_its_range(p, kept, survey, at, signal, out, found))
-            found = signal.template survey<CELL_BITS>(cell_share(part, survey.parts));
+        const plane<T> signal = {in + at.in, p.y.in_stride, p.x.in_stride};
+        heights found = {};
+        if (out && finite_test(out[at.out]) == 0) {
+            const double sampled =
+                warp_max(size_of(*signal.at(p.y.length * lane_id() / WARP, p.x.length * lane_id() / WARP)));
+            found.peak = is_in_range(p, surveys, sampled, combined(surveys.filters, at.filter_number).peak)
+                             ? sampled
+                             : 0;
+        }
+        if (survey.copy)
+            fill_margins(p, survey, signal, number, part);
+        if (found.peak == 0)
+            found = survey_part(survey, number, part, signal, false);
         if (threadIdx.x == 0)
             survey.found[number * survey.parts + part] = found;
     });
 }
 
 template <class T>
-DEVICE void round_outputs(const conv_problem &p, T *out, unsigned part, int parts)
-{
-    for (int64_t i = int64_t(part) * SURVEY_THREADS + threadIdx.x; i < p.y.outputs * p.x.outputs;
-         i += int64_t(parts) * SURVEY_THREADS) {
-        T &output = out[i / p.x.outputs * p.y.out_stride + i % p.x.outputs * p.x.out_stride];
-        output = rounded(p, output);
-    }
-}
-
-template <class T>
 __global__ void __launch_bounds__(SURVEY_THREADS, 4)
-    mend_kernel(conv_problem p, kept_filters kept, signal_survey survey, const T *in, T *out)
+    mend_kernel(conv_problem p, conv_surveys surveys, const T *in, T *out)
 {
-    for_own_parts(p.signals, survey.parts, [&](int64_t number, unsigned part) {
+    const int parts = surveys.signals.parts;
+    for_own_parts(p.signals, parts, [&](int64_t number, unsigned part) {
         const conv_place at = conv_place_of(&p, number, false);
-        const heights entries = combined(survey.found, number, survey.parts),
-                      taps = combined(kept.found, at.filter_number, kept.parts);
-        const bool all = !peak_is_in(peak_range_of(&p, survey.points, taps.peak), entries.peak);
-        if (!all && p.integers)
-            return round_outputs(p, out + at.out, part, survey.parts);
+        const heights entries = combined(surveys.signals, number),
+                      taps = combined(surveys.filters, at.filter_number);
+        const bool all = !is_in_range(p, surveys, entries.peak, taps.peak);
+        if constexpr (std::is_same_v<T, double>)
+            if (!all && p.integers)
+                return for_own_points(
+                    {0, 0, p.y.outputs, p.x.outputs}, part, parts, [&](int64_t y, int64_t x) {
+                        double &output = out[at.out + y * p.y.out_stride + x * p.x.out_stride];
+                        output = conv_rounded(output);
+                    });
         const double loud_entry = all ? 0 : loud_size(entries.peak, entries.cliff),
                      loud_tap = all || p.wraps ? 0 : loud_size(taps.peak, taps.cliff);
-        if (!all && loud_entry == 0 && loud_tap == 0)
-            return;
-        surveyed<T> signal = signal_at(p, survey, in + at.in, number),
-                    g = kept_filter<T>(p, kept, at.filter_number);
-        signal.loud = loud_entry, g.loud = loud_tap;
-        mend(p, signal, g, all, cell_grid_of({0, 0, p.y.outputs, p.x.outputs}, CELL_BITS),
-             cell_share(part, survey.parts), out + at.out);
+        if (all || loud_entry > 0 || loud_tap > 0)
+            mend_part<T>(p,
+                         {p,
+                          {in + at.in, p.y.in_stride, p.x.in_stride},
+                          surveys.signals,
+                          number,
+                          loud_entry,
+                          p.y.taps,
+                          p.x.taps},
+                         {p, copy_of<T>(surveys.filters, at.filter_number), surveys.filters, at.filter_number,
+                          loud_tap, p.y.length, p.x.length},
+                         all, part, parts, out + at.out);
     });
 }
 
@@ -112,30 +148,30 @@ void start(void (*kernel)(Parameters...), void *stream, int64_t count, int parts
 
 } // namespace
 
-void launch_keep_filters(void *stream, const conv_problem *p, const kept_filters *kept, const void *filter)
+void launch_filter_survey(void *stream, const conv_problem *p, const plane_survey *survey, const void *filter)
 {
     for_type(p->dtype, [&](auto type) {
         using T = TYPE_OF(type);
-        start(keep_kernel<T>, stream, p->filters, kept->parts, *p, *kept, static_cast<const T *>(filter));
+        start(filter_kernel<T>, stream, p->filters, survey->parts, *p, *survey,
+              static_cast<const T *>(filter));
     });
 }
 
-void launch_survey(void *stream, const conv_problem *p, const kept_filters *kept, const signal_survey *survey,
-                   const void *in, const void *out)
+void launch_signal_survey(void *stream, const conv_problem *p, const conv_surveys *surveys, const void *in,
+                          const void *out)
 {
     for_type(p->dtype, [&](auto type) {
         using T = TYPE_OF(type);
-        start(survey_kernel<T>, stream, p->signals, survey->parts, *p, *kept, *survey,
+        start(signal_kernel<T>, stream, p->signals, surveys->signals.parts, *p, *surveys,
               static_cast<const T *>(in), static_cast<const T *>(out));
     });
 }
 
-void launch_mend(void *stream, const conv_problem *p, const kept_filters *kept, const signal_survey *survey,
-                 const void *in, void *out)
+void launch_mend(void *stream, const conv_problem *p, const conv_surveys *surveys, const void *in, void *out)
 {
     for_type(p->dtype, [&](auto type) {
         using T = TYPE_OF(type);
-        start(mend_kernel<T>, stream, p->signals, survey->parts, *p, *kept, *survey,
+        start(mend_kernel<T>, stream, p->signals, surveys->signals.parts, *p, *surveys,
               static_cast<const T *>(in), static_cast<T *>(out));
     });
 }

@@ -10,24 +10,21 @@ extern "C" {
 
 enum { SURVEY_THREADS = 256 };
 
-/* For each signal in turn: the heights of each of its `parts`, which is a block's share, and the peak of each
- * cell. */
-typedef struct signal_survey {
-    cell_grid grid;
-    int parts;
-    heights *found;
-    void *cells;
-    double points; /* of a transform */
-} signal_survey;
+/* The signals' `pitch` and `room` are those of the transforms. Their copy, if any, is padded as spectral.h
+ * says. */
+typedef struct conv_surveys {
+    plane_survey signals, filters;
+} conv_surveys;
 
-void launch_keep_filters(void *stream, const conv_problem *p, const kept_filters *kept, const void *filter);
+void launch_filter_survey(void *stream, const conv_problem *p, const plane_survey *survey,
+                          const void *filter);
 
-/* `out` is NULL unless every output has every entry in reach. It is then the transforms' result. */
-void launch_survey(void *stream, const conv_problem *p, const kept_filters *kept, const signal_survey *survey,
-                   const void *in, const void *out);
+/* `out` is NULL unless there is no copy and every output has every entry in reach. It is then the transforms'
+ * result. */
+void launch_signal_survey(void *stream, const conv_problem *p, const conv_surveys *surveys, const void *in,
+                          const void *out);
 
-void launch_mend(void *stream, const conv_problem *p, const kept_filters *kept, const signal_survey *survey,
-                 const void *in, void *out);
+void launch_mend(void *stream, const conv_problem *p, const conv_surveys *surveys, const void *in, void *out);
 
 #ifdef __cplusplus
 }

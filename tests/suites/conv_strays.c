@@ -14,6 +14,7 @@ static const signal_spec shapes[] = {
     {.shape = SHAPE(3, 512), .filter = SHAPE(1, 90), .mode = CONV_CIRCULAR, .input = ARRAY_SCATTERED},
     {.shape = SHAPE(3, 1125), .filter = SHAPE(3, 66), .mode = CONV_CIRCULAR, .flags = CONV_CORRELATE},
     {.shape = SHAPE(3, 80), .filter = SHAPE(3, 300), .mode = CONV_FULL, .output = ARRAY_COLUMN_MAJOR},
+    {.shape = SHAPE(3, 20, 3), .filter = SHAPE(1, 30, 3), .last = 2, .mode = CONV_FULL},
     {.shape = SHAPE(3, 70, 90), .filter = SHAPE(1, 9, 10), .last = 2, .mode = CONV_FULL},
     {.shape = SHAPE(3, 60, 75),
      .filter = SHAPE(3, 19, 5),
@@ -43,6 +44,7 @@ static const struct {
               {"all masked but an edge", {{0.03, 1, 1e20}}, false, false},
               {"a stray among zeros", {{0.6, 0, 1}}, true, false},
               {"a region among zeros", {{0.2, 0.6, 1e20}}, true, false},
+              {"a region that ends with the signal", {{0.2, 1, 1e20}}, true, false},
               {"a NaN tap", {{0.9, 0, NAN}}, false, true},
               {"a stray tap", {{0.1, 0, 1e12}}, false, true}};
 
