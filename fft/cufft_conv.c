@@ -8,6 +8,8 @@
 #include "runtime/conv_strays.h"
 #include "runtime/spectral.h"
 
+#include <stdlib.h>
+
 static double cycles(const conv_problem *p, const device_facts *facts)
 {
     const spectral_shape shape = spectral_shape_of(p, &gpu_engine);
@@ -74,6 +76,24 @@ static resla_status set_filter(const conv_solver *solver, device *gpu, const voi
     return spectral_set_filter(solver, gpu, filter, layout_take_rest(&room, 0), workspace);
 }
 
+/* The survey pads contiguous rows as it reads them. Others would waste most of each access, so a pass that
+ * turns its tiles pads them, and the survey reads the result. */
+static void survey_and_pad(const conv_solver *solver, device *gpu, conv_surveys surveys, const void *in,
+                           void *padded)
+{
+    conv_problem p = solver->problem;
+    if (!padded || llabs(p.x.in_stride) <= 1) {
+        surveys.signals.copy = padded;
+        launch_signal_survey(gpu->stream, &p, &surveys, in, NULL);
+        return;
+    }
+    spectral_pad(solver, gpu, in, padded);
+    p.x.in_stride = 1, p.y.in_stride = surveys.signals.pitch;
+    for (int i = 0; i < p.batch_axes; ++i)
+        p.batch[i].in_stride = i ? p.batch[i - 1].in_stride * p.batch[i - 1].length : surveys.signals.room;
+    launch_signal_survey(gpu->stream, &p, &surveys, padded, NULL);
+}
+
 static resla_status run(const conv_solver *solver, device *gpu, const void *in, const void *prepared,
                         void *out, void *workspace)
 {
@@ -82,12 +102,11 @@ static resla_status run(const conv_solver *solver, device *gpu, const void *in, 
     conv_surveys surveys = {take_signals(&room, p, gpu), take_filters(&filters, p, gpu)};
     void *rest = layout_take_rest(&room, 0);
     const resla_array padded = spectral_padded(solver, rest);
-    surveys.signals.copy = padded.data;
     surveys.signals.pitch = padded.shape[0];
     surveys.signals.room = array_count(&padded) / p->signals;
     const bool samples = !padded.data && !p->integers && reaches_all_entries(p);
     if (!samples)
-        launch_signal_survey(gpu->stream, p, &surveys, in, NULL);
+        survey_and_pad(solver, gpu, surveys, in, padded.data);
     TRY(spectral_run_padded(solver, gpu, in, layout_take_rest(&filters, 0), out, rest));
     if (samples)
         launch_signal_survey(gpu->stream, p, &surveys, in, out);

@@ -15,25 +15,25 @@ static double cycles(const conv_problem *problem, const device_facts *facts)
     return host_has_fftw ? 3000 + shape.points * parts * (4 + levels) : INFINITY;
 }
 
-/* The first pieces of the prepared filters. The spectra follow. */
-typedef struct kept_filters {
-    mended_filter *filters;
-    void *taps; /* each g, by rows */
-} kept_filters;
-
-static kept_filters take_filters(layout *room, const conv_problem *p)
+/* The prepared filters are a mended_filter for each, then each g by rows, and then the spectra. */
+static size_t taps_start(const conv_problem *p)
 {
-    kept_filters kept;
-    kept.filters = layout_take(room, 1, p->filters, sizeof *kept.filters);
-    kept.taps = layout_take(room, p->filters, p->y.taps * p->x.taps, resla_dtype_size(p->dtype));
-    return kept;
+    layout room = {NULL, 0};
+    (void)layout_take(&room, 1, p->filters, sizeof(mended_filter));
+    return room.size;
+}
+
+static size_t spectra_start(const conv_problem *p)
+{
+    layout room = {NULL, taps_start(p)};
+    (void)layout_take(&room, p->filters, p->y.taps * p->x.taps, resla_dtype_size(p->dtype));
+    return room.size;
 }
 
 static resla_status create(conv_solver *solver, device *gpu)
 {
     TRY(spectral_create(solver, &host_engine, gpu));
-    layout room = {NULL, 0};
-    (void)take_filters(&room, &solver->problem);
+    layout room = {NULL, spectra_start(&solver->problem)};
     (void)layout_take_rest(&room, solver->prepared_size);
     solver->prepared_size = room.size;
     return RESLA_OK;
@@ -44,37 +44,33 @@ static resla_status set_filter(const conv_solver *solver, device *gpu, const voi
 {
     const conv_problem *p = &solver->problem;
     const int sign = p->flips ? -1 : 1;
-    layout room = {prepared, 0};
-    const kept_filters kept = take_filters(&room, p);
+    void *taps = (char *)prepared + taps_start(p);
     for (int64_t f = 0, at = 0; f < p->filters; ++f) {
         const surveyed given = surveyed_of(p->dtype, filter, conv_first_tap(p, f), p->y.taps, p->x.taps,
                                            sign * p->y.filter_stride, sign * p->x.filter_stride);
         for (int64_t y = 0; y < p->y.taps; ++y)
             for (int64_t x = 0; x < p->x.taps; ++x)
                 for (int part = 0; part <= given.entries.part_stride; ++part)
-                    part_set(kept.taps, given.single, at++,
-                             (part ? sign : 1) * surveyed_part(&given, y, x, part));
-        mended_filter *g = &kept.filters[f];
-        g->taps =
-            surveyed_of(p->dtype, kept.taps, f * p->y.taps * p->x.taps, p->y.taps, p->x.taps, p->x.taps, 1);
+                    part_set(taps, given.single, at++, (part ? sign : 1) * surveyed_part(&given, y, x, part));
+        mended_filter *g = (mended_filter *)prepared + f;
+        g->taps = surveyed_of(p->dtype, taps, f * p->y.taps * p->x.taps, p->y.taps, p->x.taps, p->x.taps, 1);
         g->spoils_ends = filter_spoils_ends(p, &g->taps, &g->peak);
     }
-    return spectral_set_filter(solver, gpu, filter, layout_take_rest(&room, 0), workspace);
+    return spectral_set_filter(solver, gpu, filter, (char *)prepared + spectra_start(p), workspace);
 }
 
 static resla_status run(const conv_solver *solver, device *gpu, const void *in, const void *prepared,
                         void *out, void *workspace)
 {
     const conv_problem *p = &solver->problem;
-    layout room = {(char *)prepared, 0};
-    const kept_filters kept = take_filters(&room, p);
-    resla_status status = spectral_run(solver, gpu, in, layout_take_rest(&room, 0), out, workspace);
+    resla_status status =
+        spectral_run(solver, gpu, in, (const char *)prepared + spectra_start(p), out, workspace);
     mender again = {.whole = solver};
     for (int64_t s = 0; s < p->signals && status == RESLA_OK; ++s) {
         const conv_place at = conv_place_of(p, s, false);
         const surveyed signal =
             surveyed_of(p->dtype, in, at.in, p->y.length, p->x.length, p->y.in_stride, p->x.in_stride);
-        status = mend_signal(&again, gpu, &signal, &kept.filters[at.filter_number],
+        status = mend_signal(&again, gpu, &signal, (const mended_filter *)prepared + at.filter_number,
                              (char *)out + at.out * (int64_t)resla_dtype_size(p->dtype));
     }
     mender_destroy(&again, gpu);

@@ -186,7 +186,7 @@ static void copy_along(const engine *on, device *gpu, resla_array a, int axis, i
 
 /* Then along each axis in turn: zeros, between what a periodic input has after its end and before its start.
  */
-static void pad(const conv_solver *solver, device *gpu, const void *in, void *padded)
+void spectral_pad(const conv_solver *solver, device *gpu, const void *in, void *padded)
 {
     const spectral *s = solver->state;
     const resla_array given = array_at(s->given.in, in);
@@ -216,7 +216,7 @@ resla_status spectral_run(const conv_solver *solver, device *gpu, const void *in
 {
     void *padded = spectral_padded(solver, workspace).data;
     if (padded)
-        pad(solver, gpu, in, padded);
+        spectral_pad(solver, gpu, in, padded);
     return spectral_run_padded(solver, gpu, in, prepared, out, workspace);
 }
 

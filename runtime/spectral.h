@@ -22,11 +22,12 @@ resla_status spectral_run(const conv_solver *solver, device *gpu, const void *in
                           void *out, void *workspace);
 void spectral_destroy(conv_solver *solver, device *gpu);
 
-/* For a back end that pads the signals itself: where they go, dense, or a NULL pointer if they need no
- * padding; and the rest of spectral_run. Along an axis the entries are followed by zeros. If the input is
+/* spectral_run in steps, for a back end that may pad the signals itself. They go to a dense array, whose
+ * pointer is NULL if they need no padding. Along an axis the entries are followed by zeros. If the input is
  * periodic, those begin with the `offset` entries after its end, and end with the taps - 1 - offset before
  * its start. */
 resla_array spectral_padded(const conv_solver *solver, void *workspace);
+void spectral_pad(const conv_solver *solver, device *gpu, const void *in, void *padded);
 resla_status spectral_run_padded(const conv_solver *solver, device *gpu, const void *in, const void *prepared,
                                  void *out, void *workspace);
 

@@ -1,12 +1,16 @@
-/* The engine's `lift` and `lower`. A thread owns an item, and most are settled by one entry. The whole block
- * works on any that is not. */
+/* The engine's `lift` and `lower`. A thread owns an item, and most are settled by one entry. Any other is the
+ * work of a group: the thread's warp if items are short, and otherwise its block. */
 #include "fft/kernels/passes.cuh"
 
 namespace
 {
 
-/* An item is first sampled at SAMPLES places. A block that reads one checks after each BURST a thread. */
-constexpr int THREADS = 512, SAMPLES = 4, BURST = 8;
+/* An item is first sampled at SAMPLES places. A group that reads one checks after each BURST entries a
+ * thread. */
+constexpr int THREADS = 512, SAMPLES = 4, BURST = 4;
+
+/* Items of length <= MAX_SHORT are short. */
+constexpr int MAX_SHORT = 4096;
 
 struct items {
     pairing batch, points;
@@ -14,11 +18,25 @@ struct items {
     int each; /* for a block */
 };
 
-/* Calls `with` in the whole block for each of the block's items that `picks`. */
+struct group {
+    int size, rank;
+
+    DEVICE explicit group(const items &all)
+        : size(all.length <= MAX_SHORT ? WARP : THREADS), rank(threadIdx.x % size)
+    {
+    }
+    DEVICE bool any(bool own) const
+    {
+        return size == WARP ? __any_sync(ALL_LANES, own) : __syncthreads_or(own);
+    }
+};
+
+/* Calls `with` in a whole group for each of the block's items that `picks`. */
 template <class Picks, class With>
 DEVICE void for_picked_items(const items &all, Picks picks, With with)
 {
     __shared__ bool picked[THREADS];
+    const int groups = THREADS / group(all).size;
     for (int64_t first = int64_t(blockIdx.x) * all.each; first < all.count;
          first += int64_t(gridDim.x) * all.each) {
         const int count = int(min(int64_t(all.each), all.count - first));
@@ -27,9 +45,9 @@ DEVICE void for_picked_items(const items &all, Picks picks, With with)
             continue;
         picked[threadIdx.x] = own;
         __syncthreads();
-        for (int i = 0; i < count; ++i)
+        for (int i = threadIdx.x / group(all).size; i < count; i += groups)
             if (picked[i])
-                with(first + i);
+                with(first + i, group(all));
     }
 }
 
@@ -59,23 +77,23 @@ __global__ void __launch_bounds__(THREADS)
                 return false;
         return true;
     };
-    for_picked_items(all, picks, [&](int64_t item) {
+    for_picked_items(all, picks, [&](int64_t item, group own) {
         const offsets start(all, item);
         bool large = false, any = false;
-        for (int64_t first = 0; first < all.length && !large; first += THREADS * BURST) {
+        for (int64_t first = 0; first < all.length && !large; first += own.size * BURST) {
 #pragma unroll
             for (int i = 0; i < BURST; ++i) {
-                const From x = from[start.at(all, min(first + i * THREADS + threadIdx.x, all.length - 1)).in];
+                const From x = from[start.at(all, min(first + i * own.size + own.rank, all.length - 1)).in];
                 large |= is_large(x);
                 any |= re(x) != 0 || im(x) != 0;
             }
-            large = __syncthreads_or(large);
+            large = own.any(large);
         }
-        if (large || !__syncthreads_or(any))
+        if (large || !own.any(any))
             return;
-        if (threadIdx.x == 0)
+        if (own.rank == 0)
             lifted[item] = true;
-        for (int64_t point = threadIdx.x; point < all.length; point += THREADS) {
+        for (int64_t point = own.rank; point < all.length; point += own.size) {
             const offsets entry = start.at(all, point);
             to[entry.out] = convert<To>(from[entry.in] * factor);
         }
@@ -88,9 +106,9 @@ __global__ void __launch_bounds__(THREADS)
 {
     for_picked_items(
         all, [&](int64_t item) { return lifted[item]; },
-        [&](int64_t item) {
+        [&](int64_t item, group own) {
             const offsets start(all, item);
-            for (int64_t point = threadIdx.x; point < all.length; point += THREADS) {
+            for (int64_t point = own.rank; point < all.length; point += own.size) {
                 T &entry = data[start.at(all, point).out];
                 entry = entry * factor;
             }

@@ -7,14 +7,6 @@
 namespace
 {
 
-/* Calls `with(number, part)` for the block's share of `count` planes. */
-template <class F>
-DEVICE void for_own_parts(int64_t count, int parts, F with)
-{
-    for (int64_t number = blockIdx.x / parts; number < count; number += gridDim.x / parts)
-        with(number, blockIdx.x % parts);
-}
-
 /* Calls `with(y, x)` for the thread's share of a box. */
 template <class F>
 DEVICE void for_own_points(box b, unsigned part, int parts, F with)
@@ -39,13 +31,13 @@ DEVICE heights combined(const plane_survey &survey, int64_t number)
 
 template <class T>
 __global__ void __launch_bounds__(SURVEY_THREADS)
-    filter_kernel(conv_problem p, plane_survey survey, const T *filters)
+    filter_kernel(int64_t first, conv_problem p, plane_survey survey, const T *filters)
 {
-    for_own_parts(p.filters, survey.parts, [&](int64_t number, unsigned part) {
-        const heights found = survey_part(survey, number, part, given_filter(p, filters, number), p.flips);
-        if (threadIdx.x == 0)
-            survey.found[number * survey.parts + part] = found;
-    });
+    const int64_t number = first + blockIdx.x / survey.parts;
+    const unsigned part = blockIdx.x % survey.parts;
+    const heights found = survey_part(survey, number, part, given_filter(p, filters, number), p.flips);
+    if (threadIdx.x == 0)
+        survey.found[number * survey.parts + part] = found;
 }
 
 /* The entry that belongs at a place along a padded axis, or a negative number for a zero. */
@@ -82,68 +74,64 @@ DEVICE bool is_in_range(const conv_problem &p, const conv_surveys &surveys, doub
  * way spreads to the first output, so the rest need not be read. */
 template <class T>
 __global__ void __launch_bounds__(SURVEY_THREADS, is_single<T> ? 4 : 3)
-    signal_kernel(conv_problem p, conv_surveys surveys, const T *in, const T *out)
+    signal_kernel(int64_t first, conv_problem p, conv_surveys surveys, const T *in, const T *out)
 {
     const plane_survey &survey = surveys.signals;
-    for_own_parts(p.signals, survey.parts, [&](int64_t number, unsigned part) {
-        const conv_place at = conv_place_of(&p, number, false);
-        const plane<T> signal = {in + at.in, p.y.in_stride, p.x.in_stride};
-        heights found = {};
-        if (out && finite_test(out[at.out]) == 0) {
-            const double sampled =
-                warp_max(size_of(*signal.at(p.y.length * lane_id() / WARP, p.x.length * lane_id() / WARP)));
-            found.peak = is_in_range(p, surveys, sampled, combined(surveys.filters, at.filter_number).peak)
-                             ? sampled
-                             : 0;
-        }
-        if (survey.copy)
-            fill_margins(p, survey, signal, number, part);
-        if (found.peak == 0)
-            found = survey_part(survey, number, part, signal, false);
-        if (threadIdx.x == 0)
-            survey.found[number * survey.parts + part] = found;
-    });
+    const int64_t number = first + blockIdx.x / survey.parts;
+    const unsigned part = blockIdx.x % survey.parts;
+    const conv_place at = conv_place_of(&p, number, false);
+    const plane<T> signal = {in + at.in, p.y.in_stride, p.x.in_stride};
+    heights found = {};
+    if (out && finite_test(out[at.out]) == 0) {
+        const double sampled =
+            warp_max(size_of(*signal.at(p.y.length * lane_id() / WARP, p.x.length * lane_id() / WARP)));
+        found.peak =
+            is_in_range(p, surveys, sampled, combined(surveys.filters, at.filter_number).peak) ? sampled : 0;
+    }
+    if (survey.copy)
+        fill_margins(p, survey, signal, number, part);
+    if (found.peak == 0)
+        found = survey_part(survey, number, part, signal, false);
+    if (threadIdx.x == 0)
+        survey.found[number * survey.parts + part] = found;
 }
 
 template <class T>
 __global__ void __launch_bounds__(SURVEY_THREADS, 4)
-    mend_kernel(conv_problem p, conv_surveys surveys, const T *in, T *out)
+    mend_kernel(int64_t first, conv_problem p, conv_surveys surveys, const T *in, T *out)
 {
     const int parts = surveys.signals.parts;
-    for_own_parts(p.signals, parts, [&](int64_t number, unsigned part) {
-        const conv_place at = conv_place_of(&p, number, false);
-        const heights entries = combined(surveys.signals, number),
-                      taps = combined(surveys.filters, at.filter_number);
-        const bool all = !is_in_range(p, surveys, entries.peak, taps.peak);
-        if constexpr (std::is_same_v<T, double>)
-            if (!all && p.integers)
-                return for_own_points(
-                    {0, 0, p.y.outputs, p.x.outputs}, part, parts, [&](int64_t y, int64_t x) {
-                        double &output = out[at.out + y * p.y.out_stride + x * p.x.out_stride];
-                        output = conv_rounded(output);
-                    });
-        const double loud_entry = all ? 0 : loud_size(entries.peak, entries.cliff),
-                     loud_tap = all || p.wraps ? 0 : loud_size(taps.peak, taps.cliff);
-        if (all || loud_entry > 0 || loud_tap > 0)
-            mend_part<T>(p,
-                         {p,
-                          {in + at.in, p.y.in_stride, p.x.in_stride},
-                          surveys.signals,
-                          number,
-                          loud_entry,
-                          p.y.taps,
-                          p.x.taps},
-                         {p, copy_of<T>(surveys.filters, at.filter_number), surveys.filters, at.filter_number,
-                          loud_tap, p.y.length, p.x.length},
-                         all, part, parts, out + at.out);
-    });
+    const int64_t number = first + blockIdx.x / parts;
+    const unsigned part = blockIdx.x % parts;
+    const conv_place at = conv_place_of(&p, number, false);
+    const heights entries = combined(surveys.signals, number),
+                  taps = combined(surveys.filters, at.filter_number);
+    const bool all = !is_in_range(p, surveys, entries.peak, taps.peak);
+    if constexpr (std::is_same_v<T, double>)
+        if (!all && p.integers)
+            return for_own_points({0, 0, p.y.outputs, p.x.outputs}, part, parts, [&](int64_t y, int64_t x) {
+                double &output = out[at.out + y * p.y.out_stride + x * p.x.out_stride];
+                output = conv_rounded(output);
+            });
+    const double loud_entry = all ? 0 : loud_size(entries.peak, entries.cliff),
+                 loud_tap = all || p.wraps ? 0 : loud_size(taps.peak, taps.cliff);
+    if (!all && loud_entry == 0 && loud_tap == 0)
+        return;
+    const operand<T> signal(p, {in + at.in, p.y.in_stride, p.x.in_stride}, surveys.signals, number,
+                            loud_entry, p.y.taps, p.x.taps);
+    const operand<T> g(p, copy_of<T>(surveys.filters, at.filter_number), surveys.filters, at.filter_number,
+                       loud_tap, p.y.length, p.x.length);
+    mend_part(p, signal, g, all, part, parts, out + at.out);
 }
 
+/* A kernel is told the first of the planes that its grid covers. */
 template <class... Parameters>
-void start(void (*kernel)(Parameters...), void *stream, int64_t count, int parts,
+void start(void (*kernel)(int64_t, Parameters...), void *stream, int64_t count, int parts,
            typename type_is<Parameters>::type... given)
 {
-    launch_on(stream, kernel, min64(count, INT32_MAX / parts) * parts, SURVEY_THREADS, 0, given...);
+    const int64_t most = INT32_MAX / parts;
+    for (int64_t first = 0; first < count; first += most)
+        launch_on(stream, kernel, min64(count - first, most) * parts, SURVEY_THREADS, 0, first, given...);
 }
 
 } // namespace

@@ -76,15 +76,17 @@ DEVICE heights survey_part(const plane_survey &survey, int64_t number, unsigned 
     for (unsigned i = part * warp_count() + warp_id(); i < grid.count; i += survey.parts * warp_count()) {
         const box cell = cell_of(grid, i);
         const int last_row = int(cell.bottom - cell.top) - 1, last_column = int(cell.right - cell.left) - 1;
-        const auto y = [&](int k) { return min((lane_id() + k * WARP) >> grid.x_bits, last_row); };
-        const auto x = [&](int k) {
-            return min((lane_id() + k * WARP) & ((1 << grid.x_bits) - 1), last_column);
+        /* A thread's entries follow each other down a column, or along the cell's one row. */
+        const bool down = grid.y_bits;
+        const int column = down ? min(lane_id() & ((1 << grid.x_bits) - 1), last_column) : 0;
+        const auto place = [&](int k) {
+            return min((lane_id() + k * WARP) >> (down ? grid.x_bits : 0), down ? last_row : last_column);
         };
         const plane<T> own = {entries.at(cell.top, cell.left), entries.y_stride, entries.x_stride};
         T held[EACH];
 #pragma unroll
         for (int k = 0; k < EACH; ++k)
-            held[k] = *own.at(y(k), x(k));
+            held[k] = own.at(0, column)[place(k) * (down ? own.y_stride : own.x_stride)];
         const R beside =
             size_of(*own.at(min(lane_id() / 2, last_row),
                             lane_id() % 2 ? last_column + (cell.right < grid.width) : -(cell.left > 0)));
@@ -100,7 +102,8 @@ DEVICE heights survey_part(const plane_survey &survey, int64_t number, unsigned 
                                    cell.top * survey.pitch + cell.left;
 #pragma unroll
             for (int k = 0; k < EACH; ++k)
-                copy[y(k) * survey.pitch + x(k)] = {conjugates ? conjugate(held[k]) : held[k]};
+                copy[column + place(k) * (down ? survey.pitch : 1)] = {conjugates ? conjugate(held[k])
+                                                                                  : held[k]};
         }
         largest = warp_max(test == 0 ? largest : R(INFINITY));
         const R highest = warp_max(larger(largest, beside));

@@ -10,7 +10,11 @@
 /* Several windows, one, and part of one; a filter for each signal; and a filter longer than its signal. */
 static const signal_spec shapes[] = {
     {.shape = SHAPE(3, 3000), .filter = SHAPE(1, 101), .mode = CONV_SAME},
-    {.shape = SHAPE(3, 700), .filter = SHAPE(3, 70), .mode = CONV_FULL, .flags = CONV_CORRELATE},
+    {.shape = SHAPE(3, 700),
+     .filter = SHAPE(3, 70),
+     .mode = CONV_FULL,
+     .flags = CONV_CORRELATE,
+     .input = ARRAY_INTERLEAVED},
     {.shape = SHAPE(3, 512), .filter = SHAPE(1, 90), .mode = CONV_CIRCULAR, .input = ARRAY_SCATTERED},
     {.shape = SHAPE(3, 1125), .filter = SHAPE(3, 66), .mode = CONV_CIRCULAR, .flags = CONV_CORRELATE},
     {.shape = SHAPE(3, 80), .filter = SHAPE(3, 300), .mode = CONV_FULL, .output = ARRAY_COLUMN_MAJOR},

@@ -61,7 +61,7 @@ START_TEST(real_items_do_not_mix)
 END_TEST
 
 static const signal_spec scaled_cases[] = {
-    {.shape = SHAPE(5, 4096)},
+    {.shape = SHAPE(5, 8192)},
     {.shape = SHAPE(5, 1024), .place = IN_PADDED_PLACE},
     {.shape = SHAPE(5, 32, 35), .last = 2, .input = ARRAY_SCATTERED, .output = ARRAY_COLUMN_MAJOR},
     {.shape = SHAPE(5, 1009), .on_host = ON_HOST_ALL}};

@@ -66,15 +66,21 @@ def _filter(in1: Array, in2: Array, mode: Mode, method: Method, axes: Axes, corr
     lengths, shape = _shapes(a, taps, mode, along)
     out = place.empty(shape, dtype)
     signal, kernel, result = map(place.export, (place.library.broadcast_to(a, lengths), taps, out))
-    context_for(place).convolve(place.stream(), signal, kernel, result, along, _MODES[mode], correlating, integers, method)
+    context_for(place).convolve(
+        place.stream(), signal, kernel, result, along, _MODES[mode], correlating, integers, method
+    )
     return out
 
 
-def convolve(in1: Array, in2: Array, mode: Mode = "full", method: Method = "auto", *, axes: Axes = None) -> Array:
+def convolve(
+    in1: Array, in2: Array, mode: Mode = "full", method: Method = "auto", *, axes: Axes = None
+) -> Array:
     """As scipy.signal.convolve, along one or two `axes`, by default all. The other axes broadcast."""
     return _filter(in1, in2, mode, method, axes, correlating=False)
 
 
-def correlate(in1: Array, in2: Array, mode: Mode = "full", method: Method = "auto", *, axes: Axes = None) -> Array:
+def correlate(
+    in1: Array, in2: Array, mode: Mode = "full", method: Method = "auto", *, axes: Axes = None
+) -> Array:
     """As scipy.signal.correlate, with `axes` as in convolve."""
     return _filter(in1, in2, mode, method, axes, correlating=True)
