@@ -77,16 +77,20 @@ static __global__ void __launch_bounds__(MAX_KEEPING_THREADS, is_single<T> ? 2 :
     }
     const heights found =
         survey_part(prepared.survey, blockIdx.x, 0, given_filter(p, filters, blockIdx.x), p.flips);
-    const double loud = p.wraps || p.integers ? 0 : loud_size(found.peak, found.cliff);
+    const double loud = p.wraps || p.integers || isinf(found.peak) ? 0 : loud_size(found.peak, found.cliff);
     const int2 tap = loud > 0 ? middle_loud_tap(p, copy_of<T>(prepared.survey, blockIdx.x), loud) : int2{};
     if (threadIdx.x > 0)
         return;
     const peak_range range = peak_range_of(&p, 1 << bits, found.peak);
-    const bool always_used = uses_tap(p.y, 0, tap.y) && uses_tap(p.y, p.y.outputs - 1, tap.y) &&
-                             uses_tap(p.x, 0, tap.x) && uses_tap(p.x, p.x.outputs - 1, tap.x);
+    const auto is_always_used = [](const conv_axis &axis, int at) {
+        return nearest_tap(axis, 0, at) == at && nearest_tap(axis, axis.outputs - 1, at) == at;
+    };
     prepared.limits[blockIdx.x] = {word_of(magnitude(R(range.least))),
-                                   range.most < 0 ? 0 : word_of(magnitude(R(range.most))), tap.y, tap.x,
-                                   loud > 0 && !always_used};
+                                   range.most < 0 ? 0 : word_of(magnitude(R(range.most))),
+                                   tap.y,
+                                   tap.x,
+                                   loud > 0 && !(is_always_used(p.y, tap.y) && is_always_used(p.x, tap.x)),
+                                   loud};
 }
 
 /* A thread's points in one window. They share a column, unless the window is a row, and lie STEP apart on the

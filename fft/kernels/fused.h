@@ -54,11 +54,12 @@ static inline int64_t fused_twiddles(const windows *w)
 }
 
 /* What a window needs to know of its filter: peak_range_of it, as leading words of the data's precision; and,
- * if the filter has a cliff, a loud tap and whether some output does not use it. */
+ * if the filter has a cliff, a loud tap, whether some output does not use it, and loud_size. */
 typedef struct filter_limits {
     unsigned least, beyond; /* least <= peak < beyond */
     int loud_y, loud_x;
     bool spoils_ends;
+    double loud;
 } filter_limits;
 
 /* The pieces of the prepared filters. */

@@ -44,6 +44,7 @@ struct operand {
     /* The louder of `found` and the entries in a box that lies within the plane. */
     DEVICE loudness search(box b, loudness found) const
     {
+        constexpr int BURST = 8;
         const unsigned left = unsigned(b.left >> grid.x_bits), right = unsigned((b.right - 1) >> grid.x_bits);
         for (unsigned row = unsigned(b.top >> grid.y_bits); row <= (b.bottom - 1) >> grid.y_bits; ++row)
             for (unsigned i = row * grid.across + left; i <= row * grid.across + right && found < LOUD; ++i) {
@@ -54,13 +55,16 @@ struct operand {
                 const int rows = int(part.bottom - part.top), columns = int(part.right - part.left);
                 if (rows == cell.bottom - cell.top && columns == cell.right - cell.left)
                     found = most;
-                for (int y = 0; y < rows && found < most; ++y) {
-                    const T *const line = entries.at(part.top + y, part.left);
-                    R peak = 0;
-                    for (int x = 0; x < columns; ++x)
-                        peak = larger(peak, size_of(line[x * entries.x_stride]));
-                    found = loudness(max(found, loudness_of(peak)));
-                }
+                for (int y = 0; y < rows && found < most; ++y)
+                    for (int first = 0; first < columns && found < most; first += BURST) {
+                        const T *const line = entries.at(part.top + y, part.left);
+                        R peak = 0;
+#pragma unroll
+                        for (int x = 0; x < BURST; ++x)
+                            peak =
+                                larger(peak, size_of(line[min(first + x, columns - 1) * entries.x_stride]));
+                        found = loudness(max(found, loudness_of(peak)));
+                    }
             }
         return found;
     }

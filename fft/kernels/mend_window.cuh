@@ -87,9 +87,18 @@ struct bitmap {
     }
 };
 
-DEVICE bool uses_tap(const conv_axis &axis, int64_t output, int tap)
+/* Of the taps that an output uses along an axis, the nearest to this one. */
+DEVICE int64_t nearest_tap(const conv_axis &axis, int64_t output, int64_t tap)
 {
-    return output + axis.offset - tap >= 0 && output + axis.offset - tap < axis.length;
+    return max(min(tap, output + axis.offset), output + axis.offset + 1 - axis.length);
+}
+
+/* Only one tap is tried, so this may say no in error. */
+template <class T>
+DEVICE bool has_loud_tap(const conv_problem &p, plane<T> g, const filter_limits &limits, int64_t y, int64_t x)
+{
+    return size_of(*g.at(nearest_tap(p.y, y, limits.loud_y), nearest_tap(p.x, x, limits.loud_x))) >=
+           real_of<T>(limits.loud);
 }
 
 /* `peak` is the transform's, or negative if that was out of range. For a whole block. */
@@ -117,9 +126,8 @@ DEVICE void mend_window(const conv_problem &p, plane<T> in, plane<T> g, const fi
         if (kept == ~0U && !spoils_ends)
             continue;
         const int64_t y = outputs.top + i / pitch, x = outputs.left + i % pitch * WARP + lane_id();
-        const bool has_loud_tap =
-            !spoils_ends || (uses_tap(p.y, y, limits.loud_y) && uses_tap(p.x, x, limits.loud_x));
-        if (x < outputs.right && !(kept >> lane_id() & 1 && has_loud_tap))
+        if (x < outputs.right &&
+            !(kept >> lane_id() & 1 && (!spoils_ends || has_loud_tap(p, g, limits, y, x))))
             out[y * p.y.out_stride + x * p.x.out_stride] =
                 own.nonzero >> lane_id() & 1 ? summed(p, in, g, y, x) : make<T>(0);
     }

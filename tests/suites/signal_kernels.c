@@ -32,10 +32,27 @@ START_TEST(one_pass_convolutions)
 }
 END_TEST
 
+/* The kernels that mend outputs, in the same shapes. */
+START_TEST(convolutions_of_a_step)
+{
+    signal_call c = signal_new(dtype_of(_i), one_pass_cases[_i / DTYPES]);
+    tensor in = tensor_padded(&c.in_values, c.spec.shape);
+    for (int64_t i = 0; i < extents_size(&in.shape) / 2; i++)
+        in.at[i] *= i < extents_size(&in.shape) / 4 ? 0 : 1e-9;
+    signal_load(&c, &in, NULL);
+    signal_verify(&c, signal_compute(&c));
+    c.spec.method = "cufft";
+    signal_verify(&c, signal_compute(&c));
+    tensor_free(&in);
+    signal_free(&c);
+}
+END_TEST
+
 void add_signal_kernel_tests(Suite *suite)
 {
     if (!on_gpu())
         return;
     add_test(suite, signal_routes, route_count());
     add_test(suite, one_pass_convolutions, DTYPES * COUNT(one_pass_cases));
+    add_test(suite, convolutions_of_a_step, DTYPES * COUNT(one_pass_cases));
 }
