@@ -29,7 +29,7 @@ static double cycles(const conv_problem *p, const device_facts *facts)
 {
     (void)facts;
     const double rows = (double)p->y.outputs * (double)min64(p->y.taps, p->y.length);
-    const double products = (double)p->x.taps * (8 + 0.5 * (double)min64(p->x.outputs, p->x.length));
+    const double products = (double)p->x.taps * (8 + 0.8 * (double)min64(p->x.outputs, p->x.length));
     const double entries = (double)(p->y.length * p->x.length + p->y.outputs * p->x.outputs);
     return (double)p->signals * parts_of(p) * (rows * products * parts_of(p) + 2 * entries);
 }

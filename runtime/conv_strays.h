@@ -7,9 +7,9 @@
  *     entries   1 1 1 1 1 1 1 1e20 1 1 1 1 1 1 1 0 0 0 0 0 0 0 0
  *     outputs   redone     |  kept  |  redone       |  zero
  *
- * Where a cliff is loud, an output is kept only if it has a loud entry in reach. The
- * same goes for the taps, of which the outputs near the ends of the input use only some. Data that fades
- * smoothly has no cliff. An entry's size is the larger magnitude of its parts. */
+ * Where a cliff is loud, an output is kept only if it has a loud entry in reach. The same goes for the taps,
+ * of which the outputs near the ends of the input use only some. Data that fades smoothly has no cliff. An
+ * entry's size is the larger magnitude of its parts. */
 #ifndef RESLA_RUNTIME_CONV_STRAYS_H
 #define RESLA_RUNTIME_CONV_STRAYS_H
 

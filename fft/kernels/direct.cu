@@ -98,45 +98,6 @@ DEVICE bool is_inexact(const double *tile, int entries, const double *filter, in
     return __syncthreads_or(peak * weight >= CONV_EXACT_SUMS);
 }
 
-/* A block's tile: its signal, and its first output. */
-template <class T>
-struct tile_place : item {
-    int64_t top, left;
-
-    DEVICE tile_place(const conv_problem &p, const tiling &t, unsigned number)
-        : item(p, number, unsigned(t.tiles))
-    {
-        const unsigned row = piece / unsigned(t.across);
-        top = int64_t(row) * t.height;
-        left = int64_t(piece - row * unsigned(t.across)) * (t.width * run_of<T>::SIZE);
-    }
-};
-
-/* Makes again the block's outputs that are not finite, or all if they may be inexact. For a whole block. */
-template <class T>
-DEVICE void redo_tile(const conv_problem &p, const tiling &t, const T *in, const T *prepared, const T *tile,
-                      T *out)
-{
-    /* Hidden from the compiler, which would otherwise keep the tile's place in registers through the sums. */
-    unsigned number = blockIdx.x;
-    asm volatile("" : "+r"(number));
-    const tile_place<T> own(p, t, number);
-    const int width = t.width * run_of<T>::SIZE, filter_width = t.filter_width * run_of<T>::SIZE;
-    bool inexact = false;
-    if constexpr (std::is_same_v<T, double>)
-        inexact = p.integers &&
-                  is_inexact(tile, t.held_rows * t.held_width * run_of<T>::SIZE,
-                             prepared + own.filter * p.y.taps * filter_width, int(p.y.taps) * filter_width);
-#pragma unroll 1
-    for (int at = threadIdx.x; at < t.height * width && (inexact || !p.integers); at += blockDim.x) {
-        const int64_t y = own.top + at / width, x = own.left + at % width;
-        T *const to = out + own.out + y * p.y.out_stride + x * p.x.out_stride;
-        if (y < p.y.outputs && x < p.x.outputs && (inexact || finite_test(*to) != 0))
-            *to = summed<T>(p, {in + own.in, p.y.in_stride, p.x.in_stride},
-                            prepared_filter(p, prepared, filter_width, own.filter), y, x);
-    }
-}
-
 /* A running sum of n like products errs by up to n / 4 eps. One of more than the first many is made in runs
  * of about the second many taps. */
 constexpr int MOST_PRODUCTS = 64, RUN_TAPS = 24;
@@ -147,8 +108,10 @@ static __global__ void __launch_bounds__(DIRECT_MOST_THREADS, IN_RUNS ? 3 : 4)
 {
     using P = run_of<T>;
     extern __shared__ double2 tile_memory[];
-    const tile_place<T> own(p, t, blockIdx.x);
-    const int64_t top = own.top, left = own.left;
+    const item own(p, blockIdx.x, unsigned(t.tiles));
+    const unsigned tile_row = own.piece / unsigned(t.across);
+    const int64_t top = int64_t(tile_row) * t.height,
+                  left = int64_t(own.piece - tile_row * unsigned(t.across)) * (t.width * P::SIZE);
     T *const tile = reinterpret_cast<T *>(tile_memory);
     if (!is_complex<T> || uintptr_t(in) % sizeof(T) == 0)
         hold_tile<T>(p, t, in + own.in, top, left, tile);
@@ -218,15 +181,15 @@ static __global__ void __launch_bounds__(DIRECT_MOST_THREADS, IN_RUNS ? 3 : 4)
 
     real_of<T> test = 0;
 #pragma unroll
-    for (int at = 0; at < DIRECT_GROUPS * P::SIZE; ++at)
-        test = finite_test((IN_RUNS ? earlier : sums)[at / P::SIZE].at[at % P::SIZE], test);
-#pragma unroll
     for (int g = 0; g < DIRECT_GROUPS; ++g) {
         const int64_t y = top + row + g * down, x = left + (lane + g * along) * P::SIZE;
         T *const to = out + own.out + y * p.y.out_stride + x * p.x.out_stride;
         const P &made = IN_RUNS ? earlier[g] : sums[g];
         if (y >= p.y.outputs)
             break;
+#pragma unroll
+        for (int e = 0; e < P::SIZE; ++e)
+            test = finite_test(made.at[e], test);
         if (p.x.out_stride == 1 && x + P::SIZE <= p.x.outputs && uintptr_t(to) % sizeof(P) == 0) {
             *reinterpret_cast<P *>(to) = made;
             continue;
@@ -236,8 +199,24 @@ static __global__ void __launch_bounds__(DIRECT_MOST_THREADS, IN_RUNS ? 3 : 4)
             if (x + e < p.x.outputs)
                 to[e * p.x.out_stride] = made.at[e];
     }
-    if (__syncthreads_or(test != 0 || p.integers))
-        redo_tile(p, t, in, reinterpret_cast<const T *>(prepared), tile, out);
+
+    const int width = t.filter_width * P::SIZE;
+    const T *const reversed = reinterpret_cast<const T *>(prepared) + own.filter * p.y.taps * width;
+    bool inexact = false;
+    if constexpr (std::is_same_v<T, double>)
+        inexact = p.integers &&
+                  is_inexact(tile, t.held_rows * t.held_width * P::SIZE, reversed, int(p.y.taps) * width);
+    if (test == 0 && !inexact)
+        return;
+#pragma unroll 1
+    for (int at = 0; at < DIRECT_GROUPS * P::SIZE; ++at) {
+        const int g = at / P::SIZE;
+        const int64_t y = top + row + g * down, x = left + (lane + g * along) * P::SIZE + at % P::SIZE;
+        T *const to = out + own.out + y * p.y.out_stride + x * p.x.out_stride;
+        if (y < p.y.outputs && x < p.x.outputs && (inexact || finite_test(*to) != 0))
+            *to = summed<T>(p, {in + own.in, p.y.in_stride, p.x.in_stride},
+                            prepared_filter(p, reversed, width, 0), y, x);
+    }
 }
 
 void launch_direct_filter(void *stream, const conv_problem *p, const tiling *t, const void *filter,
