@@ -57,26 +57,38 @@ static resla_status solve_and_run(task *t, void (*recipe)(site *, const resla_ma
     return task_run(t);
 }
 
-/* NumPy's max(m, n) epsilons would drop real values of long single-precision data, and all of them from 2^23
- * rows. So there it stops at the SVD's error bound, with a little more for LAPACK's noise, which grows with
- * the length. */
-static double default_cutoff(const resla_matrix *a)
+/* NumPy works in double whatever the type, with these shares of the largest value for pinv and for lstsq. */
+static const double numpy_pinv_cutoff = 1e-15;
+
+static double numpy_cutoff(const resla_matrix *a)
+{
+    return (double)max64(a->rows, a->cols) * DBL_EPSILON;
+}
+
+/* The level up to which the SVD's rounding may have made a value. max(m, n) epsilons would take in real
+ * values of long single-precision data, and all of them from 2^23 rows. So there it stops at the SVD's error
+ * bound, with a little more for LAPACK's noise, which grows with the length. */
+static double noise_cutoff(const resla_matrix *a)
 {
     const double length = (double)max64(a->rows, a->cols),
                  noise = 50 + 20 * sqrt((double)short_side(a)) + sqrt(length) / 8;
-    return dtype_is_single(a->dtype) ? fmin(length, noise) * FLT_EPSILON : length * DBL_EPSILON;
+    return dtype_is_single(a->dtype) ? fmin(length, noise) * FLT_EPSILON : numpy_cutoff(a);
 }
 
-/* The values must be seen before they are cut, so the rules move from the SVD to a pass of their own. */
-static resla_status fit(task *t, void (*recipe)(site *, const resla_matrix *), const resla_matrix *condition)
+/* The values must be seen before they are cut, so the rules move from the SVD to the fit. */
+static resla_status fit(task *t, void (*recipe)(site *, const resla_matrix *), const resla_matrix *condition,
+                        double negligible)
 {
     const resla_matrix *a = &t->views[FIT_A];
     svd_options *options = &t->options;
     TRY(add(t, FIT_CONDITION, "condition", condition, 1, 1, REAL | OPTIONAL));
     t->inputs = FIT_X;
-    t->cut = options_truncation(options);
-    if (!truncation_is_on(&t->cut))
-        t->cut.relative_cutoff = default_cutoff(a);
+    t->solves_again = short_side(a) > 1;
+    t->fit = (fit_rules){options_truncation(options), .noise = noise_cutoff(a), .negligible = negligible};
+    if (!truncation_is_on(&t->fit.cut)) {
+        t->fit.cut.relative_cutoff = t->fit.noise;
+        t->fit.by_noise = dtype_is_single(a->dtype);
+    }
     *options = options_for_planner(options);
     return solve_and_run(t, recipe, short_side(a), true);
 }
@@ -88,7 +100,7 @@ resla_status svd_pinv(resla_context *ctx, const resla_matrix *a, const resla_mat
     task t;
     TRY(begin(&t, ctx, a, "a", info, options));
     TRY(add(&t, FIT_X, "x", x, a->cols, a->rows, 0));
-    return fit(&t, recipe_pinv, condition);
+    return fit(&t, recipe_pinv, condition, numpy_pinv_cutoff);
 }
 
 resla_status svd_lstsq(resla_context *ctx, const resla_matrix *a, const resla_matrix *b,
@@ -103,7 +115,7 @@ resla_status svd_lstsq(resla_context *ctx, const resla_matrix *a, const resla_ma
     TRY(add(&t, FIT_X, "x", x, a->cols, sides, 0));
     TRY(add(&t, FIT_RESIDUALS, "residuals", residuals, 1, sides, REAL | OPTIONAL));
     TRY(add(&t, FIT_S, "s", s, short_side(a), 1, REAL | OPTIONAL));
-    return fit(&t, recipe_lstsq, condition);
+    return fit(&t, recipe_lstsq, condition, numpy_cutoff(a));
 }
 
 static resla_status refuse_truncation(const task *t)

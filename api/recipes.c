@@ -39,21 +39,52 @@ static svd_operands solve(site *at, svd_operands x)
     return x;
 }
 
-/* Gives the values that count, and V transposed in place of Vh. */
-static svd_operands solve_for_fit(site *at, const resla_matrix *x)
+static resla_dtype doubled(resla_dtype dtype)
 {
-    svd_operands f = solve(at, (svd_operands){x[FIT_A], .s = x[FIT_S], .info = x[TASK_INFO].data});
-    const resla_matrix kept = site_take(at, f.s.dtype, f.s.rows, 1);
-    site_pass(at, (pass){PASS_CONDITION, x[FIT_CONDITION], .in = f.s});
-    site_pass(at, (pass){PASS_CUT, kept, f.s, .rules = at->task->cut, .info = f.info});
-    conjugate(at, f.vh);
-    f.s = kept;
-    return f;
+    return dtype_is_complex(dtype) ? RESLA_C128 : RESLA_F64;
+}
+
+/* Gives factors for which the pseudo-inverse is vh^T u^H over s, where s is not zero. u is orthonormal.
+ * `b_scales` is as in fit_job. */
+static svd_operands solve_for_fit(site *at, const resla_matrix *x, resla_matrix b_scales)
+{
+    const resla_matrix a = x[FIT_A];
+    const int64_t k = at->task->shape.triplets;
+    fit_job job = {at->task->fit, .condition = x[FIT_CONDITION], .b_scales = b_scales};
+    job.plain = solve(at, (svd_operands){a, .s = x[FIT_S], .info = x[TASK_INFO].data});
+    job.kept = site_take(at, RESLA_F64, k, 1);
+
+    const size_t lasting = at->room.size;
+    job.is_scaled = layout_take(&at->room, at->batch, 1, sizeof(bool));
+    job.states = layout_take(&at->room, at->batch, 1, sizeof(fit_state));
+    job.scales = site_take(at, RESLA_F64, a.cols, 1);
+    job.run = fit_run_length(a.rows);
+    job.sums = site_take(at, RESLA_F64, ceil_div(a.rows, job.run), max64(a.cols, fit_probes(&job)));
+    job.scaled.u = site_take(at, a.dtype, a.rows, k);
+    job.scaled.s = site_take(at, job.plain.s.dtype, k, 1);
+    job.scaled.vh = view_transposed(site_take(at, a.dtype, a.cols, k));
+    job.scaled.info = layout_take(&at->room, at->batch, 1, sizeof(svd_info));
+
+    const size_t factored = at->room.size;
+    job.scaled.a = site_take_like(at, a);
+    site_fit(at, &job, FIT_MEASURE, FIT_EQUILIBRATE);
+    if (at->task->solves_again)
+        site_solve_again(at, &job.scaled, job.is_scaled);
+    site_release(at, factored);
+
+    job.basis = site_take(at, doubled(a.dtype), a.cols, k);
+    job.coefficients = site_take(at, doubled(a.dtype), k, k);
+    site_fit(at, &job, FIT_PROBE, FIT_ADOPT);
+    site_release(at, lasting);
+
+    conjugate(at, job.plain.vh);
+    job.plain.s = job.kept;
+    return job.plain;
 }
 
 void recipe_pinv(site *at, const resla_matrix *x)
 {
-    const svd_operands f = solve_for_fit(at, x);
+    const svd_operands f = solve_for_fit(at, x, (resla_matrix){0});
     site_pass(at, (pass){PASS_DIVIDE, f.u, f.u, for_columns(f.s), .conjugates = true});
     site_multiply(at, x[FIT_X], view_transposed(f.vh), view_transposed(f.u), false);
 }
@@ -61,21 +92,22 @@ void recipe_pinv(site *at, const resla_matrix *x)
 /* The residual comes from U, not from A x, which a large x would swamp with rounding. */
 void recipe_lstsq(site *at, const resla_matrix *x)
 {
-    const resla_matrix b = x[FIT_B];
-    const svd_operands f = solve_for_fit(at, x);
-    const resla_matrix along = site_take(at, b.dtype, f.s.rows, b.cols);
+    const resla_matrix scales = site_take(at, RESLA_F64, x[FIT_B].cols, 1);
+    site_sum(at, (pass){PASS_LARGEST, view_transposed(scales), .in = x[FIT_B]});
+    const svd_operands f = solve_for_fit(at, x, scales);
+    const resla_matrix b = site_take_like(at, x[FIT_B]), along = site_take(at, b.dtype, f.s.rows, b.cols);
+    site_pass(at, (pass){PASS_DIVIDE, b, x[FIT_B], .by = for_columns(scales)});
     conjugate(at, f.u);
     site_multiply(at, along, view_transposed(f.u), b, false);
     if (!view_is_empty(&x[FIT_RESIDUALS])) {
-        const resla_matrix rest = site_take(at, b.dtype, b.rows, b.cols);
         conjugate(at, f.u);
         site_pass(at, (pass){PASS_MASK, along, along, .by = for_rows(f.s)});
-        site_pass(at, (pass){PASS_COPY, rest, .in = b});
-        site_multiply(at, rest, f.u, along, true);
-        site_sum(at, (pass){PASS_SQUARES, x[FIT_RESIDUALS], rest, .number = 1});
+        site_multiply(at, b, f.u, along, true);
+        site_sum(at, (pass){PASS_SQUARES, x[FIT_RESIDUALS], b, .by = for_columns(scales)});
     }
     site_pass(at, (pass){PASS_DIVIDE, along, along, .by = for_rows(f.s)});
     site_multiply(at, x[FIT_X], view_transposed(f.vh), along, false);
+    site_pass(at, (pass){PASS_WEIGH, x[FIT_X], x[FIT_X], .by = for_columns(scales)});
 }
 
 static small_polar polar_job(const resla_matrix *x, bool proper)
@@ -170,7 +202,7 @@ static void find_mean(site *at, resla_matrix mean, resla_matrix a)
 void recipe_pca(site *at, const resla_matrix *x)
 {
     const resla_matrix a = x[PCA_A];
-    const resla_matrix mean = site_take(at, dtype_is_complex(a.dtype) ? RESLA_C128 : RESLA_F64, a.cols, 1);
+    const resla_matrix mean = site_take(at, doubled(a.dtype), a.cols, 1);
     const resla_matrix centred = site_take_like(at, a);
     find_mean(at, view_transposed(mean), a);
     site_pass(at, (pass){PASS_COPY, x[PCA_MEAN], .in = view_transposed(mean)});

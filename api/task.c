@@ -10,6 +10,7 @@
 #include "solver/algebra.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* The most workspace for a slice on the host, unless it is of one matrix. */
 static const size_t slice_bytes = (size_t)64 << 20;
@@ -27,6 +28,7 @@ static int64_t batch_of(const task *t)
 typedef struct task_flow {
     const task *task;
     svd_plan plans[RESLA_MOST_DEVICES];
+    solver_plan second_plans[RESLA_MOST_DEVICES];
     flow flow;
 } task_flow;
 
@@ -43,6 +45,18 @@ static resla_status plan_svd(task_flow *s, device *gpu, int lane)
     return cached->silent ? RESLA_OK : device_refuse_capture(gpu, "a method that is not silent");
 }
 
+/* These two methods make no call to a vendor's library, which could not skip a matrix. */
+static resla_status plan_second_svd(task_flow *s, device *gpu, int lane)
+{
+    const svd_plan *first = &s->plans[lane];
+    svd_options options = first->options;
+    options.method = "gram";
+    s->second_plans[lane] = first->gpu;
+    if (strcmp(first->gpu.name, "fused") == 0 || strcmp(first->gpu.name, "gram") == 0)
+        return RESLA_OK;
+    return solver_plan_create(&s->second_plans[lane], gpu, &first->shape, &options);
+}
+
 /* No chunk needs more than the first, which is the longest. */
 static resla_status plan_lane(device *gpu, int lane, void *argument)
 {
@@ -50,12 +64,14 @@ static resla_status plan_lane(device *gpu, int lane, void *argument)
     flow *f = &s->flow;
     if (solves(s->task))
         TRY(plan_svd(s, gpu, lane));
+    if (s->task->solves_again)
+        TRY(plan_second_svd(s, gpu, lane));
     resla_matrix x[TASK_OPERANDS];
     for (int i = 0; i < TASK_OPERANDS; ++i) {
         const resla_array near = flow_near(f, i, 0);
         x[i] = matrix_of(&near);
     }
-    site at = {s->task, &gpu_algebra, gpu, .plan = &s->plans[lane]};
+    site at = {s->task, &gpu_algebra, gpu, &s->plans[lane], .second = &s->second_plans[lane]};
     flow_need(f, site_follow(&at, x, NULL));
     return at.status;
 }
@@ -74,6 +90,7 @@ static resla_status compute(const flow *f, const flow_chunk *chunk)
                &gpu_algebra,
                gpu,
                &s->plans[chunk->lane],
+               &s->second_plans[chunk->lane],
                .first_matrix = flow_first(f, batch_of(s->task), chunk->number),
                .word = waits ? gpu->immediate : gpu->deferred};
     resla_matrix x[TASK_OPERANDS];

@@ -24,7 +24,8 @@ typedef struct task {
 
     svd_shape shape;     /* of the recipe's SVD, if it has one */
     svd_options options; /* with the rules that the SVD itself is to apply */
-    truncation cut;      /* or else those for PASS_CUT */
+    fit_rules fit;       /* or else those of a fit */
+    bool solves_again;   /* the recipe has a site_solve_again */
     int64_t first, count;
     double shrink;
 } task;
@@ -35,6 +36,8 @@ struct site {
     const algebra *on;
     device *gpu;
     const svd_plan *plan;
+    const solver_plan *second; /* on the GPU, for site_solve_again */
+    const svd_info *info;      /* of site_solve */
     int64_t batch, first_matrix;
     verdict *word;
     layout room;
@@ -42,7 +45,7 @@ struct site {
     resla_status status;
 };
 
-/* Follows the recipe, and returns the workspace that it takes. */
+/* Follows the recipe, and returns the workspace that it takes. A failed matrix gets NaN in every output. */
 size_t site_follow(site *at, const resla_matrix *x, void *workspace);
 
 /* Dense and column-major, for the rest of the recipe. */
@@ -54,7 +57,15 @@ resla_matrix site_take_like(site *at, resla_matrix v);
 /* The task's SVD. Without the caller's info, this takes one. */
 void site_solve(site *at, svd_operands *x);
 
+/* An SVD of the same shape, which costs little for the matrices that are false in `mask`. */
+void site_solve_again(site *at, const svd_operands *x, const bool *mask);
+
 void site_pass(site *at, pass p);
+
+void site_fit(site *at, const fit_job *job, fit_phase first, fit_phase last);
+
+/* Gives back all that has been taken since `room.size` was this. */
+void site_release(site *at, size_t size);
 
 /* out = a b, or with `subtracts`, out - a b. */
 void site_multiply(site *at, resla_matrix out, resla_matrix a, resla_matrix b, bool subtracts);

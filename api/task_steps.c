@@ -32,14 +32,38 @@ static void end_step(site *at, layout spare, resla_status status)
     at->status = at->status == RESLA_OK ? status : at->status;
 }
 
+/* A caller who lowers the limit on sweeps has asked for whatever they give. */
+static bool keeps_unconverged(const task *t)
+{
+    svd_options defaults;
+    svd_options_init(&defaults);
+    return t->options.max_sweeps < defaults.max_sweeps;
+}
+
+static void fill_failed(const site *at, const resla_matrix *x)
+{
+    failed_outputs job = {.info = at->info, .keeps_unconverged = keeps_unconverged(at->task)};
+    for (int i = at->task->inputs; i < TASK_INFO; ++i)
+        job.views[i - at->task->inputs] = x[i];
+    at->on->fill_failed(at->gpu, &job);
+}
+
 size_t site_follow(site *at, const resla_matrix *x, void *workspace)
 {
     at->batch = x[0].batch;
     at->room = (layout){workspace, 0};
     at->peak = 1; /* so that a recipe that needs no room still gets a base */
     at->task->recipe(at, x);
+    if (is_live(at) && at->info)
+        fill_failed(at, x);
     end_step(at, at->room, RESLA_OK);
     return at->peak;
+}
+
+void site_release(site *at, size_t size)
+{
+    end_step(at, at->room, RESLA_OK);
+    at->room.size = size;
 }
 
 static resla_matrix take_like(layout *room, resla_dtype dtype, int64_t rows, int64_t cols, int64_t batch,
@@ -59,9 +83,8 @@ resla_matrix site_take_like(site *at, resla_matrix v)
     return take_like(&at->room, v.dtype, v.rows, v.cols, at->batch, view_runs_down(&v));
 }
 
-static resla_status solve(const site *at, const svd_operands *x, void *workspace)
+static resla_status solve(const site *at, svd_plan plan, const svd_operands *x, void *workspace)
 {
-    svd_plan plan = *at->plan;
     if (!plan.on_host) {
         plan.gpu.first_matrix = at->first_matrix;
         return gpu_submit(&plan, at->gpu,
@@ -72,13 +95,38 @@ static resla_status solve(const site *at, const svd_operands *x, void *workspace
     return RESLA_OK;
 }
 
+static void solve_with(site *at, const svd_plan *plan, const svd_operands *x)
+{
+    layout spare = spare_room(at);
+    void *workspace = layout_take(&spare, 1, 1, svd_plan_workspace_size(plan));
+    end_step(at, spare, is_live(at) ? solve(at, *plan, x, workspace) : RESLA_OK);
+}
+
 void site_solve(site *at, svd_operands *x)
 {
     if (view_is_empty(&at->task->views[TASK_INFO]))
         x->info = layout_take(&at->room, at->batch, 1, sizeof(svd_info));
-    layout spare = spare_room(at);
-    void *workspace = layout_take(&spare, 1, 1, svd_plan_workspace_size(at->plan));
-    end_step(at, spare, is_live(at) ? solve(at, x, workspace) : RESLA_OK);
+    at->info = x->info;
+    solve_with(at, at->plan, x);
+}
+
+void site_solve_again(site *at, const svd_operands *x, const bool *mask)
+{
+    svd_plan plan = *at->plan;
+    if (plan.on_host) {
+        plan.host.mask = mask;
+    } else {
+        plan.gpu = *at->second;
+        plan.gpu.mask = mask;
+        plan.solver_size = plan.gpu.workspace_size;
+    }
+    solve_with(at, &plan, x);
+}
+
+void site_fit(site *at, const fit_job *job, fit_phase first, fit_phase last)
+{
+    if (is_live(at))
+        at->on->run_fit(at->gpu, job, first, last);
 }
 
 void site_pass(site *at, pass p)
@@ -156,6 +204,7 @@ bool site_small_polar(site *at, small_polar job)
         job.a.rows > 3)
         return false;
     job.max_sweeps = options->max_sweeps;
+    job.keeps_unconverged = keeps_unconverged(at->task);
     job.first_matrix = at->first_matrix;
     job.word = at->word;
     if (is_live(at))

@@ -22,6 +22,20 @@ static void run_pass(device *gpu, const pass *p)
     }
 }
 
+static void run_fit(device *gpu, const fit_job *job, fit_phase first, fit_phase last)
+{
+    (void)gpu;
+    for (int64_t b = 0; b < job->plain.a.batch; ++b)
+        fit_run(job, b, group_of_one(), first, last);
+}
+
+static void fill_failed(device *gpu, const failed_outputs *job)
+{
+    (void)gpu;
+    for (int64_t b = 0; b < job->views[0].batch; ++b)
+        fill_if_failed(job, b, group_of_one());
+}
+
 static resla_status multiply(device *gpu, layout *room, resla_matrix out, double alpha, resla_matrix a,
                              resla_matrix b, double beta)
 {
@@ -42,4 +56,8 @@ static resla_status factor(device *gpu, layout *room, resla_matrix a, int *pivot
     return RESLA_OK;
 }
 
-const algebra host_algebra = {.run_pass = run_pass, .multiply = multiply, .factor = factor};
+const algebra host_algebra = {.run_pass = run_pass,
+                              .run_fit = run_fit,
+                              .fill_failed = fill_failed,
+                              .multiply = multiply,
+                              .factor = factor};

@@ -89,6 +89,8 @@ static void *solve_chunks(void *argument)
         const int64_t first = (int64_t)taken,
                       end = first + min64(plan->spread.chunk, plan->shape.batch - first);
         for (int64_t b = first; b < end; b++) {
+            if (plan->mask && !plan->mask[b])
+                continue;
             svd_info info = plan->sketch.m
                                 ? randomized_svd(&plan->shape, &plan->sketch, &w.sketch, operands, b)
                                 : matrix_svd(&plan->shape, &plan->tall, &w.exact, operands, b);

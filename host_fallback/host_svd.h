@@ -17,6 +17,7 @@ typedef struct host_plan {
     const char *driver;     /* the LAPACK driver that is tried first: "gesdd" or "gesvd" */
     driver_plan tall;       /* for A, or for its transpose if it is wide; zeroed if A is empty */
     randomized_plan sketch; /* instead of that, if its m is not zero */
+    const bool *mask;       /* if not NULL, the matrices to solve */
 } host_plan;
 
 /* Fails, naming the limit, on a shape that LAPACK's integers cannot express. `sketch` is NULL, or the options

@@ -4,12 +4,19 @@
 #define RESLA_RUNTIME_ALGEBRA_H
 
 #include "runtime/device.h"
+#include "runtime/failed_outputs.h"
+#include "runtime/fit.h"
 #include "runtime/layout.h"
 #include "runtime/pass.h"
 #include "runtime/small_polar.h"
 
 typedef struct algebra {
     void (*run_pass)(device *gpu, const pass *p);
+
+    /* The phases from `first` to `last`. */
+    void (*run_fit)(device *gpu, const fit_job *job, fit_phase first, fit_phase last);
+
+    void (*fill_failed)(device *gpu, const failed_outputs *job);
 
     /* out = alpha a b + beta out. Each has view_leading, or for a and b its transpose has, and is not empty.
      */

@@ -14,11 +14,11 @@ typedef struct layout {
 enum { LAYOUT_ALIGNMENT = 256 };
 
 /* Room for count x each elements; NULL while sizing. */
-static inline void *layout_take(layout *from, int64_t count, int64_t each, size_t element)
+static inline void *layout_take(layout *from, int64_t count, int64_t each, size_t item_bytes)
 {
     const size_t offset = from->size;
     size_t bytes = 0;
-    if (__builtin_mul_overflow(count, each, &bytes) || __builtin_mul_overflow(bytes, element, &bytes) ||
+    if (__builtin_mul_overflow(count, each, &bytes) || __builtin_mul_overflow(bytes, item_bytes, &bytes) ||
         __builtin_add_overflow(bytes, -bytes % LAYOUT_ALIGNMENT, &bytes) ||
         __builtin_add_overflow(offset, bytes, &from->size))
         from->size = SIZE_MAX;

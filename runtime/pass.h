@@ -3,6 +3,7 @@
 #ifndef RESLA_RUNTIME_PASS_H
 #define RESLA_RUNTIME_PASS_H
 
+#include "runtime/element.h"
 #include "runtime/spectra.h"
 
 typedef enum pass_kind {
@@ -20,14 +21,12 @@ typedef enum pass_kind {
 
     /* Down the columns of `in`: row i of `out` takes rows i, i + out.rows and so on. */
     PASS_SUM,     /* over `number`; less the first row of `by` each, if that has data */
-    PASS_SQUARES, /* of their magnitudes */
+    PASS_SQUARES, /* of their magnitudes times the first row of `by` */
     PASS_LARGEST, /* not a sum, but their largest real or imaginary part */
 
     /* These make each matrix of `out` as a whole, from the singular values `in`. */
-    PASS_CUT,       /* the values that the rules keep, and zeros; updates the info */
-    PASS_CONDITION, /* the largest over the smallest */
-    PASS_VARIANCE,  /* their squares over `number` */
-    PASS_SHARE,     /* of the sum of all squares, of which the info says how much is missing */
+    PASS_VARIANCE, /* their squares over `number` */
+    PASS_SHARE,    /* of the sum of all squares, of which the info says how much is missing */
     PASS_PHASES /* for the columns of U, that give U Vh determinant 1; `by` and `pivots` are its LU factors */
 } pass_kind;
 
@@ -36,43 +35,9 @@ typedef struct pass {
     resla_matrix out, in, by;
     double number;
     bool conjugates; /* the result */
-    truncation rules;
-    svd_info *info;
+    const svd_info *info;
     const int *pivots;
 } pass;
-
-typedef struct element {
-    double re, im;
-} element;
-
-EITHER_SIDE int64_t element_offset(const resla_matrix *v, int64_t i, int64_t j, int64_t b)
-{
-    return (i * v->row_stride + j * v->col_stride + b * v->batch_stride) * (v->dtype >= RESLA_C64 ? 2 : 1);
-}
-
-EITHER_SIDE element element_get(const resla_matrix *v, int64_t i, int64_t j, int64_t b)
-{
-    const int64_t at = element_offset(v, i, j, b);
-    const bool single = v->dtype == RESLA_F32 || v->dtype == RESLA_C64;
-    const element x = {part_get(v->data, single, at),
-                       v->dtype >= RESLA_C64 ? part_get(v->data, single, at + 1) : 0};
-    return x;
-}
-
-EITHER_SIDE void element_set(const resla_matrix *v, int64_t i, int64_t j, int64_t b, double re, double im)
-{
-    const int64_t at = element_offset(v, i, j, b);
-    const bool single = v->dtype == RESLA_F32 || v->dtype == RESLA_C64;
-    part_set(v->data, single, at, re);
-    if (v->dtype >= RESLA_C64)
-        part_set(v->data, single, at + 1, im);
-}
-
-EITHER_SIDE element element_times(element x, element y)
-{
-    const element product = {x.re * y.re - x.im * y.im, x.re * y.im + x.im * y.re};
-    return product;
-}
 
 EITHER_SIDE element pass_pairwise(const pass *p, int64_t i, int64_t j, int64_t b)
 {
@@ -100,10 +65,8 @@ EITHER_SIDE element pass_pairwise(const pass *p, int64_t i, int64_t j, int64_t b
 EITHER_SIDE element pass_product(const pass *p, int64_t i, int64_t j, int64_t b)
 {
     element sum = {0, 0};
-    for (int64_t k = 0; k < p->in.cols; ++k) {
-        const element term = element_times(element_get(&p->in, i, k, b), element_get(&p->by, k, j, b));
-        sum.re += term.re, sum.im += term.im;
-    }
+    for (int64_t k = 0; k < p->in.cols; ++k)
+        sum = element_add_product(sum, element_get(&p->in, i, k, b), element_get(&p->by, k, j, b));
     if (p->kind == PASS_SUBTRACT_PRODUCT) {
         const element old = element_get(&p->out, i, j, b);
         sum.re = old.re - sum.re, sum.im = old.im - sum.im;
@@ -119,10 +82,18 @@ EITHER_SIDE element pass_sum(const pass *p, int64_t i, int64_t j, int64_t b)
     element sum = zero;
     for (; i < p->in.rows; i += p->out.rows) {
         const element x = element_get(&p->in, i, j, b);
-        sum.re += p->kind == PASS_SQUARES ? x.re * x.re + x.im * x.im : x.re * scale - origin.re * scale;
-        sum.im += p->kind == PASS_SQUARES ? 0 : x.im * scale - origin.im * scale;
+        sum.re += x.re * scale - origin.re * scale, sum.im += x.im * scale - origin.im * scale;
     }
     sum.re /= p->number * scale, sum.im /= p->number * scale;
+    return sum;
+}
+
+EITHER_SIDE element pass_squares(const pass *p, int64_t i, int64_t j, int64_t b)
+{
+    const double scale = element_get(&p->by, 0, j, b).re;
+    element sum = {0, 0};
+    for (; i < p->in.rows; i += p->out.rows)
+        sum.re += element_square(element_scaled(element_get(&p->in, i, j, b), scale));
     return sum;
 }
 
@@ -159,11 +130,7 @@ EITHER_SIDE void pass_phases(const pass *p, spectrum s, int64_t b)
 EITHER_SIDE void pass_matrix(const pass *p, int64_t b)
 {
     const spectrum s = spectrum_of(&p->in, b);
-    if (p->kind == PASS_CUT)
-        spectrum_cut(spectrum_of(&p->out, b), s, &p->rules, &p->info[b]);
-    else if (p->kind == PASS_CONDITION)
-        element_set(&p->out, 0, 0, b, spectrum_condition(s), 0);
-    else if (p->kind == PASS_SHARE)
+    if (p->kind == PASS_SHARE)
         spectrum_shares(spectrum_of(&p->out, b), s, p->info[b].discarded);
     else if (p->kind == PASS_PHASES)
         pass_phases(p, s, b);
@@ -174,13 +141,14 @@ EITHER_SIDE void pass_matrix(const pass *p, int64_t b)
 
 EITHER_SIDE bool pass_is_by_matrix(const pass *p)
 {
-    return p->kind >= PASS_CUT;
+    return p->kind >= PASS_VARIANCE;
 }
 
 EITHER_SIDE void pass_element(const pass *p, int64_t i, int64_t j, int64_t b)
 {
     const element x = p->kind == PASS_LARGEST   ? pass_largest(p, i, j, b)
-                      : p->kind >= PASS_SUM     ? pass_sum(p, i, j, b)
+                      : p->kind == PASS_SQUARES ? pass_squares(p, i, j, b)
+                      : p->kind == PASS_SUM     ? pass_sum(p, i, j, b)
                       : p->kind >= PASS_PRODUCT ? pass_product(p, i, j, b)
                                                 : pass_pairwise(p, i, j, b);
     element_set(&p->out, i, j, b, x.re, p->conjugates ? -x.im : x.im);

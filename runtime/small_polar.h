@@ -11,6 +11,7 @@ typedef struct small_polar {
     svd_info *info;       /* may be NULL */
     bool proper;          /* q is to have determinant 1 */
     int max_sweeps;
+    bool keeps_unconverged;
     int64_t first_matrix;
     verdict *word;
 } small_polar;

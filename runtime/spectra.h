@@ -16,6 +16,19 @@ EITHER_SIDE void spectrum_cut(spectrum kept, spectrum s, const truncation *rules
         --info->rank;
 }
 
+EITHER_SIDE int64_t spectrum_count_above(spectrum s, double level)
+{
+    int64_t low = 0, high = s.count;
+    while (low < high) {
+        const int64_t middle = (low + high) / 2;
+        if (spectrum_at(s, middle) > level)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 EITHER_SIDE double spectrum_condition(spectrum s)
 {
     if (s.count == 0)

@@ -58,7 +58,7 @@ static resla_status solve_and_complete(const job *work, layout *room)
 
     load_for_vendor(work, thin.a);
     launch_fused(work->q, (fused_solve){without_complement(plan->tall), plan->fused, thin, plan->transposed,
-                                        plan->max_sweeps, 0, unread});
+                                        plan->max_sweeps, 0, .word = unread});
     launch_adopt_fused(work->q, work->values, thin.s, thin.info);
     basis_complete(work->q, &for_basis, work->left);
     if (plan->transposed)
@@ -100,9 +100,9 @@ static resla_status prepare(solver_plan *plan, device *gpu)
 static void solve_whole(const solver_plan *plan, device *gpu, const svd_operands *tall, int64_t first,
                         verdict *word)
 {
-    launch_fused(
-        (queue){gpu->stream, &gpu->facts, NULL, tall->a.batch, 0},
-        (fused_solve){plan->tall, plan->fused, *tall, plan->transposed, plan->max_sweeps, first, word});
+    launch_fused((queue){gpu->stream, &gpu->facts, NULL, tall->a.batch, 0},
+                 (fused_solve){plan->tall, plan->fused, *tall, plan->transposed, plan->max_sweeps, first,
+                               word, solver_mask_from(plan, first)});
 }
 
 const method fused_method = {.name = "fused",

@@ -53,6 +53,12 @@ static inline resla_matrix leading_columns(resla_matrix v, int64_t cols)
     return v;
 }
 
+/* The plan's mask, if it has one, from the matrix that has this number in a verdict. */
+static inline const bool *solver_mask_from(const solver_plan *plan, int64_t first_matrix)
+{
+    return plan->mask ? plan->mask + (first_matrix - plan->first_matrix) : NULL;
+}
+
 /* Whether a Gram matrix can have twice the data's precision at little cost. */
 static inline bool has_wide_gram(resla_dtype dtype, const device_facts *facts)
 {

@@ -63,6 +63,8 @@ static resla_status solve_chunk(const solver_plan *plan, device *gpu, const svd_
         return work.a.cols ? plan->method->solve(&work, room) : RESLA_OK;
 
     TRY(device_zero(gpu, work.q.states, (size_t)count * sizeof(matrix_state)));
+    if (plan->mask)
+        launch_mask(work.q, solver_mask_from(plan, first));
     if (work.a.cols) {
         TRY(plan->method->solve(&work, room));
     } else {

@@ -18,6 +18,9 @@ typedef struct solver_plan {
     bool transposed;
     int64_t chunk;        /* matrices solved together */
     int64_t first_matrix; /* the number of the first in a verdict */
+    /* If not NULL, the matrices to solve, for the fused and gram methods. The rest cannot fail, and their
+     * outputs are undefined. */
+    const bool *mask;
     int max_sweeps;
     uint64_t seed;
     int oversampling, power_iterations;

@@ -176,4 +176,13 @@ enum { GRAM_MOST_ROWS = 1 << 14 };
  * I's. */
 #define POLISH_FIRST_ORDER 2
 
+/* ---- Fits ---- */
+
+enum {
+    FIT_THREAD_ALWAYS = 16,  /* a thread owns a matrix if m * n <= FIT_THREAD_ALWAYS, */
+    FIT_THREAD_MOST = 256,   /* or if m * n <= FIT_THREAD_MOST and 32 * m * n <= batch */
+    FIT_THREAD_ENTRIES = 16, /* otherwise a matrix has m * n / FIT_THREAD_ENTRIES threads */
+    FIT_BLOCKS = 8           /* in at most FIT_BLOCKS * multiprocessors / batch blocks */
+};
+
 #endif

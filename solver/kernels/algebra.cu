@@ -34,6 +34,22 @@ void launch_elements(void *stream, const pass *p)
                {min64(ceil_div(count, THREADS), 1 << 20), THREADS}, *p, view_runs_down(&p->out), count);
 }
 
+/* A thread looks at a matrix's code, and its block fills each that has failed. */
+static __global__ void fill_failed_kernel(queue, failed_outputs job, int64_t batch)
+{
+    if (!__syncthreads_or(own_item() < batch && has_failed(&job, own_item())))
+        return;
+    const int64_t first = own_item() - threadIdx.x;
+    for (int64_t b = first; b < min(first + THREADS, batch); ++b)
+        fill_if_failed(&job, b, {threadIdx.x, THREADS, WARP});
+}
+
+void launch_fill_failed(void *stream, const failed_outputs *job)
+{
+    const int64_t batch = job->views[0].batch;
+    launch(fill_failed_kernel, one_queue(stream), {ceil_div(batch, THREADS), THREADS}, *job, batch);
+}
+
 static __global__ void addresses_kernel(queue, void **addresses, char *first, int64_t stride, int64_t count)
 {
     if (own_item() < count)

@@ -8,6 +8,8 @@
 extern "C" {
 #endif
 
+#include "runtime/failed_outputs.h"
+#include "runtime/fit.h"
 #include "runtime/pass.h"
 #include "runtime/small_polar.h"
 
@@ -15,8 +17,14 @@ extern "C" {
 
 void launch_elements(void *stream, const pass *p);
 
+void launch_fill_failed(void *stream, const failed_outputs *job);
+
 /* Writes the address of each matrix. */
 void launch_addresses(void *stream, void **addresses, const resla_matrix *a);
+
+/* ---- fit.cu ---- */
+
+void launch_fit(void *stream, int multiprocessors, const fit_job *job, fit_phase first, fit_phase last);
 
 /* ---- small_polar.cu ---- */
 

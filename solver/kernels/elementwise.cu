@@ -30,6 +30,19 @@ void launch_scan_squares(queue q, resla_matrix sums)
     scan(q, sums, true);
 }
 
+static __global__ void mask_kernel(queue q, const bool *mask)
+{
+    if (mask[blockIdx.y])
+        return;
+    state_of(q).largest = magnitude_bits(double(NAN));
+    state_of(q).masked = true;
+}
+
+void launch_mask(queue q, const bool *mask)
+{
+    launch(mask_kernel, q, {1, 1}, mask);
+}
+
 template <class T>
 static __global__ void identity_kernel(queue q, traversal all, resla_matrix target)
 {

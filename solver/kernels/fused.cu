@@ -141,6 +141,7 @@ void launch_fused(queue q, fused_solve solve)
     how.factors[0] = {solve.tall.u, 1, how.leading, how.pitch};
     how.factors[1] = {solve.tall.vh, 1, how.leading, how.pitch};
     how.info = solve.tall.info;
+    how.mask = solve.mask;
     how.word = solve.word;
     how.first_matrix = solve.first_matrix;
     how.batch = q.batch;

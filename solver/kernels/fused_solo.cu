@@ -20,6 +20,8 @@ template <class T, int COLS, int ROWS, bool SHARED>
 static __global__ void __launch_bounds__(THREADS) solo_kernel(queue, staging how, loom_shape)
 {
     stage<T> on(how);
+    if (on.is_idle())
+        return;
     solo<T, COLS, ROWS, SHARED> work;
     work.matrices = how.matrices;
     const bool leads = !SHARED || on.member == 0;
@@ -65,7 +67,7 @@ static __global__ void __launch_bounds__(THREADS) solo_kernel(queue, staging how
     if (any_incomplete)
         complete(on);
     if (any_incomplete || signs_later)
-        orient(on, on.is_incomplete() || (signs_later && on.own < on.count));
+        orient(on, on.is_incomplete() || (signs_later && on.is_there()));
     on.write();
 }
 

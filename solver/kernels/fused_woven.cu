@@ -27,6 +27,8 @@ static __global__ void __launch_bounds__(loom_threads<T>(COLS *ROWS))
 {
     using R = real_of<T>;
     stage<T> on(how);
+    if (on.is_idle())
+        return;
     loom<T, COLS, ROWS> work(shape, on.template shared<void>(0), on.template shared<R>(how.core_at));
     const bool holds_v = work.lane >= shape.lanes;
     /* Each sweep reverses the columns. */
@@ -99,7 +101,7 @@ static __global__ void __launch_bounds__(loom_threads<T>(COLS *ROWS))
             on.store(work.x[c], at, on.place(j), holds_v ? 1 : re(on.phase(j)));
     if (__syncthreads_or(on.is_incomplete()))
         complete(on);
-    orient(on, on.own < on.count);
+    orient(on, on.is_there());
     on.write();
 }
 

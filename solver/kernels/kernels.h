@@ -44,6 +44,7 @@ typedef struct matrix_state {
     int sweeps;
     unsigned steps;
     int code;
+    bool masked; /* by launch_mask */
 } matrix_state;
 
 /* Where launches go, and for which matrices. */
@@ -74,6 +75,9 @@ void launch_scan(queue q, resla_matrix a);
 /* The same from sums of squares that include every entry, for a largest entry that is overestimated
  * harmlessly. */
 void launch_scan_squares(queue q, resla_matrix sums);
+
+/* Makes every kernel skip the matrices that are false here, as it does those that are not finite. */
+void launch_mask(queue q, const bool *mask);
 
 void launch_identity(queue q, resla_matrix out);
 
@@ -198,6 +202,7 @@ typedef struct fused_solve {
     int max_sweeps;
     int64_t first_matrix;
     verdict *word;
+    const bool *mask; /* as in solver_plan */
 } fused_solve;
 void launch_fused(queue q, fused_solve solve);
 

@@ -189,6 +189,7 @@ static __global__ void __launch_bounds__(THREADS)
     };
     if (!finite)
         info = {RESLA_ERROR_NOT_FINITE, 0, 0, NAN};
+    const bool failed = is_failure(info.code, job.keeps_unconverged);
     if (there && job.info)
         job.info[own_item()] = info;
     if (there && info.code)
@@ -202,7 +203,7 @@ static __global__ void __launch_bounds__(THREADS)
 #pragma unroll
         for (int e = 0; e < N * N; ++e) {
             const T x = work.entry(e % N, e / N, hermitian);
-            own[e] = !finite ? make<T>(NAN, NAN) : hermitian ? unscaled(x) : x;
+            own[e] = failed ? make<T>(NAN, NAN) : hermitian ? unscaled(x) : x;
         }
         __syncthreads();
         (hermitian ? far.h : far.q)

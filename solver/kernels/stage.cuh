@@ -11,6 +11,7 @@
 struct staging {
     transfer a, s, factors[2]; /* left, then right */
     svd_info *info;
+    const bool *mask;
     verdict *word;
     int64_t first_matrix, batch;
     int max_sweeps;
@@ -55,6 +56,11 @@ struct stage {
     }
 
     DEVICE int64_t first() const { return int64_t(blockIdx.x) * how.matrices; }
+
+    DEVICE bool is_there() const { return own < count && (!how.mask || how.mask[first() + own]); }
+
+    /* Whether none of the block's matrices is. */
+    DEVICE bool is_idle() const { return how.mask && !__syncthreads_or(is_there()); }
 
     template <class E>
     DEVICE static E *shared(int offset)
@@ -131,7 +137,7 @@ struct stage {
     template <int COLS, int ROWS>
     DEVICE void load_input(T (&x)[COLS][ROWS], patch at)
     {
-        at.end = own < count ? min(at.end, how.m) : 0;
+        at.end = is_there() ? min(at.end, how.m) : 0;
         load(x, at);
         decltype(magnitude_bits(R())) bits = 0;
 #pragma unroll
@@ -186,7 +192,7 @@ struct stage {
 
     DEVICE bool is_incomplete() const
     {
-        return own < count && (rank < how.u_cols || !is_finite(largest));
+        return (rank < how.u_cols || !is_finite(largest)) && is_there();
     }
 
     /* How many vectors the sign rule applies to. They are U's if the matrix was transposed. */
@@ -229,7 +235,7 @@ struct stage {
 #pragma unroll 1
         for (int j = member; j < how.triplets; j += how.members)
             length(j) = unscaled(j);
-        if (member == 0 && own < count)
+        if (member == 0 && is_there())
             report();
         __syncthreads();
         how.s.each<R, 1>(

@@ -59,7 +59,7 @@ DEVICE void complete(const stage<T> &on)
 {
 #pragma unroll 1
     for (int j = 0; j < on.how.u_cols; ++j)
-        if (const bool wanted = on.own < on.count && j >= on.rank; __syncthreads_or(wanted))
+        if (const bool wanted = j >= on.rank && on.is_there(); __syncthreads_or(wanted))
             add_column(on, j, wanted);
     __syncthreads();
 }

@@ -167,6 +167,8 @@ static __global__ void finish_kernel(queue q, resla_matrix found, svd_operands o
                                      verdict *word)
 {
     using R = real_of<T>;
+    if (state_of(q).masked)
+        return;
     const matrix_state &state = state_of(q);
     svd_info info = {state.code, state.sweeps, out.s.rows, 0};
     if (is_finite(state.largest)) {

@@ -40,8 +40,7 @@ def polar(a: Array, side: Literal["right", "left"] = "right") -> PolarResult:
 def nearest_rotation(a: Array) -> Array:
     """The nearest orthogonal or unitary matrix of determinant +1 to each square matrix."""
     job = Matrices(a)
-    if job.m != job.n:
-        raise LinAlgError(f"the matrices are {job.m} x {job.n}; they must be square")
+    job.require_square()
     r = job.new(job.n, job.n)
     job.solve("rotation", job.a, r)
     return r

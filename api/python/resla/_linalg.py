@@ -31,6 +31,16 @@ class LstsqResult(NamedTuple):
     s: Array
 
 
+def _from_lower_triangle(a: Array) -> Array:
+    """The Hermitian matrices that NumPy sees: nothing above the diagonal is read, nor its imaginary part."""
+    job = Matrices(a)
+    job.require_square()
+    with job.place.selected():
+        tril = job.place.library.tril
+        below = tril(job.a, -1)
+        return below + below.conj().swapaxes(-1, -2) + tril(job.place.library.triu(job.a.real))
+
+
 @overload
 def svd(
     a: Array, full_matrices: bool = ..., compute_uv: Literal[True] = ..., hermitian: bool = ...
@@ -38,7 +48,9 @@ def svd(
 @overload
 def svd(a: Array, full_matrices: bool = ..., compute_uv: bool = ..., hermitian: bool = ...) -> Array: ...
 def svd(a: Array, full_matrices: bool = True, compute_uv: bool = True, hermitian: bool = False) -> Array:
-    """a = U @ diag(S) @ Vh for each matrix, as numpy.linalg.svd. `hermitian` has no effect."""
+    """a = U @ diag(S) @ Vh for each matrix, as numpy.linalg.svd. `hermitian` reads the lower triangle."""
+    if hermitian:
+        a = _from_lower_triangle(a)
     if not compute_uv:
         return svdvals(a)
     job = Matrices(a)
@@ -72,12 +84,12 @@ def pinv(
     *,
     rtol: float | _Unset | None = _Unset.UNSET,
 ) -> Array:
-    """The pseudo-inverse of each matrix, as numpy.linalg.pinv. `hermitian` has no effect.
+    """The pseudo-inverse of each matrix, as numpy.linalg.pinv. `hermitian` reads the lower triangle.
 
     Values at or below `rcond`, or `rtol`, times the largest count as zero. The default drops only what rounding
     may have made, and rtol=None means max(m, n) * eps.
     """
-    job = Matrices(a)
+    job = Matrices(_from_lower_triangle(a) if hermitian else a)
     if rtol is not _Unset.UNSET:
         if rcond is not None:
             raise ValueError("rtol and rcond cannot both be set")

@@ -27,6 +27,10 @@ class Matrices:
         self.n: int = self.a.shape[-1]
         self.k = min(self.m, self.n)
 
+    def require_square(self) -> None:
+        if self.m != self.n:
+            raise LinAlgError(f"the matrices are {self.m} x {self.n}; they must be square")
+
     def broadcast(self, *inputs: tuple[Array, int]) -> list[Array]:
         """Gives `a` and these inputs one batch. Each comes with the number of its axes that are no batch."""
         inputs = ((self.a, 2), *inputs)

@@ -1,0 +1,212 @@
+/* From the SVD of B = A D, where D is diagonal, to the solutions that are shortest in A's units.
+ *
+ * With B = U S V^H cut to its rank r, the columns of D V S^-1 U^H solve A's problem, and their projections on
+ * A's row space are the shortest that do. That space is the span of D^-1 V S, whose rows may be of any sizes.
+ * So its basis is found by elimination with complete pivoting (Peters and Wilkinson, 1970), which errs in
+ * each row by that row's own rounding, and then by Gram-Schmidt. A row of which only noise is left is set to
+ * zero (Hough and Vavasis, 1997): otherwise the noise of two large collinear columns would pass for a cheaper
+ * way to do a small one's work.
+ *
+ * That takes n r^2 operations. Where the null space is much smaller, it is treated so instead, from D times
+ * the rest of V. Everything is conjugated, as it is in Vh. */
+#ifndef RESLA_RUNTIME_MIN_NORM_H
+#define RESLA_RUNTIME_MIN_NORM_H
+
+#include "runtime/fit_job.h"
+
+enum {
+    MIN_NORM_NULL_RATIO = 8, /* the null space serves if MIN_NORM_NULL_RATIO * (n - r) <= r */
+    MIN_NORM_NOISE = 32      /* a column of B errs by MIN_NORM_NOISE * eps * s[0] + 4 * s[r] */
+};
+
+EITHER_SIDE fit_route min_norm_route(const fit_job *job, int64_t rank)
+{
+    const int64_t n = job->plain.a.cols;
+    return n <= job->plain.a.rows && MIN_NORM_NULL_RATIO * (n - rank) <= rank ? FIT_NULL_SPACE
+                                                                              : FIT_ROW_SPACE;
+}
+
+/* A double for each row of the basis: first the length of its noise, and then a column's squared length. */
+EITHER_SIDE double *min_norm_note(const fit_job *job, int64_t j, int64_t b)
+{
+    return fit_entry(&job->sums, 0, j, b);
+}
+
+/* What brings row j of the basis to A's units. */
+EITHER_SIDE double min_norm_weight(const fit_job *job, int64_t j, int64_t b)
+{
+    const double scale = fit_scale(job, j, b);
+    return job->states[b].route == FIT_NULL_SPACE || scale == 0 ? scale : 1 / scale;
+}
+
+/* Row j of V S, or of the rest of V. No row's noise is so long that zeros could lower the rank. */
+EITHER_SIDE void min_norm_load_row(const fit_job *job, int64_t j, int64_t b, int64_t width)
+{
+    const spectrum s = spectrum_of(&job->scaled.s, b);
+    const int64_t rank = job->plain.info[b].rank;
+    const bool null = job->states[b].route == FIT_NULL_SPACE;
+    double inverse_square =
+        0; /* of row j of B's pseudo-inverse, which magnifies the noise in a null vector */
+    for (int64_t i = 0; null && i < rank; ++i)
+        inverse_square +=
+            element_square(element_scaled(element_get(&job->scaled.vh, i, j, b), 1 / spectrum_at(s, i)));
+    for (int64_t i = 0; i < width; ++i) {
+        const double by = fit_scale(job, j, b) == 0 ? 0 : null ? 1 : spectrum_at(s, i);
+        const element x = element_scaled(element_get(&job->scaled.vh, null ? rank + i : i, j, b), by);
+        element_set(&job->basis, j, i, b, x.re, x.im);
+    }
+    const double noise = MIN_NORM_NOISE * fit_epsilon(job) * spectrum_at(s, 0) +
+                         (rank < s.count ? 4 * spectrum_at(s, rank) : 0);
+    *min_norm_note(job, j, b) =
+        fmin(null ? noise * (sqrt(inverse_square) + 1 / spectrum_at(s, 0)) : noise,
+             (null ? 1 : spectrum_at(s, rank - 1)) / (4 * sqrt((double)job->basis.rows)));
+}
+
+/* The row that has most left from column `step` on, in A's units, or -1. Rows of noise are set to zero. */
+EITHER_SIDE int64_t min_norm_pivot_row(const fit_job *job, int64_t b, thread_group g, int64_t step,
+                                       int64_t width)
+{
+    double most = 0;
+    int64_t row = -1;
+    FOR_THREAD (g, j, 0, job->basis.rows) {
+        double square = 0;
+        for (int64_t i = step; i < width; ++i)
+            square += element_square(element_get(&job->basis, j, i, b));
+        const double length = sqrt(square);
+        if (length <= *min_norm_note(job, j, b)) {
+            for (int64_t i = step; length > 0 && i < width; ++i)
+                element_set(&job->basis, j, i, b, 0, 0);
+        } else if (length * min_norm_weight(job, j, b) > most) {
+            most = length * min_norm_weight(job, j, b);
+            row = j;
+        }
+    }
+    return (int64_t)group_max(g, most == group_max(g, most) ? (double)row : -1);
+}
+
+/* Brings the row's largest entry to column `step`, and clears the rest of the row with that column, which is
+ * then finished and goes to A's units. */
+EITHER_SIDE void min_norm_eliminate(const fit_job *job, int64_t b, thread_group g, int64_t step,
+                                    int64_t width, int64_t row)
+{
+    const resla_matrix *w = &job->basis;
+    int64_t col = step;
+    element pivot = element_get(w, row, step, b);
+    for (int64_t i = step + 1; i < width; ++i)
+        if (element_square(element_get(w, row, i, b)) > element_square(pivot))
+            pivot = element_get(w, row, col = i, b);
+    const element inverse = element_scaled(element_conjugate(pivot), -1 / element_square(pivot));
+    FOR_THREAD (g, i, step + 1, width) {
+        const element factor = element_times(element_get(w, row, i == col ? step : i, b), inverse);
+        element_set(&job->coefficients, i, 0, b, factor.re, factor.im);
+    }
+    group_sync(g);
+    FOR_THREAD (g, j, 0, w->rows) {
+        const element own = element_get(w, j, col, b), displaced = element_get(w, j, step, b);
+        const double weight = min_norm_weight(job, j, b);
+        element_set(w, j, col, b, displaced.re, displaced.im);
+        element_set(w, j, step, b, own.re * weight, own.im * weight);
+        for (int64_t i = step + 1; element_square(own) > 0 && i < width; ++i) {
+            const element x =
+                element_add_product(element_get(w, j, i, b), own, element_get(&job->coefficients, i, 0, b));
+            element_set(w, j, i, b, j == row ? 0 : x.re, j == row ? 0 : x.im);
+        }
+    }
+}
+
+/* Entry j of column i of D V, over the largest of D. */
+EITHER_SIDE element min_norm_unscaled(const fit_job *job, int64_t j, int64_t i, int64_t b, double over_top)
+{
+    return element_scaled(element_get(&job->scaled.vh, i, j, b), fit_scale(job, j, b) * over_top);
+}
+
+EITHER_SIDE element min_norm_warp_sum(thread_group g, element x)
+{
+    const element sum = {group_warp_sum(g, x.re), group_warp_sum(g, x.im)};
+    return sum;
+}
+
+/* Of two columns of the basis, by a warp. */
+EITHER_SIDE element min_norm_dot(const fit_job *job, int64_t b, thread_group g, int64_t left, int64_t right)
+{
+    element sum = {0, 0};
+    FOR_LANE (g, j, 0, job->basis.rows)
+        sum = element_add_product(sum, element_conjugate(element_get(&job->basis, j, left, b)),
+                                  element_get(&job->basis, j, right, b));
+    return min_norm_warp_sum(g, sum);
+}
+
+/* Modified Gram-Schmidt, with a warp for each column. It notes their lengths and does not normalise them. */
+EITHER_SIDE void min_norm_orthogonalise(const fit_job *job, int64_t b, thread_group g, int64_t count)
+{
+    const resla_matrix *w = &job->basis;
+    for (int64_t step = 0; step < count; ++step) {
+        group_sync(g);
+        const double square = min_norm_dot(job, b, g, step, step).re;
+        if (g.thread == 0)
+            *min_norm_note(job, step, b) = square;
+        FOR_WARP (g, i, step + 1, count) {
+            const element factor = element_scaled(min_norm_dot(job, b, g, step, i), -1 / square);
+            FOR_LANE (g, j, 0, w->rows) {
+                const element x =
+                    element_add_product(element_get(w, j, i, b), factor, element_get(w, j, step, b));
+                element_set(w, j, i, b, x.re, x.im);
+            }
+        }
+    }
+}
+
+/* By at most one block, whose threads each own some rows during the elimination. */
+EITHER_SIDE void min_norm_find_basis(const fit_job *job, int64_t b, thread_group g)
+{
+    fit_state *state = &job->states[b];
+    const int64_t rank = job->plain.info[b].rank, n = job->basis.rows;
+    const bool null = state->route == FIT_NULL_SPACE;
+    const int64_t width = null ? n - rank : rank, most = null ? state->live - rank : rank;
+    FOR_THREAD (g, j, 0, n)
+        min_norm_load_row(job, j, b, width);
+    int64_t step = 0;
+    for (; step < most; ++step) {
+        const int64_t row = min_norm_pivot_row(job, b, g, step, width);
+        if (row < 0)
+            break;
+        min_norm_eliminate(job, b, g, step, width, row);
+    }
+    min_norm_orthogonalise(job, b, g, step);
+    if (g.thread == 0)
+        state->spanned = step;
+}
+
+/* The coefficients of D V in the basis. */
+EITHER_SIDE void min_norm_project(const fit_job *job, int64_t b, thread_group g)
+{
+    const int64_t count = job->states[b].spanned;
+    const double over_top = 1 / job->states[b].top_scale;
+    FOR_WARP (g, e, 0, count * job->plain.info[b].rank) {
+        const int64_t along = e % count, i = e / count;
+        element sum = {0, 0};
+        FOR_LANE (g, j, 0, job->basis.rows)
+            sum = element_add_product(sum, element_conjugate(element_get(&job->basis, j, along, b)),
+                                      min_norm_unscaled(job, j, i, b, over_top));
+        sum = element_scaled(min_norm_warp_sum(g, sum), 1 / *min_norm_note(job, along, b));
+        if (group_is_first_lane(g))
+            element_set(&job->coefficients, along, i, b, sum.re, sum.im);
+    }
+}
+
+/* Entry j of the shortest column that can stand for column i of D V, over the largest of D. */
+EITHER_SIDE element min_norm_entry(const fit_job *job, int64_t j, int64_t i, int64_t b)
+{
+    const fit_state *state = &job->states[b];
+    element sum = {0, 0};
+    for (int64_t along = 0; along < state->spanned; ++along)
+        sum = element_add_product(sum, element_get(&job->basis, j, along, b),
+                                  element_get(&job->coefficients, along, i, b));
+    if (state->route == FIT_ROW_SPACE)
+        return sum;
+    const element x = min_norm_unscaled(job, j, i, b, 1 / state->top_scale),
+                  rest = {x.re - sum.re, x.im - sum.im};
+    return rest;
+}
+
+#endif
