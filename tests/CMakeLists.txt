@@ -26,7 +26,7 @@ target_compile_definitions(resla_harness PUBLIC RESLA_TESTS_FFTW=$<BOOL:${RESLA_
 
 add_executable(resla-tests main.c
   suites/conv.c suites/conv_sizes.c suites/fft.c suites/fft_cache.c suites/fft_large.c suites/fft_properties.c
-  suites/linalg.c suites/regions.c suites/regions_counted.c
+  suites/fits.c suites/linalg.c suites/regions.c suites/regions_counted.c
   suites/signal_arguments.c suites/signal_kernels.c suites/signal_plans.c suites/signal_process.c
   suites/signal_silence.c
   suites/accuracy.c suites/arguments.c suites/backends.c suites/batches.c suites/concurrency.c suites/jobs.c suites/kernels.c

@@ -59,6 +59,7 @@ static const struct {
     /* Late, since a kernel that faults on an odd address takes every later test with it. */
     {"layouts", add_layout_tests, NOTHING},
     {"linalg", add_linalg_tests, NOTHING},
+    {"fits", add_fit_tests, NOTHING},
     {"lists", add_list_tests, NOTHING},
     {"fft", add_fft_tests, NOTHING},
     {"conv", add_conv_tests, NOTHING},

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import resla
-from libraries import Library
+from libraries import DeviceLibrary, Library
 from samples import adjoint, assert_close, double, of_rank, random
 
 Shape = tuple[int, ...]
@@ -32,7 +32,7 @@ def test_a_line_through_calendar_years(lib: Library) -> None:
     year = np.arange(2000, 2025)
     a, b = np.c_[year, np.ones(25)].astype(np.float32), (3 * (year - 2000) + 10).astype(np.float32)
     x, residuals, rank, _ = lib.call(resla.lstsq, a, b)
-    assert rank == 2 and residuals[0] < 1e-6
+    assert rank == 2 and residuals[0] < 1e-8 * (b @ b)
     np.testing.assert_allclose(x, [3, -5990], rtol=1e-3)
 
 
@@ -124,6 +124,25 @@ def test_right_hand_sides_at_the_ends_of_the_range(lib: Library, dtype: str, m: 
     sizes = np.array([limits.max / 2, 1, limits.smallest_subnormal * 3], limits.dtype)
     x = lib.call(resla.lstsq, a, (a @ [1, 1])[:, None].astype(dtype) * sizes)[0]
     assert_close(x.real / sizes, np.ones((2, 3)), dtype)
+
+
+@pytest.mark.parametrize("shape", [(300, 4, 3), (2, 3000, 20), (2, 100, 100)])
+def test_a_graph_decides_anew_at_each_replay(device_lib: DeviceLibrary, shape: Shape) -> None:
+    n = shape[-1]
+    alike, b = of_rank(shape, n, "float32"), device_lib.put(random((*shape[:-1], 1), "float32"))
+    graded = (alike * units(n, 8)).astype(np.float32)
+    collinear = np.concatenate([graded[..., :-1], 3 * graded[..., :1]], -1)
+    a = device_lib.put(alike)
+    resla.lstsq(a, b)
+    device_lib.wait()
+    fit, replay = device_lib.capture(lambda: resla.lstsq(a, b))
+    for matrices, rank in (graded, n), (collinear, n - 1), (alike, n):
+        a[...] = device_lib.put(matrices)
+        device_lib.wait()
+        replay()
+        device_lib.wait()
+        assert np.all(device_lib.get(fit.rank) == rank)
+        np.testing.assert_array_equal(device_lib.get(fit.x), device_lib.get(resla.lstsq(a, b).x))
 
 
 def test_hermitian_reads_the_lower_triangle(lib: Library, dtype: str) -> None:

@@ -186,7 +186,7 @@ START_TEST(a_failed_matrix_in_a_long_batch)
     EXPECT(number_after(resla_last_error(context), "matrix ") == failing, "%s: %s", c.label,
            resla_last_error(context));
     linalg_fetch(&c);
-    for (int i = f == PCA; i < MOST_OUTPUTS && c.outputs[i].host; i++) {
+    for (int i = 0; i < MOST_OUTPUTS && c.outputs[i].host; i++) {
         const resla_matrix x = matrix_at(&c.outputs[i].mirror, failing);
         EXPECT(matrix_is_all_nan(&x), "%s: output %d is not all NaN", c.label, i);
     }

@@ -20,6 +20,7 @@ void add_known_fault_tests(Suite *suite);
 void add_large_tests(Suite *suite);
 void add_layout_tests(Suite *suite);
 void add_linalg_tests(Suite *suite);
+void add_fit_tests(Suite *suite);
 void add_linalg_silence_tests(Suite *suite);
 void add_list_tests(Suite *suite);
 void add_measure_tests(Suite *suite);
