@@ -4,7 +4,8 @@
  * that is said, the real type. Memory, ordering, `info` and failures are as in svd_compute, so a call on
  * device data is silent once the context's arena is large enough, and can be captured. `info` and `options`
  * may be NULL, as may each output that is called optional. The options choose the SVD's method, and their
- * truncation rules decide which triplets count. SVD_RETRY_ON_HOST is refused. No input is ever changed. */
+ * truncation rules decide which triplets count. SVD_RETRY_ON_HOST is refused. No input is ever changed.
+ * Every output of a failed matrix is NaN, unless it only ran out of sweeps under a lowered max_sweeps. */
 #ifndef RESLA_LINALG_H
 #define RESLA_LINALG_H
 
@@ -15,8 +16,9 @@ extern "C" {
 #endif
 
 /* The pseudo-inverse x, n x m, from the triplets that are kept and whose values are not zero; info.rank
- * counts those. If the options set no rule, the values at the level of rounding are dropped. The optional
- * `condition`, 1 x 1 and real, is the largest value over the smallest of all k: infinite if that is zero, and
+ * counts those. If the options set no rule, the values at the level of rounding are dropped: in single
+ * precision, those of A with its columns scaled to like lengths. The optional
+ * `condition`, 1 x 1 and real, is A's largest value over the smallest of all k: infinite if that is zero, and
  * zero if k is. */
 RESLA_API resla_status svd_pinv(resla_context *ctx, const resla_matrix *a, const resla_matrix *x,
                                 const resla_matrix *condition, svd_info *info, const svd_options *options);
@@ -24,7 +26,7 @@ RESLA_API resla_status svd_pinv(resla_context *ctx, const resla_matrix *a, const
 /* That pseudo-inverse times b, m x r: the shortest x, n x r, that minimises each column of b - A x.
  *
  *     residuals   optional, 1 x r, real   the squared lengths of those columns
- *     s           optional, k x 1, real   all the values, whatever is kept */
+ *     s           optional, k x 1, real   all A's values, whatever is kept */
 RESLA_API resla_status svd_lstsq(resla_context *ctx, const resla_matrix *a, const resla_matrix *b,
                                  const resla_matrix *x, const resla_matrix *residuals, const resla_matrix *s,
                                  const resla_matrix *condition, svd_info *info, const svd_options *options);
