@@ -2,6 +2,9 @@
  * instead. */
 #include "api/recipes.h"
 
+/* U^H b is taken in one product if m <= MAX_PLAIN_SUM. */
+enum { MAX_PLAIN_SUM = 2048 };
+
 /* A column as the first row of a matrix whose rows are all alike. */
 static resla_matrix for_columns(resla_matrix column)
 {
@@ -89,22 +92,36 @@ void recipe_pinv(site *at, const resla_matrix *x)
     site_multiply(at, x[FIT_X], view_transposed(f.vh), view_transposed(f.u), false);
 }
 
-/* The residual comes from U, not from A x, which a large x would swamp with rounding. */
+/* Returns U^H b over the triplets that are kept. With `subtracts`, b loses that part; otherwise it is spoilt.
+ */
+static resla_matrix project(site *at, const svd_operands *f, resla_matrix b, bool subtracts)
+{
+    const resla_matrix along = site_take(at, b.dtype, f->s.rows, b.cols);
+    conjugate(at, b);
+    site_multiply(at, along, view_transposed(f->u), b, false);
+    if (subtracts || dtype_is_complex(b.dtype))
+        site_pass(at, (pass){PASS_MASK, along, along, for_rows(f->s), .conjugates = true});
+    if (subtracts) {
+        conjugate(at, b);
+        site_multiply(at, b, f->u, along, true);
+    }
+    return along;
+}
+
+/* The residual comes from U, not from A x, which a large x would swamp with rounding. BLAS's sums of like
+ * terms err in proportion to their length, so a long b is projected again to recover what they lost. */
 void recipe_lstsq(site *at, const resla_matrix *x)
 {
+    const bool has_residuals = !view_is_empty(&x[FIT_RESIDUALS]), is_long = x[FIT_B].rows > MAX_PLAIN_SUM;
     const resla_matrix scales = site_take(at, RESLA_F64, x[FIT_B].cols, 1);
     site_sum(at, (pass){PASS_LARGEST, view_transposed(scales), .in = x[FIT_B]});
     const svd_operands f = solve_for_fit(at, x, scales);
-    const resla_matrix b = site_take_like(at, x[FIT_B]), along = site_take(at, b.dtype, f.s.rows, b.cols);
+    const resla_matrix b = site_take_like(at, x[FIT_B]);
     site_pass(at, (pass){PASS_DIVIDE, b, x[FIT_B], .by = for_columns(scales)});
-    conjugate(at, f.u);
-    site_multiply(at, along, view_transposed(f.u), b, false);
-    if (!view_is_empty(&x[FIT_RESIDUALS])) {
-        conjugate(at, f.u);
-        site_pass(at, (pass){PASS_MASK, along, along, .by = for_rows(f.s)});
-        site_multiply(at, b, f.u, along, true);
-        site_sum(at, (pass){PASS_SQUARES, x[FIT_RESIDUALS], b, .by = for_columns(scales)});
-    }
+    const resla_matrix along = project(at, &f, b, has_residuals || is_long);
+    if (is_long)
+        site_pass(at, (pass){PASS_ADD, along, along, .by = project(at, &f, b, has_residuals)});
+    site_sum(at, (pass){PASS_SQUARES, x[FIT_RESIDUALS], b, .by = for_columns(scales)});
     site_pass(at, (pass){PASS_DIVIDE, along, along, .by = for_rows(f.s)});
     site_multiply(at, x[FIT_X], view_transposed(f.vh), along, false);
     site_pass(at, (pass){PASS_WEIGH, x[FIT_X], x[FIT_X], .by = for_columns(scales)});

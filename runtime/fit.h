@@ -12,6 +12,7 @@
 #define RESLA_RUNTIME_FIT_H
 
 #include "runtime/fit_rank.h"
+#include "runtime/fit_scales.h"
 #include "runtime/min_norm.h"
 
 typedef enum fit_phase {
@@ -26,95 +27,10 @@ typedef enum fit_phase {
     FIT_ADOPT /* replaces A's factors */
 } fit_phase;
 
-enum {
-    FIT_MIN_GAIN = 8, /* B is worth making if longest > FIT_MIN_GAIN * shortest, */
-    FIT_ALIKE = 2     /* or if the rank is in doubt and longest > FIT_ALIKE * shortest */
-};
-
 /* The others can be shared by several blocks. */
 EITHER_SIDE bool fit_needs_one_block(int phase)
 {
     return phase == FIT_JUDGE || phase == FIT_CHOOSE || phase == FIT_SPAN;
-}
-
-static inline int64_t fit_run_length(int64_t rows)
-{
-    return 32 * (1 + (int64_t)sqrt((double)rows) / 128);
-}
-
-/* No scaling could do much for a matrix that is well conditioned already. */
-EITHER_SIDE bool fit_may_gain(const fit_job *job, int64_t b)
-{
-    const spectrum s = spectrum_of(&job->plain.s, b);
-    return s.count > 1 && job->plain.info[b].code == RESLA_OK &&
-           spectrum_at(s, 0) > FIT_MIN_GAIN * spectrum_at(s, s.count - 1);
-}
-
-EITHER_SIDE void fit_measure(const fit_job *job, int64_t b, thread_group g)
-{
-    if (!fit_may_gain(job, b))
-        return;
-    const int64_t n = job->plain.a.cols;
-    const double unit = fit_unit(job, b);
-    FOR_THREAD (g, e, 0, job->sums.rows * n) {
-        const int64_t run = e / n, j = e % n;
-        double sum = 0;
-        for (int64_t i = run * job->run; i < fit_run_end(job, run); ++i)
-            sum += element_square(element_scaled(element_get(&job->plain.a, i, j, b), unit));
-        *fit_entry(&job->sums, run, j, b) = sum;
-    }
-}
-
-/* The level at and below which the rules want nothing, in fit_unit. */
-EITHER_SIDE double fit_floor(const fit_job *job, int64_t b)
-{
-    const fit_rules *rules = &job->rules;
-    const double unit = fit_unit(job, b), largest = element_get(&job->plain.s, 0, 0, b).re * unit;
-    return rules->by_noise ? rules->negligible * largest
-                           : fmax(rules->cut.relative_cutoff * largest, rules->cut.absolute_cutoff * unit);
-}
-
-/* The lengths wait in the scales' place. A column counts as zero if neither the rules nor A's SVD can see it,
- * or if the type could not hold its scale with digits to spare. */
-EITHER_SIDE void fit_find_lengths(const fit_job *job, int64_t b, thread_group g)
-{
-    if (!fit_may_gain(job, b))
-        return;
-    const double least =
-        fmax(fmin(fit_floor(job, b), fit_epsilon(job)), job->plain.s.dtype == RESLA_F32 ? 1e-30 : 1e-100);
-    FOR_WARP (g, j, 0, job->plain.a.cols) {
-        const double length = sqrt(fit_total(job, j, b, g));
-        if (group_is_first_lane(g))
-            *fit_entry(&job->scales, j, 0, b) = length > least ? length : 0;
-    }
-}
-
-/* The power of two that brings a length nearest to one. */
-EITHER_SIDE double fit_scale_for(double length)
-{
-    return length > 0 ? ldexp(1.0, -ilogb(length * sqrt(2.0))) : 0;
-}
-
-/* Whether the lengths differ enough for a B. If so, they are replaced by its scales. */
-EITHER_SIDE bool fit_find_scales(const fit_job *job, int64_t b, thread_group g)
-{
-    const int64_t n = job->plain.a.cols;
-    double longest = 0, shortest = DBL_MAX;
-    FOR_THREAD (g, j, 0, n) {
-        const double length = fit_scale(job, j, b);
-        longest = fmax(longest, length);
-        shortest = length > 0 ? fmin(shortest, length) : shortest;
-    }
-    longest = group_max(g, longest);
-    shortest = -group_max(g, -shortest);
-    const bool in_doubt = job->rules.by_noise && job->plain.info[b].rank < job->kept.rows;
-    if (!(longest > (in_doubt ? FIT_ALIKE : FIT_MIN_GAIN) * shortest))
-        return false;
-    FOR_THREAD (g, j, 0, n)
-        *fit_entry(&job->scales, j, 0, b) = fit_scale_for(fit_scale(job, j, b));
-    if (g.thread == 0)
-        job->states[b].top_scale = fit_scale_for(shortest);
-    return true;
 }
 
 EITHER_SIDE void fit_judge(const fit_job *job, int64_t b, thread_group g)
@@ -128,22 +44,6 @@ EITHER_SIDE void fit_judge(const fit_job *job, int64_t b, thread_group g)
     const bool is_scaled = fit_may_gain(job, b) && fit_find_scales(job, b, g);
     if (g.thread == 0)
         job->is_scaled[b] = is_scaled;
-}
-
-EITHER_SIDE void fit_equilibrate(const fit_job *job, int64_t b, thread_group g)
-{
-    if (!job->is_scaled[b])
-        return;
-    const resla_matrix *out = &job->scaled.a;
-    const bool down = out->row_stride == 1;
-    const int64_t length = down ? out->rows : out->cols;
-    const double unit = fit_unit(job, b);
-    FOR_THREAD (g, e, 0, out->rows * out->cols) {
-        const int64_t i = down ? e % length : e / length, j = down ? e / length : e % length;
-        const element x =
-            element_scaled(element_scaled(element_get(&job->plain.a, i, j, b), unit), fit_scale(job, j, b));
-        element_set(out, i, j, b, x.re, x.im);
-    }
 }
 
 /* Whether B's factors are to serve, with so many triplets. */
@@ -269,7 +169,7 @@ EITHER_SIDE void fit_run_phase(const fit_job *job, int64_t b, thread_group g, in
     if (phase == FIT_MEASURE)
         fit_measure(job, b, g);
     else if (phase == FIT_TOTAL)
-        fit_find_lengths(job, b, g);
+        fit_add_runs(job, b, g);
     else if (phase == FIT_JUDGE)
         fit_judge(job, b, g);
     else if (phase == FIT_EQUILIBRATE)

@@ -70,4 +70,32 @@ EITHER_SIDE double fit_unit(const fit_job *job, int64_t b)
     return ldexp(1.0, -ilogb(fmax(element_get(&job->plain.s, 0, 0, b).re, DBL_MIN)));
 }
 
+/* Once A's values have been cut. */
+EITHER_SIDE bool fit_rank_is_in_doubt(const fit_job *job, int64_t b)
+{
+    const svd_info *info = &job->plain.info[b];
+    return job->rules.by_noise && info->code == RESLA_OK && info->rank < job->kept.rows;
+}
+
+/* Whole warps, and about as many rows as a warp's lanes have runs to add. */
+static inline int64_t fit_run_length(int64_t rows)
+{
+    return 32 * (1 + (int64_t)sqrt((double)rows) / 128);
+}
+
+/* The rows of a run end before this. */
+EITHER_SIDE int64_t fit_run_end(const fit_job *job, int64_t run)
+{
+    return run + 1 < job->sums.rows ? (run + 1) * job->run : job->plain.a.rows;
+}
+
+/* A column of the partial sums, by a warp. */
+EITHER_SIDE double fit_total(const fit_job *job, int64_t j, int64_t b, thread_group g)
+{
+    double sum = 0;
+    FOR_LANE (g, run, 0, job->sums.rows)
+        sum += *fit_entry(&job->sums, run, j, b);
+    return group_warp_sum(g, sum);
+}
+
 #endif

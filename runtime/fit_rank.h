@@ -35,8 +35,7 @@ EITHER_SIDE spectrum fit_probed_values(const fit_job *job, int64_t b)
 
 EITHER_SIDE bool fit_needs_probes(const fit_job *job, int64_t b)
 {
-    return job->is_scaled[b] || (job->rules.by_noise && job->plain.info[b].code == RESLA_OK &&
-                                 job->plain.info[b].rank < job->kept.rows);
+    return job->is_scaled[b] || fit_rank_is_in_doubt(job, b);
 }
 
 /* The last triplet in an octave, or -1 if it has none. */
@@ -45,21 +44,6 @@ EITHER_SIDE int64_t fit_probed_triplet(const fit_job *job, spectrum s, int probe
     const double top = fmin(fit_probe_level(probe + 1), job->rules.noise) * spectrum_at(s, 0);
     const int64_t last = spectrum_count_above(s, fit_probe_level(probe) * spectrum_at(s, 0)) - 1;
     return last >= 0 && spectrum_at(s, last) <= top ? last : -1;
-}
-
-/* The rows of a run end before this. */
-EITHER_SIDE int64_t fit_run_end(const fit_job *job, int64_t run)
-{
-    return run + 1 < job->sums.rows ? (run + 1) * job->run : job->plain.a.rows;
-}
-
-/* A column of the partial sums, by a warp. */
-EITHER_SIDE double fit_total(const fit_job *job, int64_t j, int64_t b, thread_group g)
-{
-    double sum = 0;
-    FOR_LANE (g, run, 0, job->sums.rows)
-        sum += *fit_entry(&job->sums, run, j, b);
-    return group_warp_sum(g, sum);
 }
 
 /* The real part of u^H A v or u^H B v over a run of rows, by a warp. B itself is gone. */

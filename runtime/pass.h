@@ -13,6 +13,7 @@ typedef enum pass_kind {
     PASS_DIVIDE,   /* in / by, or zero if that is */
     PASS_MASK,     /* in, or zero if `by` is */
     PASS_TURN,     /* in by */
+    PASS_ADD,      /* in + by */
     PASS_SUBTRACT, /* in - by */
     PASS_SCALE,    /* in times 2 to the power of `number` times by's exponent, if that has one */
 
@@ -51,6 +52,8 @@ EITHER_SIDE element pass_pairwise(const pass *p, int64_t i, int64_t j, int64_t b
         x.re *= weight, x.im *= weight;
     } else if (p->kind == PASS_COPY || p->kind == PASS_SUBTRACT) {
         x.re -= by.re, x.im -= by.im;
+    } else if (p->kind == PASS_ADD) {
+        x.re += by.re, x.im += by.im;
     } else if (p->kind == PASS_SCALE) {
         const int exponent = by.re > 0 && by.re <= DBL_MAX ? (int)p->number * ilogb(by.re) : 0;
         x.re = ldexp(x.re, exponent), x.im = ldexp(x.im, exponent);

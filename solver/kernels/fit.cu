@@ -8,7 +8,7 @@
 constexpr int THREADS = 256, MAX_THREADS = 1024;
 
 template <int FIRST, int LAST>
-static __global__ void __launch_bounds__(THREADS) per_thread_kernel(queue, fit_job job)
+static __global__ void __launch_bounds__(THREADS, 4) per_thread_kernel(queue, fit_job job)
 {
     if (own_item() < job.plain.a.batch)
         fit_run(&job, own_item(), group_of_one(), FIRST, LAST);
@@ -24,7 +24,8 @@ static __global__ void __launch_bounds__(MAX_THREADS)
 void launch_fit(void *stream, int multiprocessors, const fit_job *job, fit_phase first, fit_phase last)
 {
     const queue q = one_queue(stream);
-    const int64_t batch = job->plain.a.batch, entries = job->plain.a.rows * job->plain.a.cols;
+    const int64_t batch = job->plain.a.batch,
+                  entries = job->plain.a.rows * max64(job->plain.a.cols, job->b_scales.rows);
     if (entries <= FIT_THREAD_ALWAYS || (entries <= FIT_THREAD_MOST && WARP * entries <= batch))
         return launch(first == FIT_MEASURE ? per_thread_kernel<FIT_MEASURE, FIT_EQUILIBRATE>
                                            : per_thread_kernel<FIT_PROBE, FIT_ADOPT>,

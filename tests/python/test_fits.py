@@ -126,6 +126,13 @@ def test_right_hand_sides_at_the_ends_of_the_range(lib: Library, dtype: str, m: 
     assert_close(x.real / sizes, np.ones((2, 3)), dtype)
 
 
+@pytest.mark.parametrize("sides", [1, 5])
+def test_long_sums_of_like_terms(lib: Library, dtype: str, sides: int) -> None:
+    a = np.ones((4**10, 1), dtype)
+    b = np.full((len(a), sides), 0.1, dtype)
+    assert_close(lib.call(resla.lstsq, a, b)[0], b[:1])
+
+
 @pytest.mark.parametrize("shape", [(300, 4, 3), (2, 3000, 20), (2, 100, 100)])
 def test_a_graph_decides_anew_at_each_replay(device_lib: DeviceLibrary, shape: Shape) -> None:
     n = shape[-1]

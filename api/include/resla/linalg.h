@@ -17,9 +17,8 @@ extern "C" {
 
 /* The pseudo-inverse x, n x m, from the triplets that are kept and whose values are not zero; info.rank
  * counts those. If the options set no rule, the values at the level of rounding are dropped: in single
- * precision, those of A with its columns scaled to like lengths. The optional
- * `condition`, 1 x 1 and real, is A's largest value over the smallest of all k: infinite if that is zero, and
- * zero if k is. */
+ * precision, those of A with its columns scaled to like lengths. The optional `condition`, 1 x 1 and real, is
+ * A's largest value over the smallest of all k: infinite if that is zero, and zero if k is. */
 RESLA_API resla_status svd_pinv(resla_context *ctx, const resla_matrix *a, const resla_matrix *x,
                                 const resla_matrix *condition, svd_info *info, const svd_options *options);
 
