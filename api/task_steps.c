@@ -35,9 +35,7 @@ static void end_step(site *at, layout spare, resla_status status)
 /* A caller who lowers the limit on sweeps has asked for whatever they give. */
 static bool keeps_unconverged(const task *t)
 {
-    svd_options defaults;
-    svd_options_init(&defaults);
-    return t->options.max_sweeps < defaults.max_sweeps;
+    return t->options.max_sweeps < SVD_DEFAULT_SWEEPS;
 }
 
 static void fill_failed(const site *at, const resla_matrix *x)

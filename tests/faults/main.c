@@ -21,7 +21,10 @@ const solver_module *module_load(message *error)
 
 int32_t run_linked(const lapack_call *arguments)
 {
-    return lapack_serve(arguments);
+    int32_t info = 0;
+    const lapack_arguments given = call_arguments(arguments, &info);
+    lapack_serve(&given, __builtin_return_address(0));
+    return info;
 }
 
 int main(void)
@@ -39,8 +42,11 @@ int main(void)
     add_queue_tests(suite);
     add_soak_tests(suite);
 #ifdef RESLA_TESTS_CUDA
-    if (on_gpu()) /* last, since CUDA is of no use afterwards */
-        add_failed_device_tests(suite);
+    if (on_gpu()) {
+        add_launch_tests(suite);
+        add_rare_tests(suite);
+        add_failed_device_tests(suite); /* last, since CUDA is of no use afterwards */
+    }
 #endif
     return run_alone(suite);
 }
