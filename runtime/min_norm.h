@@ -7,15 +7,16 @@
  * zero (Hough and Vavasis, 1997): otherwise the noise of two large collinear columns would pass for a cheaper
  * way to do a small one's work.
  *
- * That takes n r^2 operations. Where the null space is much smaller, it is treated so instead, from D times
- * the rest of V. Everything is conjugated, as it is in Vh. */
+ * That takes n r^2 operations. Where the null space is much smaller it is tried first, from D times the rest
+ * of V. Its noise grows with B's condition, so setting that to zero can spoil a null vector, and the result
+ * is checked. Everything is conjugated, as it is in Vh. */
 #ifndef RESLA_RUNTIME_MIN_NORM_H
 #define RESLA_RUNTIME_MIN_NORM_H
 
 #include "runtime/fit_job.h"
 
 enum {
-    MIN_NORM_NULL_RATIO = 8, /* the null space serves if MIN_NORM_NULL_RATIO * (n - r) <= r */
+    MIN_NORM_NULL_RATIO = 8, /* the null space is tried if MIN_NORM_NULL_RATIO * (n - r) <= r */
     MIN_NORM_NOISE = 32      /* a column of B errs by MIN_NORM_NOISE * eps * s[0] + 4 * s[r] */
 };
 
@@ -39,6 +40,12 @@ EITHER_SIDE double min_norm_weight(const fit_job *job, int64_t j, int64_t b)
     return job->states[b].route == FIT_NULL_SPACE || scale == 0 ? scale : 1 / scale;
 }
 
+EITHER_SIDE double min_norm_noise(spectrum s, int64_t rank)
+{
+    return MIN_NORM_NOISE * (s.single ? FLT_EPSILON : DBL_EPSILON) * spectrum_at(s, 0) +
+           (rank < s.count ? 4 * spectrum_at(s, rank) : 0);
+}
+
 /* Row j of V S, or of the rest of V. No row's noise is so long that zeros could lower the rank. */
 EITHER_SIDE void min_norm_load_row(const fit_job *job, int64_t j, int64_t b, int64_t width)
 {
@@ -55,33 +62,44 @@ EITHER_SIDE void min_norm_load_row(const fit_job *job, int64_t j, int64_t b, int
         const element x = element_scaled(element_get(&job->scaled.vh, null ? rank + i : i, j, b), by);
         element_set(&job->basis, j, i, b, x.re, x.im);
     }
-    const double noise = MIN_NORM_NOISE * fit_epsilon(job) * spectrum_at(s, 0) +
-                         (rank < s.count ? 4 * spectrum_at(s, rank) : 0);
+    const double noise = min_norm_noise(s, rank);
     *min_norm_note(job, j, b) =
         fmin(null ? noise * (sqrt(inverse_square) + 1 / spectrum_at(s, 0)) : noise,
              (null ? 1 : spectrum_at(s, rank - 1)) / (4 * sqrt((double)job->basis.rows)));
 }
 
-/* The row that has most left from column `step` on, in A's units, or -1. Rows of noise are set to zero. */
+/* What is left of row j from column `step` on, or zero if that is noise. With `clears` it is then set to
+ * zero. */
+EITHER_SIDE double min_norm_rest(const fit_job *job, int64_t j, int64_t b, int64_t step, int64_t width,
+                                 bool clears)
+{
+    double square = 0;
+    for (int64_t i = step; i < width; ++i)
+        square += element_square(element_get(&job->basis, j, i, b));
+    if (sqrt(square) > *min_norm_note(job, j, b))
+        return sqrt(square);
+    for (int64_t i = step; clears && square > 0 && i < width; ++i)
+        element_set(&job->basis, j, i, b, 0, 0);
+    return 0;
+}
+
+/* The row that has most left in A's units, or -1. A null vector keeps the noise that those do not magnify. */
 EITHER_SIDE int64_t min_norm_pivot_row(const fit_job *job, int64_t b, thread_group g, int64_t step,
                                        int64_t width)
 {
+    const bool null = job->states[b].route == FIT_NULL_SPACE;
     double most = 0;
     int64_t row = -1;
     FOR_THREAD (g, j, 0, job->basis.rows) {
-        double square = 0;
-        for (int64_t i = step; i < width; ++i)
-            square += element_square(element_get(&job->basis, j, i, b));
-        const double length = sqrt(square);
-        if (length <= *min_norm_note(job, j, b)) {
-            for (int64_t i = step; length > 0 && i < width; ++i)
-                element_set(&job->basis, j, i, b, 0, 0);
-        } else if (length * min_norm_weight(job, j, b) > most) {
-            most = length * min_norm_weight(job, j, b);
-            row = j;
-        }
+        const double rest = min_norm_rest(job, j, b, step, width, !null) * min_norm_weight(job, j, b);
+        if (rest > most)
+            most = rest, row = j;
     }
-    return (int64_t)group_max(g, most == group_max(g, most) ? (double)row : -1);
+    row = (int64_t)group_max(g, most == group_max(g, most) ? (double)row : -1);
+    FOR_THREAD (g, j, 0, null && row >= 0 ? job->basis.rows : 0)
+        if (min_norm_weight(job, j, b) > min_norm_weight(job, row, b))
+            (void)min_norm_rest(job, j, b, step, width, true);
+    return row;
 }
 
 /* Brings the row's largest entry to column `step`, and clears the rest of the row with that column, which is
@@ -156,13 +174,12 @@ EITHER_SIDE void min_norm_orthogonalise(const fit_job *job, int64_t b, thread_gr
     }
 }
 
-/* By at most one block, whose threads each own some rows during the elimination. */
-EITHER_SIDE void min_norm_find_basis(const fit_job *job, int64_t b, thread_group g)
+/* Fills the basis with columns in echelon form, and returns their number. Each thread owns some rows. */
+EITHER_SIDE int64_t min_norm_echelon(const fit_job *job, int64_t b, thread_group g)
 {
-    fit_state *state = &job->states[b];
     const int64_t rank = job->plain.info[b].rank, n = job->basis.rows;
-    const bool null = state->route == FIT_NULL_SPACE;
-    const int64_t width = null ? n - rank : rank, most = null ? state->live - rank : rank;
+    const bool null = job->states[b].route == FIT_NULL_SPACE;
+    const int64_t width = null ? n - rank : rank, most = null ? job->states[b].live - rank : rank;
     FOR_THREAD (g, j, 0, n)
         min_norm_load_row(job, j, b, width);
     int64_t step = 0;
@@ -172,9 +189,45 @@ EITHER_SIDE void min_norm_find_basis(const fit_job *job, int64_t b, thread_group
             break;
         min_norm_eliminate(job, b, g, step, width, row);
     }
-    min_norm_orthogonalise(job, b, g, step);
+    group_sync(g);
+    return step;
+}
+
+/* Whether S V^H takes so many columns of the basis, in B's units, to no more than noise. */
+EITHER_SIDE bool min_norm_is_null(const fit_job *job, int64_t b, thread_group g, int64_t count)
+{
+    const spectrum s = spectrum_of(&job->scaled.s, b);
+    const int64_t rank = job->plain.info[b].rank;
+    double worst = 0;
+    FOR_WARP (g, e, 0, count * rank) {
+        const int64_t i = e / count;
+        element sum = {0, 0};
+        FOR_LANE (g, j, 0, job->basis.rows)
+            if (fit_scale(job, j, b) > 0)
+                sum = element_add_product(
+                    sum, element_conjugate(element_get(&job->scaled.vh, i, j, b)),
+                    element_scaled(element_get(&job->basis, j, e % count, b), 1 / fit_scale(job, j, b)));
+        worst = fmax(worst, spectrum_at(s, i) * sqrt(element_square(min_norm_warp_sum(g, sum))));
+    }
+    return group_max(g, worst) <= min_norm_noise(s, rank);
+}
+
+/* By at most one block. */
+EITHER_SIDE void min_norm_find_basis(const fit_job *job, int64_t b, thread_group g)
+{
+    fit_state *state = &job->states[b];
+    int64_t count;
+    for (;;) {
+        count = min_norm_echelon(job, b, g);
+        if (state->route == FIT_ROW_SPACE || min_norm_is_null(job, b, g, count))
+            break;
+        if (g.thread == 0)
+            state->route = FIT_ROW_SPACE;
+        group_sync(g);
+    }
+    min_norm_orthogonalise(job, b, g, count);
     if (g.thread == 0)
-        state->spanned = step;
+        state->spanned = count;
 }
 
 /* The coefficients of D V in the basis. */

@@ -81,6 +81,28 @@ def test_indicators_beside_a_large_feature(lib: Library, groups: int) -> None:
     np.testing.assert_allclose(x[-2], 1e-5, rtol=1e-4)
 
 
+def test_large_collinear_columns_beside_an_intercept_and_years(lib: Library) -> None:
+    m, rng = 3000, np.random.default_rng(0)
+    price = rng.normal(0, 1e6, m)
+    a = np.c_[np.ones(m), rng.integers(2000, 2025, m), price, 2 * price, random((m, 30))].astype(np.float32)
+    wanted = np.r_[-2000, 1, 1e-4, 2e-4, np.ones(30)]
+    x, _, rank, _ = lib.call(resla.lstsq, a, (a @ wanted).astype(np.float32))
+    assert rank == 33
+    np.testing.assert_allclose(x, wanted, rtol=1e-2)
+
+
+@single
+@pytest.mark.parametrize("shape", [(4000, 300), (300, 300), (100, 1500)])
+def test_values_that_fade_into_the_noise_keep_the_residual_small(lib: Library, dtype: str, shape: Shape) -> None:
+    i, j = np.indices(shape)
+    kernel = np.exp(-100 * (i / shape[0] - j / shape[1]) ** 2)
+    for a in np.minimum(i, j) + 1, 1 / (i + j + 1), kernel * 10 ** (j % 5):
+        b = a @ random((shape[1], 8), dtype)
+        x = lib.call(resla.lstsq, a.astype(dtype), b.astype(dtype))[0]
+        bound = (50 + 20 * min(shape) ** 0.5) * np.finfo(dtype).eps
+        assert np.linalg.norm(a @ x - b) <= bound * np.linalg.norm(a, 2) * np.linalg.norm(x)
+
+
 @single
 @pytest.mark.parametrize("shape", [(40, 30), (60, 200), (300, 300), (20000, 6)])
 def test_small_values_are_told_from_noise(lib: Library, dtype: str, shape: Shape) -> None:
