@@ -93,7 +93,9 @@ def test_large_collinear_columns_beside_an_intercept_and_years(lib: Library) -> 
 
 @single
 @pytest.mark.parametrize("shape", [(4000, 300), (300, 300), (100, 1500)])
-def test_values_that_fade_into_the_noise_keep_the_residual_small(lib: Library, dtype: str, shape: Shape) -> None:
+def test_values_that_fade_into_the_noise_keep_the_residual_small(
+    lib: Library, dtype: str, shape: Shape
+) -> None:
     i, j = np.indices(shape)
     kernel = np.exp(-100 * (i / shape[0] - j / shape[1]) ** 2)
     for a in np.minimum(i, j) + 1, 1 / (i + j + 1), kernel * 10 ** (j % 5):
