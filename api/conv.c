@@ -9,7 +9,7 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
+#include <strings.h>
 
 /* A cached plan keeps no filter. Each call prepares its own in the workspace, so none can disturb another. */
 struct conv_plan {
@@ -29,7 +29,7 @@ static const conv_method any_transform = {.name = "fft", .limits = WITHOUT_FFTW}
 
 static const conv_method *method_named(const conv_method *const *table, const char *name)
 {
-    return strcmp(name, any_transform.name) == 0 ? &any_transform : conv_method_named(table, name);
+    return strcasecmp(name, any_transform.name) == 0 ? &any_transform : conv_method_named(table, name);
 }
 
 static const conv_method *const *methods_for(const array_job *job)

@@ -19,6 +19,7 @@ resla_status device_open(device *gpu, int ordinal) { return absent(gpu); }
 resla_status device_enter(device *gpu) { return absent(gpu); }
 resla_status device_leave(device *gpu, resla_status status) { return status; }
 resla_status device_use_stream(device *gpu) { return absent(gpu); }
+resla_status device_query_capture(device *gpu) { return absent(gpu); }
 resla_status device_refuse_capture(device *gpu, const char *what) { return absent(gpu); }
 resla_status device_set_stream(device *gpu, void *stream) { return absent(gpu); }
 resla_status device_submitted(device *gpu) { return absent(gpu); }

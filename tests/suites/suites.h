@@ -25,6 +25,7 @@ void add_large_structured_tests(Suite *suite);
 void add_structured_tests(Suite *suite);
 void add_layout_tests(Suite *suite);
 void add_linalg_tests(Suite *suite);
+void add_fit_tests(Suite *suite);
 void add_linalg_silence_tests(Suite *suite);
 void add_list_tests(Suite *suite);
 void add_measure_tests(Suite *suite);
