@@ -77,7 +77,7 @@ static svd_operands solve_for_fit(site *at, const resla_matrix *x, resla_matrix 
 
     job.basis = site_take(at, doubled(a.dtype), a.cols, k);
     job.coefficients = site_take(at, doubled(a.dtype), k, k);
-    site_fit(at, &job, FIT_PROBE, FIT_ADOPT);
+    site_fit(at, &job, FIT_PROBE, FIT_RETRACT);
     site_release(at, lasting);
 
     conjugate(at, job.plain.vh);

@@ -4,7 +4,7 @@
  * An SVD errs by eps times the largest value, which can be more than all of a short column. So if the
  * columns' lengths differ, B is A with each brought near one (van der Sluis, 1969), and is factored too:
  *
- *     SVD of A -> measure, judge, equilibrate -> SVD of B -> probe, choose, span, project, adopt
+ *     SVD of A -> measure, judge, equilibrate -> SVD of B -> probe, choose, span, project, adopt, check
  *
  * A's SVD still gives the values, and the rank under a caller's rules. For a matrix that needs no B, nearly
  * every phase returns at once. */
@@ -24,7 +24,9 @@ typedef enum fit_phase {
     FIT_CHOOSE,      /* the rank and the route */
     FIT_SPAN,        /* this and the next: runtime/min_norm.h */
     FIT_PROJECT,
-    FIT_ADOPT /* replaces A's factors */
+    FIT_ADOPT,  /* replaces A's factors */
+    FIT_CHECK,  /* whether the projection has spoilt the fit */
+    FIT_RETRACT /* and takes it back if so */
 } fit_phase;
 
 /* The others can be shared by several blocks. */
@@ -89,6 +91,7 @@ EITHER_SIDE void fit_take_route(const fit_job *job, int64_t b, int64_t rank)
     fit_state *state = &job->states[b];
     state->route = fit_route_for(job, b, rank);
     state->spanned = 0;
+    state->is_swamped = false;
     job->plain.info[b].code = job->scaled.info[b].code;
     if (state->route == FIT_PLAIN)
         return;
@@ -149,19 +152,38 @@ EITHER_SIDE fit_route fit_route_of(const fit_job *job, int64_t b)
     return job->is_scaled[b] ? job->states[b].route : FIT_PLAIN;
 }
 
+EITHER_SIDE void fit_adopt_right(const fit_job *job, int64_t b, thread_group g, bool projected)
+{
+    const int64_t n = job->plain.a.cols;
+    FOR_THREAD (g, e, 0, n * job->plain.info[b].rank) {
+        const element x = projected ? min_norm_entry(job, e % n, e / n, b)
+                                    : min_norm_unscaled(job, e % n, e / n, b, 1 / job->states[b].top_scale);
+        element_set(&job->plain.vh, e / n, e % n, b, x.re, x.im);
+    }
+}
+
 EITHER_SIDE void fit_adopt(const fit_job *job, int64_t b, thread_group g)
 {
     if (fit_route_of(job, b) == FIT_PLAIN)
         return;
-    const int64_t m = job->plain.a.rows, n = job->plain.a.cols, rank = job->plain.info[b].rank;
-    FOR_THREAD (g, e, 0, m * rank) {
+    const int64_t m = job->plain.a.rows;
+    FOR_THREAD (g, e, 0, m * job->plain.info[b].rank) {
         const element x = element_get(&job->scaled.u, e % m, e / m, b);
         element_set(&job->plain.u, e % m, e / m, b, x.re, x.im);
     }
-    FOR_THREAD (g, e, 0, n * rank) {
-        const element x = min_norm_entry(job, e % n, e / n, b);
-        element_set(&job->plain.vh, e / n, e % n, b, x.re, x.im);
-    }
+    fit_adopt_right(job, b, g, true);
+}
+
+EITHER_SIDE void fit_run_projection_phase(const fit_job *job, int64_t b, thread_group g, int phase)
+{
+    if (phase == FIT_SPAN)
+        min_norm_find_basis(job, b, g);
+    else if (phase == FIT_PROJECT)
+        min_norm_project(job, b, g);
+    else if (phase == FIT_CHECK)
+        min_norm_check(job, b, g);
+    else if (job->states[b].is_swamped)
+        fit_adopt_right(job, b, g, false);
 }
 
 EITHER_SIDE void fit_run_phase(const fit_job *job, int64_t b, thread_group g, int phase)
@@ -180,10 +202,8 @@ EITHER_SIDE void fit_run_phase(const fit_job *job, int64_t b, thread_group g, in
         fit_choose(job, b, g);
     else if (phase == FIT_ADOPT)
         fit_adopt(job, b, g);
-    else if (fit_route_of(job, b) >= FIT_ROW_SPACE && phase == FIT_SPAN)
-        min_norm_find_basis(job, b, g);
     else if (fit_route_of(job, b) >= FIT_ROW_SPACE)
-        min_norm_project(job, b, g);
+        fit_run_projection_phase(job, b, g, phase);
 }
 
 /* More than one phase needs a group of at most one block. */

@@ -9,7 +9,12 @@
  *
  * That takes n r^2 operations. Where the null space is much smaller it is tried first, from D times the rest
  * of V. Its noise grows with B's condition, so setting that to zero can spoil a null vector, and the result
- * is checked. Everything is conjugated, as it is in Vh. */
+ * is checked.
+ *
+ * What is short in A's units can be very long in B's, as when two nearly equal large columns do a small one's
+ * work. B's noise then swamps the fit, so such a matrix keeps the solutions that are shortest in B's units.
+ *
+ * Everything is conjugated, as it is in Vh. */
 #ifndef RESLA_RUNTIME_MIN_NORM_H
 #define RESLA_RUNTIME_MIN_NORM_H
 
@@ -17,7 +22,8 @@
 
 enum {
     MIN_NORM_NULL_RATIO = 8, /* the null space is tried if MIN_NORM_NULL_RATIO * (n - r) <= r */
-    MIN_NORM_NOISE = 32      /* a column of B errs by MIN_NORM_NOISE * eps * s[0] + 4 * s[r] */
+    MIN_NORM_NOISE = 32,     /* a column of B errs by MIN_NORM_NOISE * eps * s[0] + 4 * s[r] */
+    MIN_NORM_LOSS = 128      /* the projection may always miss by MIN_NORM_LOSS * (eps * s[0] + s[r]) */
 };
 
 EITHER_SIDE fit_route min_norm_route(const fit_job *job, int64_t rank)
@@ -46,7 +52,23 @@ EITHER_SIDE double min_norm_noise(spectrum s, int64_t rank)
            (rank < s.count ? 4 * spectrum_at(s, rank) : 0);
 }
 
-/* Row j of V S, or of the rest of V. No row's noise is so long that zeros could lower the rank. */
+/* No row's noise is so long that zeros could lower the rank. */
+EITHER_SIDE void min_norm_set_noise(const fit_job *job, int64_t j, int64_t b, double noise)
+{
+    const double least = job->states[b].route == FIT_NULL_SPACE
+                             ? 1
+                             : element_get(&job->scaled.s, job->plain.info[b].rank - 1, 0, b).re;
+    *min_norm_note(job, j, b) = fmin(noise, least / (4 * sqrt((double)job->basis.rows)));
+}
+
+/* When row j loses this multiple of the pivot's row. */
+EITHER_SIDE void min_norm_inherit_noise(const fit_job *job, int64_t j, int64_t b, int64_t row,
+                                        double multiple)
+{
+    min_norm_set_noise(job, j, b, *min_norm_note(job, j, b) + multiple * *min_norm_note(job, row, b));
+}
+
+/* Row j of V S, or of the rest of V. */
 EITHER_SIDE void min_norm_load_row(const fit_job *job, int64_t j, int64_t b, int64_t width)
 {
     const spectrum s = spectrum_of(&job->scaled.s, b);
@@ -63,9 +85,7 @@ EITHER_SIDE void min_norm_load_row(const fit_job *job, int64_t j, int64_t b, int
         element_set(&job->basis, j, i, b, x.re, x.im);
     }
     const double noise = min_norm_noise(s, rank);
-    *min_norm_note(job, j, b) =
-        fmin(null ? noise * (sqrt(inverse_square) + 1 / spectrum_at(s, 0)) : noise,
-             (null ? 1 : spectrum_at(s, rank - 1)) / (4 * sqrt((double)job->basis.rows)));
+    min_norm_set_noise(job, j, b, null ? noise * (sqrt(inverse_square) + 1 / spectrum_at(s, 0)) : noise);
 }
 
 /* What is left of row j from column `step` on, or zero if that is noise. With `clears` it is then set to
@@ -122,6 +142,8 @@ EITHER_SIDE void min_norm_eliminate(const fit_job *job, int64_t b, thread_group 
     FOR_THREAD (g, j, 0, w->rows) {
         const element own = element_get(w, j, col, b), displaced = element_get(w, j, step, b);
         const double weight = min_norm_weight(job, j, b);
+        if (j != row && job->states[b].route == FIT_ROW_SPACE)
+            min_norm_inherit_noise(job, j, b, row, sqrt(element_square(own) / element_square(pivot)));
         element_set(w, j, col, b, displaced.re, displaced.im);
         element_set(w, j, step, b, own.re * weight, own.im * weight);
         for (int64_t i = step + 1; element_square(own) > 0 && i < width; ++i) {
@@ -260,6 +282,48 @@ EITHER_SIDE element min_norm_entry(const fit_job *job, int64_t j, int64_t i, int
     const element x = min_norm_unscaled(job, j, i, b, 1 / state->top_scale),
                   rest = {x.re - sum.re, x.im - sum.im};
     return rest;
+}
+
+/* Entry j of the fit's column i, in B's units. */
+EITHER_SIDE element min_norm_adopted(const fit_job *job, int64_t j, int64_t i, int64_t b)
+{
+    const double scale = fit_scale(job, j, b);
+    return element_scaled(element_get(&job->plain.vh, i, j, b),
+                          scale > 0 ? job->states[b].top_scale / scale : 0);
+}
+
+/* How far B takes that column from s[i] times U's, by a warp: as measured in S V^H, and from B's `noise`. */
+EITHER_SIDE double min_norm_miss(const fit_job *job, int64_t b, thread_group g, int64_t i, double noise)
+{
+    const spectrum s = spectrum_of(&job->scaled.s, b);
+    double length = 0, miss = 0; /* squared */
+    FOR_LANE (g, j, 0, job->basis.rows)
+        length += element_square(min_norm_adopted(job, j, i, b));
+    for (int64_t along = 0; along < job->plain.info[b].rank; ++along) {
+        element sum = {0, 0};
+        FOR_LANE (g, j, 0, job->basis.rows)
+            sum = element_add_product(sum, element_conjugate(element_get(&job->scaled.vh, along, j, b)),
+                                      min_norm_adopted(job, j, i, b));
+        sum = min_norm_warp_sum(g, sum);
+        sum.re -= along == i;
+        miss += element_square(element_scaled(sum, spectrum_at(s, along)));
+    }
+    return sqrt(miss) + noise * sqrt(group_warp_sum(g, length));
+}
+
+/* Notes whether the projection has cost the fit more than half its digits. Where no triplet was dropped, the
+ * columns' lengths are the problem's own, and only one digit need be left. */
+EITHER_SIDE void min_norm_check(const fit_job *job, int64_t b, thread_group g)
+{
+    const spectrum s = spectrum_of(&job->scaled.s, b);
+    const int64_t rank = job->plain.info[b].rank;
+    const double noise = fit_epsilon(job) * spectrum_at(s, 0) + (rank < s.count ? spectrum_at(s, rank) : 0);
+    const double share = rank < s.count ? 8 * sqrt(fit_epsilon(job)) : 1.0 / 16;
+    FOR_WARP (g, i, 0, rank) {
+        const double miss = min_norm_miss(job, b, g, i, noise);
+        if (group_is_first_lane(g) && !(miss <= fmax(MIN_NORM_LOSS * noise, share * spectrum_at(s, i))))
+            job->states[b].is_swamped = true;
+    }
 }
 
 #endif

@@ -28,7 +28,7 @@ void launch_fit(void *stream, int multiprocessors, const fit_job *job, fit_phase
                   entries = job->plain.a.rows * max64(job->plain.a.cols, job->b_scales.rows);
     if (entries <= FIT_THREAD_ALWAYS || (entries <= FIT_THREAD_MOST && WARP * entries <= batch))
         return launch(first == FIT_MEASURE ? per_thread_kernel<FIT_MEASURE, FIT_EQUILIBRATE>
-                                           : per_thread_kernel<FIT_PROBE, FIT_ADOPT>,
+                                           : per_thread_kernel<FIT_PROBE, FIT_RETRACT>,
                       q, {ceil_div(batch, THREADS), THREADS}, *job);
 
     const int64_t wanted =

@@ -187,3 +187,23 @@ def test_hermitian_reads_the_lower_triangle(lib: Library, dtype: str) -> None:
     assert_close(rebuilt, adjoint((expected.U * expected.S[:, None]) @ expected.Vh))
     with pytest.raises(np.linalg.LinAlgError, match="square"):
         lib.call(resla.pinv, a[:, :5], hermitian=True)
+
+
+def test_nearly_equal_large_columns_spoil_no_other_coefficient(lib: Library) -> None:
+    rng = np.random.default_rng(0)
+    income, rate = rng.integers(100000, 200000, 1000), rng.random(1000) * 1e-3
+    a = np.c_[np.ones(1000), income, income + 32, rate].astype(np.float32)
+    b = (1 + income / 1e5 + rate * 1e3).astype(np.float32)
+    x, _, rank, _ = lib.call(resla.lstsq, a, b)
+    assert rank == 3 and abs(x[3] - 1000) < 1
+    assert np.linalg.norm(double(a) @ x - b) < 2e-3 * np.linalg.norm(b)
+
+
+@single
+@pytest.mark.parametrize("rows", [400, 4000])
+@pytest.mark.parametrize("terms", [12, 13])
+def test_shortening_never_spoils_a_polynomial_fit(lib: Library, dtype: str, rows: int, terms: int) -> None:
+    t = np.linspace(0, 10, rows)
+    a, b = np.vander(t, terms).astype(dtype), np.sin(0.6 * t).astype(dtype)
+    x = lib.call(resla.lstsq, a, b)[0]
+    assert np.linalg.norm(double(a) @ x - b) < 2e-3 * np.linalg.norm(b)
