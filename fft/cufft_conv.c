@@ -33,11 +33,12 @@ static double cycles(const conv_problem *p, const device_facts *facts)
            (double)launches * CONV_LAUNCH_CYCLES * facts->multiprocessors;
 }
 
-/* Blocks for each of `count` operands: enough to fill the card, with a cell for each warp. */
+/* Blocks for each of `count` operands: enough to fill the card, with a cell for each warp. The layout of a
+ * plan's memory follows from this, so it must not depend on the stream. */
 static int parts_for(const device *gpu, int64_t count, int64_t cells)
 {
     return (int)min64(ceil_div(cells, SURVEY_THREADS / 32),
-                      ceil_div((int64_t)SURVEY_BLOCKS * gpu->facts.multiprocessors, count));
+                      ceil_div((int64_t)SURVEY_BLOCKS * gpu->card.multiprocessors, count));
 }
 
 /* These take the first pieces of the prepared filters and of the workspace. The rest is for the transforms.

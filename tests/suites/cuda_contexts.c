@@ -186,6 +186,29 @@ START_TEST(plans_move_between_a_green_stream_and_the_whole_card)
     problem_free(&p);
 }
 END_TEST
+
+/* The plan is made, and its filter set, on one stream. */
+START_TEST(convolutions_move_between_a_green_stream_and_the_whole_card)
+{
+    signal_call signal = signal_new(RESLA_F32, (signal_spec){.shape = SHAPE(1, 101000),
+                                                             .filter = SHAPE(1, 100000),
+                                                             .mode = CONV_VALID,
+                                                             .method = "cufft"});
+    caller c = caller_enter((struct usage){8, false, OWN_STREAM});
+    for (int run = 0; run < 2; run++) {
+        REQUIRE_OK(resla_set_stream(context, run == _i ? c.stream : NULL));
+        if (run == 0) {
+            REQUIRE_OK(signal_plan(&signal));
+            REQUIRE_OK(conv_plan_set_filter(signal.convolution, &signal.filter.view, NULL, 0));
+        }
+        signal_verify(&signal,
+                      conv_plan_execute(signal.convolution, &signal.in.view, &signal.out.view, NULL, 0));
+        signal_verify(&signal, signal_compute(&signal));
+    }
+    signal_free(&signal);
+    caller_leave(&c);
+}
+END_TEST
 #endif
 
 void add_cuda_context_tests(Suite *suite)
@@ -196,5 +219,6 @@ void add_cuda_context_tests(Suite *suite)
     add_test(suite, capture_under_another_context, CAPTURABLE_USAGES);
 #if HAS_GREEN_CONTEXTS
     add_test(suite, plans_move_between_a_green_stream_and_the_whole_card, 3 * COUNT(teams));
+    add_test(suite, convolutions_move_between_a_green_stream_and_the_whole_card, 2);
 #endif
 }
