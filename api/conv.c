@@ -62,15 +62,19 @@ static double fastest(conv_solver *best, const array_job *job, const resla_array
     return cycles;
 }
 
-/* A small filter is summed directly whatever the cost, so that each output's error follows its own terms. */
+/* A small filter is summed directly whatever the cost, so that each output's error follows its own terms. It
+ * may have been passed as the input. */
 static double choose(conv_solver *best, const array_job *job, const resla_array views[ARRAY_COUNT],
                      const conv_method *const *table, const conv_method *named, const device_facts *facts)
 {
-    double taps = 1;
-    for (int i = 0; i < job->count; ++i)
+    double taps = 1, entries = 1;
+    for (int i = 0; i < job->count; ++i) {
         taps *= (double)views[ARRAY_FILTER].shape[job->axes[i]];
-    const double direct =
-        !named && taps <= MAX_SUMMED_TAPS ? fastest(best, job, views, table, *table, facts) : INFINITY;
+        entries *= (double)views[ARRAY_IN].shape[job->axes[i]];
+    }
+    const double direct = !named && fmin(taps, entries) <= MAX_SUMMED_TAPS
+                              ? fastest(best, job, views, table, *table, facts)
+                              : INFINITY;
     return isinf(direct) ? fastest(best, job, views, table, named, facts) : direct;
 }
 

@@ -64,9 +64,10 @@ EITHER_SIDE double conv_scaled_sum(const conv_problem *p, const conv_terms *t, i
                                    double scale)
 {
     double_double sum = {0, 0};
-    for (int64_t j = 0; j < p->y.taps; ++j) {
-        const int64_t row = p->wraps ? conv_wrapped(y + p->y.offset - j, p->y.length) : y + p->y.offset - j;
-        for (int of_tap = 0; of_tap <= (t->in.part_stride != 0) && row >= 0 && row < p->y.length; ++of_tap)
+    const int64_t origin = y + p->y.offset, end = p->wraps || origin >= p->y.taps ? p->y.taps : origin + 1;
+    for (int64_t j = p->wraps || origin < p->y.length ? 0 : origin - p->y.length + 1; j < end; ++j) {
+        const int64_t row = p->wraps ? conv_wrapped(origin - j, p->y.length) : origin - j;
+        for (int of_tap = 0; of_tap <= (t->in.part_stride != 0); ++of_tap)
             for (int period = -p->wraps; period <= p->wraps; ++period)
                 conv_add_row(&sum, t, &p->x, x + p->x.offset + period * p->x.length,
                              row * t->in.y_stride + (part ^ of_tap) * t->in.part_stride,

@@ -82,3 +82,14 @@ def test_a_small_blur_stays_non_negative(lib: Library) -> None:
     a, weights = np.zeros((256, 256), "float32"), np.hanning(10)[1:-1].astype("float32")
     a[100:110, 100:110] = 1e4
     assert lib.call(resla.convolve, a, np.outer(weights, weights), mode="same").min() == 0
+
+
+@pytest.mark.parametrize("function", [resla.convolve, resla.correlate])
+def test_a_small_filter_may_come_first(lib: Library, function: Any) -> None:
+    i, j = np.indices((256, 256))
+    image = np.exp(-((i - 100) ** 2 + (j - 100) ** 2) / 400).astype(np.float32)
+    assert lib.call(function, np.ones((5, 5), np.float32), image).min() >= 0
+
+
+def test_methods_have_any_letter_case(lib: Library) -> None:
+    assert_close(lib.call(resla.convolve, np.ones(3), np.ones(2), method="Direct"), np.array([1.0, 2, 2, 1]))

@@ -51,7 +51,7 @@ def _shapes(a: Array, taps: Array, mode: Mode, along: tuple[int, ...]) -> tuple[
 def _filter(in1: Array, in2: Array, mode: Mode, method: Method, axes: Axes, correlating: bool) -> Array:
     if mode not in _MODES:
         raise ValueError(f"mode is {mode!r}; it must be one of {', '.join(_MODES)}")
-    if method not in get_args(Method):
+    if str(method).lower() not in get_args(Method):
         raise ValueError(f"method is {method!r}; it must be one of {', '.join(get_args(Method))}")
     place, (a, taps) = locate(in1, in2)
     along = _checked_axes(a, taps, axes)
