@@ -94,7 +94,6 @@ void resla_destroy(resla_context *ctx)
     plans_trim(&ctx->cached_plans, 0);
     plans_trim(&ctx->explicit_plans, 0);
     array_plans_destroy(ctx);
-    retired_collect();
     retire(ctx);
 }
 

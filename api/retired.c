@@ -24,13 +24,13 @@ static resla_context *take_all(void)
     return retired ? atomic_exchange(&retired, NULL) : NULL;
 }
 
-void retire(resla_context *ctx)
+static void free_unused(resla_context *ctx, bool closes)
 {
     /* A forked child must not touch its parent's CUDA state. */
     const bool inherited = ctx->process != getpid();
     claims_update(&ctx->gpu);
     holdings_collect(ctx, inherited);
-    if (inherited || !ctx->gpu.claims) {
+    if (inherited || (closes && !ctx->gpu.claims)) {
         lanes_close(&ctx->gpu, inherited);
         free(ctx);
         return;
@@ -39,12 +39,23 @@ void retire(resla_context *ctx)
     put_back(ctx);
 }
 
-void retired_collect(void)
+static void free_all_unused(bool closes)
 {
     for (resla_context *ctx = take_all(), *next = NULL; ctx; ctx = next) {
         next = ctx->next_retired;
-        retire(ctx);
+        free_unused(ctx, closes);
     }
+}
+
+void retire(resla_context *ctx)
+{
+    free_all_unused(true);
+    free_unused(ctx, true);
+}
+
+void retired_collect(void)
+{
+    free_all_unused(false);
 }
 
 void retired_collect_silently(const device *by)

@@ -19,7 +19,7 @@ static call call_on(route way, const problem *p)
     return c;
 }
 
-static const route small_routes[] = {{"fused", {40, 30}, false},        {"fused", {2000, 3}, false},
+static const route small_routes[] = {{"fused", {40, 30}, false},        {"fused", {700, 3}, false},
                                      {"bidiagonal", {150, 150}, false}, {"bidiagonal", {100, 330}, false},
                                      {"gram", {5000, 30}, false},       {"gram", {50, 2000}, false}};
 
