@@ -3,6 +3,7 @@
 #define RESLA_API_CONTEXT_H
 
 #include "runtime/call.h"
+#include "runtime/canary.h"
 #include "runtime/progress.h"
 
 #include <sys/types.h>
@@ -26,6 +27,7 @@ struct resla_context {
     bool verdict_captured;     /* or is in a graph, which may run at any time */
     const char *deferring_calls[MOST_DEFERRING_CALLS]; /* their names, in the order of first use */
     resla_context *next_retired;
+    canary mark; /* of a retired context; it has no memory if the driver could not identify that */
 };
 
 /* For failures that have no context to hold their message. */

@@ -24,18 +24,42 @@ static resla_context *take_all(void)
     return retired ? atomic_exchange(&retired, NULL) : NULL;
 }
 
+/* Whether its CUDA state must not be touched: it is the parent's in a forked child, and after a reset of the
+ * card its addresses belong to others. */
+static bool is_lost(const resla_context *ctx)
+{
+    if (ctx->process != getpid())
+        return true;
+    if (!ctx->mark.memory)
+        return false;
+    void *const current = driver_context();
+    const bool gone = canary_is_gone(&ctx->mark);
+    driver_set_context(current);
+    return gone;
+}
+
+static void mark(resla_context *ctx)
+{
+    if (ctx->mark.memory || device_enter(&ctx->gpu) != RESLA_OK)
+        return;
+    canary made = {.memory = ctx->gpu.deferred};
+    if (canary_identify(&made))
+        ctx->mark = made;
+    (void)device_leave(&ctx->gpu, RESLA_OK);
+}
+
 static void free_unused(resla_context *ctx, bool closes)
 {
-    /* A forked child must not touch its parent's CUDA state. */
-    const bool inherited = ctx->process != getpid();
+    const bool lost = is_lost(ctx);
     claims_update(&ctx->gpu);
-    holdings_collect(ctx, inherited);
-    if (inherited || (closes && !ctx->gpu.claims)) {
-        lanes_close(&ctx->gpu, inherited);
+    holdings_collect(ctx, lost);
+    if (lost || (closes && !ctx->gpu.claims)) {
+        lanes_close(&ctx->gpu, lost);
         free(ctx);
         return;
     }
     lanes_shed(&ctx->gpu);
+    mark(ctx);
     put_back(ctx);
 }
 
@@ -63,7 +87,7 @@ void retired_collect_silently(const device *by)
     for (resla_context *ctx = take_all(), *next = NULL; ctx; ctx = next) {
         next = ctx->next_retired;
         claims_update(&ctx->gpu);
-        if (ctx->gpu.ordinal == by->ordinal && ctx->gpu.graph_blocks && ctx->process == getpid())
+        if (ctx->gpu.ordinal == by->ordinal && ctx->gpu.graph_blocks && !is_lost(ctx))
             arena_collect(&ctx->gpu, by);
         put_back(ctx);
     }

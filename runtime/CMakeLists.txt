@@ -1,6 +1,6 @@
 target_sources(resla PRIVATE array.c conv_arrays.c conv_method.c dtype.c engine.c error.c fft_route.c overlap.c
   overlap_set.c planning.c progress.c spectral.c view.c)
-target_sources(resla PRIVATE call.c cause.c cuda_driver.c driver_context.c history.c hooks.c ledger.c)
+target_sources(resla PRIVATE call.c canary.c cause.c cuda_driver.c driver_context.c history.c hooks.c ledger.c)
 target_link_libraries(resla PRIVATE ${CMAKE_DL_LIBS})
 target_sources(resla PRIVATE arena.c crew.c flow.c flow_plan.c lanes.c packing.c ring.c staging.c threads.c)
 if(RESLA_CUDA)

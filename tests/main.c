@@ -3,7 +3,7 @@
  *     RESLA_BACKEND          host or cuda; if unset or auto, the GPU where there is one
  *     RESLA_DEVICE_PROFILE   kepler or geforce, to take those cards' routes; small, those of long batches
  *     RESLA_REQUIRE_GPU=1    a skip is a failure
- *     CK_RUN_SUITE           one suite; "fft_memory" and those with "large" run only when named here
+ *     CK_RUN_SUITE           one suite; "reset", "fft_memory" and those with "large" run only if named
  *     CK_RUN_CASE            one test
  *
  * The exit status is 0 for a pass, 1 for a failure and 77 for a skip. */
@@ -50,6 +50,7 @@ static const struct {
     {"streams", add_stream_tests, GPU},
     {"graphs", add_graph_tests, GPU},
     {"graph_memory", add_graph_memory_tests, GPU},
+    {"reset", add_reset_tests, NAMING_GPU},
     {"cuda_contexts", add_cuda_context_tests, GPU},
     {"signal_streams", add_signal_stream_tests, GPU},
     {"streaming", add_streaming_tests, TRACING},

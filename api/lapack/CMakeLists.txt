@@ -4,8 +4,8 @@ add_library(resla_lapack_calls OBJECT call.c other.c workspace.c ${PROJECT_SOURC
 target_include_directories(resla_lapack_calls PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/api/include)
 target_link_libraries(resla_lapack_calls PUBLIC m Threads::Threads ${CMAKE_DL_LIBS})
 
-add_library(resla_lapack_solver MODULE driver.c pool.c solve.c ${PROJECT_SOURCE_DIR}/runtime/cuda_driver.c
-  ${PROJECT_SOURCE_DIR}/runtime/driver_context.c)
+add_library(resla_lapack_solver MODULE pool.c solve.c ${PROJECT_SOURCE_DIR}/runtime/canary.c
+  ${PROJECT_SOURCE_DIR}/runtime/cuda_driver.c ${PROJECT_SOURCE_DIR}/runtime/driver_context.c)
 target_link_libraries(resla_lapack_solver PRIVATE resla_lapack_calls resla)
 
 add_library(resla_lapack SHARED entry.c loader.c report.c serve.c system.c)

@@ -3,7 +3,7 @@
 #ifndef RESLA_API_LAPACK_POOL_H
 #define RESLA_API_LAPACK_POOL_H
 
-#include "api/lapack/driver.h"
+#include "runtime/canary.h"
 #include "runtime/error.h"
 
 #include <resla/context.h>

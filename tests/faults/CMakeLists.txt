@@ -21,7 +21,7 @@ list(TRANSFORM wrapped PREPEND --wrap=)
 
 # Without the eight symbols, which would take over the tests' references too, and with main.c for the loader.
 set(objects $<TARGET_OBJECTS:resla>
-  "$<FILTER:$<TARGET_OBJECTS:resla_lapack_solver>,EXCLUDE,/runtime/(cuda_driver|driver_context)[.]c>"
+  "$<FILTER:$<TARGET_OBJECTS:resla_lapack_solver>,EXCLUDE,/runtime/(canary|cuda_driver|driver_context)[.]c>"
   "$<FILTER:$<TARGET_OBJECTS:resla_lapack>,INCLUDE,/(report|serve|system)[.]c>"
   "$<FILTER:$<TARGET_OBJECTS:resla_lapack_calls>,EXCLUDE,/runtime/(dtype|error|view)[.]c>")
 add_custom_command(OUTPUT library.o COMMAND ${CMAKE_LINKER} -r ${wrapped} ${objects} -o library.o

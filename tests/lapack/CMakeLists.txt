@@ -7,7 +7,7 @@ endforeach()
 set_tests_properties(lapack-auto PROPERTIES RESOURCE_LOCK gpu) # it uses one if there is one
 
 # The pool alone, over mock_cards.c in place of libresla and CUDA's driver.
-set(pool_sources api/lapack/driver.c api/lapack/pool.c runtime/driver_context.c runtime/error.c)
+set(pool_sources runtime/canary.c api/lapack/pool.c runtime/driver_context.c runtime/error.c)
 list(TRANSFORM pool_sources PREPEND ${PROJECT_SOURCE_DIR}/)
 add_executable(test-lapack-pool mock_cards.c pool_test.c ${pool_sources})
 target_include_directories(test-lapack-pool PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/api/include)

@@ -289,6 +289,36 @@ START_TEST(capture_into_a_conditional_body)
 END_TEST
 #endif
 
+/* The old context is still waiting for its graph when the card is reset, and new memory gets its addresses.
+ */
+START_TEST(a_reset_leaves_nothing_to_free)
+{
+    work w;
+    work_start(&w, SQUARE, 0);
+    work_capture(&w, 1);
+    cudaGraphExec_t graph = w.graph;
+    w.graph = NULL;
+    work_free(&w);
+    resla_destroy(context);
+    context = NULL;
+    REQUIRE_CUDA(cudaGraphExecDestroy(graph));
+    let_graphs_end();
+    REQUIRE_CUDA(cudaDeviceReset());
+    const resla_options options = tested_options();
+    renew_context(&options);
+    work_start(&w, SQUARE, 0);
+    work_capture(&w, 1);
+    renew_context(&options);
+    work_replay(&w);
+    work_free(&w);
+}
+END_TEST
+
+void add_reset_tests(Suite *suite)
+{
+    add_test(suite, a_reset_leaves_nothing_to_free, 1);
+}
+
 void add_graph_memory_tests(Suite *suite)
 {
     add_test(suite, calls_of_one_capture_share_and_a_later_call_frees, 2 * WORK_KINDS);

@@ -15,6 +15,7 @@ void add_fft_memory_tests(Suite *suite);
 void add_cuda_context_tests(Suite *suite);
 void add_first_use_tests(Suite *suite);
 void add_graph_memory_tests(Suite *suite);
+void add_reset_tests(Suite *suite);
 void add_graph_tests(Suite *suite);
 void add_job_tests(Suite *suite);
 void add_kernel_tests(Suite *suite);

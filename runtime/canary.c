@@ -1,4 +1,4 @@
-#include "api/lapack/driver.h"
+#include "runtime/canary.h"
 
 #include "runtime/cuda_driver.h"
 

@@ -1,6 +1,6 @@
 /* Whether the program has reset a card between two calls. Like driver_context.h, this asks the driver. */
-#ifndef RESLA_API_LAPACK_DRIVER_H
-#define RESLA_API_LAPACK_DRIVER_H
+#ifndef RESLA_RUNTIME_CANARY_H
+#define RESLA_RUNTIME_CANARY_H
 
 #include "runtime/driver_context.h"
 
