@@ -4,7 +4,7 @@
 
 #include "tests/harness/stream.h"
 
-#define HAS_GREEN_CONTEXTS (CUDART_VERSION >= 12040)
+#define HAS_GREEN_CONTEXTS (CUDART_VERSION >= 12050)
 
 /* With one non-blocking stream. */
 typedef struct own_context {
