@@ -32,15 +32,9 @@ static void end_step(site *at, layout spare, resla_status status)
     at->status = at->status == RESLA_OK ? status : at->status;
 }
 
-/* A caller who lowers the limit on sweeps has asked for whatever they give. */
-static bool keeps_unconverged(const task *t)
-{
-    return t->options.max_sweeps < SVD_DEFAULT_SWEEPS;
-}
-
 static void fill_failed(const site *at, const resla_matrix *x)
 {
-    failed_outputs job = {.info = at->info, .keeps_unconverged = keeps_unconverged(at->task)};
+    failed_outputs job = {.info = at->info, .keeps_unconverged = svd_keeps_unconverged(&at->task->options)};
     for (int i = at->task->inputs; i < TASK_INFO; ++i)
         job.views[i - at->task->inputs] = x[i];
     at->on->fill_failed(at->gpu, &job);
@@ -202,7 +196,7 @@ bool site_small_polar(site *at, small_polar job)
         job.a.rows > 3)
         return false;
     job.max_sweeps = options->max_sweeps;
-    job.keeps_unconverged = keeps_unconverged(at->task);
+    job.keeps_unconverged = svd_keeps_unconverged(options);
     job.first_matrix = at->first_matrix;
     job.word = at->word;
     if (is_live(at))

@@ -3,6 +3,7 @@
 #define RESLA_RUNTIME_SVD_PROBLEM_H
 
 #include <resla/svd.h>
+#include <stdbool.h>
 
 /* All that a plan depends on. */
 typedef struct svd_shape {
@@ -26,8 +27,14 @@ typedef unsigned long long verdict;
 #define VERDICT_MATRIX(word) ((int64_t)(~(word) >> 8))
 #define VERDICT_CODE(word) ((resla_status)((word)&0xff))
 
-/* An unconverged matrix gets NaNs, unless the caller has asked for fewer sweeps than this. */
 enum { SVD_DEFAULT_SWEEPS = 60 };
+
+/* An unconverged matrix gets NaNs, but a caller who lowers the limit on sweeps has asked for what they give.
+ */
+static inline bool svd_keeps_unconverged(const svd_options *options)
+{
+    return options->max_sweeps < SVD_DEFAULT_SWEEPS;
+}
 
 /* A right vector's first entry of at least this share of its largest magnitude is made real and positive. */
 #define SVD_SIGN_SHARE 0.999

@@ -125,7 +125,7 @@ void solver_plan_narrow(solver_plan *plan, device *gpu, const svd_shape *shape, 
 static resla_status create(solver_plan *plan, device *gpu, const device_facts *facts, const svd_shape *shape,
                            const svd_options *options)
 {
-    *plan = (solver_plan){.keeps_unconverged = options->max_sweeps < SVD_DEFAULT_SWEEPS,
+    *plan = (solver_plan){.keeps_unconverged = svd_keeps_unconverged(options),
                           .facts = *facts,
                           .tall = *shape,
                           .transposed = shape->m < shape->n,

@@ -112,7 +112,8 @@ void launch_adopt_fused(queue q, resla_matrix values, resla_matrix fused_values,
 /* Writes the exponent of each matrix's scale, or NaN if the matrix is not finite. */
 void launch_exponents(queue q, double *exponents);
 
-/* Writes S, the info and the verdict, and NaN over the factors of a non-finite matrix. */
+/* Writes S, the info and the verdict, and NaN over the outputs of a matrix that is not finite or, unless it
+ * is kept, unconverged. */
 void launch_finish(queue q, resla_matrix values, const svd_operands *out, bool keeps_unconverged,
                    int64_t first_matrix, verdict *word);
 
