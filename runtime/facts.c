@@ -98,6 +98,8 @@ static int largest_cluster(const device_facts *facts, const void *probe, void *s
 
 resla_status facts_fit_build(device_facts *facts, const void *probe, const char *card, message *error)
 {
+    if (!launch_may_use(probe))
+        return launch_status(error);
     struct cudaFuncAttributes compiled;
     message doing;
     message_set(&doing, "no usable GPU: this build cannot run on the %s", card);

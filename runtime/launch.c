@@ -2,6 +2,19 @@
 
 #include "runtime/cuda_status.h"
 
+#include <stdatomic.h>
+
+/* CUDA loads a kernel at its first use. If that finds the card full, the kernel is lost to the process for
+ * good. So a first use is refused unless free memory >= LOADING_BYTES. */
+enum { LOADING_BYTES = 8 << 20 };
+
+/* A hash table with room for several times the library's kernels. */
+enum { KERNEL_SLOTS = 4093 };
+static struct {
+    const void *_Atomic kernel;
+    _Atomic uint64_t cards; /* a bit for each that has loaded it */
+} loaded[KERNEL_SLOTS];
+
 static _Thread_local cudaError_t first_failure;
 static _Thread_local rehearsal rehearsing;
 
@@ -11,10 +24,35 @@ static void note(cudaError_t code)
         first_failure = code;
 }
 
+static _Atomic uint64_t *cards_that_loaded(const void *kernel)
+{
+    for (size_t i = (uintptr_t)kernel % KERNEL_SLOTS;; i = (i + 1) % KERNEL_SLOTS) {
+        const void *found = loaded[i].kernel;
+        if ((!found && atomic_compare_exchange_strong(&loaded[i].kernel, &found, kernel)) || found == kernel)
+            return &loaded[i].cards;
+    }
+}
+
+bool launch_may_use(const void *kernel)
+{
+    int card = 0;
+    note(cudaGetDevice(&card));
+    _Atomic uint64_t *cards = cards_that_loaded(kernel);
+    const uint64_t bit = (uint64_t)1 << card % 64;
+    if (first_failure == cudaSuccess && !(*cards & bit)) {
+        size_t available = 0, total = 0;
+        note(cudaMemGetInfo(&available, &total));
+        note(available < LOADING_BYTES ? cudaErrorMemoryAllocation : cudaSuccess);
+        *cards |= first_failure == cudaSuccess ? bit : 0;
+    }
+    return first_failure == cudaSuccess;
+}
+
 size_t launch_static_shared(const void *kernel)
 {
     struct cudaFuncAttributes compiled = {0};
-    note(cudaFuncGetAttributes(&compiled, kernel));
+    if (launch_may_use(kernel))
+        note(cudaFuncGetAttributes(&compiled, kernel));
     return compiled.sharedSizeBytes;
 }
 
@@ -39,6 +77,8 @@ static cudaLaunchConfig_t configure(const launch_config *c, cudaLaunchAttribute 
 void launch_kernel(const launch_config *config, void **arguments)
 {
     const void *kernel = config->kernel;
+    if (!launch_may_use(kernel))
+        return;
     cudaLaunchAttribute cluster;
     const cudaLaunchConfig_t c = configure(config, &cluster);
     if (first_failure != cudaSuccess)
@@ -54,6 +94,8 @@ void launch_kernel(const launch_config *config, void **arguments)
 
 int launch_resident_clusters(const launch_config *config)
 {
+    if (!launch_may_use(config->kernel))
+        return 0;
     cudaLaunchAttribute cluster;
     const cudaLaunchConfig_t c = configure(config, &cluster);
     int count = 0;
@@ -63,6 +105,8 @@ int launch_resident_clusters(const launch_config *config)
 
 int launch_largest_cluster(const launch_config *config)
 {
+    if (!launch_may_use(config->kernel))
+        return 1;
     cudaLaunchAttribute unused;
     cudaLaunchConfig_t c = configure(config, &unused);
     c.numAttrs = 0;

@@ -28,6 +28,9 @@ typedef struct launch_config {
 
 void launch_kernel(const launch_config *config, void **arguments);
 
+/* Comes before any other question to CUDA about a kernel. If false, launch_status says why. */
+bool launch_may_use(const void *kernel);
+
 size_t launch_static_shared(const void *kernel);
 
 /* How many such clusters the stream can run at once. */
