@@ -28,14 +28,7 @@ static resla_context *take_all(void)
  * card its addresses belong to others. */
 static bool is_lost(const resla_context *ctx)
 {
-    if (ctx->process != getpid())
-        return true;
-    if (!ctx->mark.memory)
-        return false;
-    void *const current = driver_context();
-    const bool gone = canary_is_gone(&ctx->mark);
-    driver_set_context(current);
-    return gone;
+    return ctx->process != getpid() || (ctx->mark.memory && canary_is_gone(&ctx->mark));
 }
 
 static void mark(resla_context *ctx)

@@ -1,6 +1,7 @@
 #include "runtime/canary.h"
 
 #include "runtime/cuda_driver.h"
+#include "runtime/driver_context.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -52,8 +53,10 @@ bool canary_is_gone(const canary *c)
         return true;
     /* A primary context keeps its handle through a reset. With a live one current, any other error than that
      * for an unknown pointer means that CUDA has failed, which is for the solve to report. */
+    void *const current = driver_context();
     driver_set_context(c->context);
     unsigned long long id = 0;
     const int code = ask(c, POINTER_BUFFER_ID, &id);
+    driver_set_context(current);
     return code == SUCCESS ? id != c->id : code == INVALID_VALUE;
 }

@@ -2,8 +2,6 @@
 #ifndef RESLA_RUNTIME_CANARY_H
 #define RESLA_RUNTIME_CANARY_H
 
-#include "runtime/driver_context.h"
-
 #include <stdbool.h>
 
 /* Device memory that a reset would free. Its address may then be given out again, but its ID never is. */
@@ -16,7 +14,6 @@ typedef struct canary {
 /* Fills in the rest from `memory`. False if the driver cannot. */
 bool canary_identify(canary *c);
 
-/* May leave the canary's context current. */
 bool canary_is_gone(const canary *c);
 
 #endif

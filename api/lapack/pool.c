@@ -1,5 +1,7 @@
 #include "api/lapack/pool.h"
 
+#include "runtime/driver_context.h"
+
 #include <pthread.h>
 
 /* Beyond this many callers at once, each makes a context for its own call. */
@@ -100,31 +102,29 @@ static resla_status create(pooled *made, int device, bool gpu_only, message *err
     return status == RESLA_OK ? RESLA_OK : FAIL(error, status, "%s", resla_last_error(made->ctx));
 }
 
-resla_status pool_take(loan *lent, bool gpu_only, message *error)
+resla_status pool_take(pooled *lent, bool gpu_only, message *error)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_forks);
     if (inherited_gpu)
         return FAIL(error, RESLA_ERROR_FORKED,
                     "the GPU was in use before a fork, so the child cannot have it");
-    lent->programs_context = driver_context();
     const int device = driver_device();
-    if (take_live(device, &lent->item))
+    if (take_live(device, lent))
         return RESLA_OK;
-    const resla_status status = create(&lent->item, device, gpu_only, error);
+    const resla_status status = create(lent, device, gpu_only, error);
     if (status != RESLA_OK)
         pool_give_back(lent, false);
     return status;
 }
 
-void pool_give_back(const loan *lent, bool keep)
+void pool_give_back(const pooled *lent, bool keep)
 {
     lock_pool();
-    const bool kept = keep && lent->item.reusable && idle_count < MOST_IDLE;
+    const bool kept = keep && lent->reusable && idle_count < MOST_IDLE;
     if (kept)
-        idle[idle_count++] = lent->item;
+        idle[idle_count++] = *lent;
     unlock_pool();
     if (!kept)
-        destroy(&lent->item);
-    driver_set_context(lent->programs_context);
+        destroy(lent);
 }

@@ -15,16 +15,11 @@ typedef struct pooled {
     bool reusable; /* the canary can vouch for it */
 } pooled;
 
-typedef struct loan {
-    pooled item;
-    void *programs_context; /* the driver's, which was current before */
-} loan;
-
 /* A context on the thread's current device. Without `gpu_only`, a new one follows RESLA_BACKEND. */
-resla_status pool_take(loan *lent, bool gpu_only, message *error);
+resla_status pool_take(pooled *lent, bool gpu_only, message *error);
 
-/* On the same thread. Destroys a context that is not to be kept, and makes the program's current again. */
-void pool_give_back(const loan *lent, bool keep);
+/* Destroys a context that is not to be kept. */
+void pool_give_back(const pooled *lent, bool keep);
 
 /* Destroys the idle contexts. No other thread may be using the pool. */
 void pool_empty(void);

@@ -71,9 +71,9 @@ static resla_status solve_on(resla_context *ctx, const lapack_call *call, const 
 
 resla_status resla_lapack_solve(const lapack_call *call, bool gpu_only, const char **place, message *error)
 {
-    loan lent;
+    pooled lent;
     TRY(pool_take(&lent, gpu_only, error));
-    const resla_status status = solve_on(lent.item.ctx, call, place, error);
+    const resla_status status = solve_on(lent.ctx, call, place, error);
     const svd_operands x = call_operands(call);
     const bool is_large = dense_bytes(&x.a) + dense_bytes(&x.u) + dense_bytes(&x.vh) > most_bytes_kept;
     pool_give_back(&lent, !is_large && status != RESLA_ERROR_MEMORY && status != RESLA_ERROR_DEVICE);

@@ -139,10 +139,10 @@ static void expect_the_host_to_take_over(const call *resident, const call *on_ho
 /* Like all of resla_alloc's memory, the pool's canary is beyond freeing once CUDA has failed. */
 static void write_off_canary(void)
 {
-    loan lent;
+    pooled lent;
     message error;
     REQUIRE_OK(pool_take(&lent, true, &error));
-    supply_forget(DEVICE_MEMORY, (uintptr_t)lent.item.mark.memory);
+    supply_forget(DEVICE_MEMORY, (uintptr_t)lent.mark.memory);
     pool_give_back(&lent, true);
 }
 

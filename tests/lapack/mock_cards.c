@@ -122,13 +122,13 @@ void *mock_dlsym(void *library, const char *name)
     return NULL;
 }
 
-/* ---- libresla, whose calls leave their card's primary context current ---- */
+/* ---- libresla, whose calls start their card's primary context and leave the thread's as it was ---- */
 
 static resla_status enter(const resla_context *ctx)
 {
     ck_assert(!ctx->destroyed);
     ck_assert_msg(ctx->resets == mock.primary[ctx->device].resets, "a context was used after a reset");
-    mock_set_device(ctx->device);
+    mock.loaded = mock.primary[ctx->device].active = true;
     return RESLA_OK;
 }
 
@@ -172,8 +172,11 @@ resla_status resla_set_stream(resla_context *ctx, void *stream)
 
 resla_status resla_alloc(resla_context *ctx, void **memory, size_t bytes)
 {
+    mock_context *const outer = mock.current;
     (void)bytes, (void)enter(ctx);
+    mock_set_device(ctx->device);
     *memory = mock.full ? NULL : mock_alloc();
+    mock.current = outer;
     return *memory ? RESLA_OK : RESLA_ERROR_MEMORY;
 }
 

@@ -6,12 +6,12 @@
 #include <check.h>
 #include <stdlib.h>
 
-static loan take(void)
+static pooled take(void)
 {
-    loan lent;
+    pooled lent;
     message error;
     ck_assert_int_eq(pool_take(&lent, true, &error), RESLA_OK);
-    ck_assert_int_eq(resla_set_stream(lent.item.ctx, NULL), RESLA_OK); /* stands for the solve */
+    ck_assert_int_eq(resla_set_stream(lent.ctx, NULL), RESLA_OK); /* stands for the solve */
     return lent;
 }
 
@@ -19,10 +19,10 @@ static loan take(void)
 static resla_context *make_call(bool keep)
 {
     const mock_context *before = mock.current;
-    const loan lent = take();
+    const pooled lent = take();
     pool_give_back(&lent, keep);
     ck_assert_ptr_eq(mock.current, before);
-    return lent.item.ctx;
+    return lent.ctx;
 }
 
 START_TEST(a_program_without_cuda_reuses_one_context)
@@ -40,16 +40,16 @@ START_TEST(a_reset_abandons_the_cards_contexts)
     mock_set_device(1);
     const resla_context *other = make_call(true);
     mock_set_device(0);
-    const loan first = take(), second = take();
+    const pooled first = take(), second = take();
     pool_give_back(&first, true);
     pool_give_back(&second, true);
     mock_reset();
     if (_i > 0)
         mock_set_device(0);
     if (_i > 1)
-        ck_assert(mock_alloc() == first.item.mark.memory && mock_alloc() == second.item.mark.memory);
+        ck_assert(mock_alloc() == first.mark.memory && mock_alloc() == second.mark.memory);
     const resla_context *fresh = make_call(true);
-    ck_assert(fresh != first.item.ctx && fresh != second.item.ctx);
+    ck_assert(fresh != first.ctx && fresh != second.ctx);
     ck_assert_ptr_eq(make_call(true), fresh);
     ck_assert_int_eq(mock_blocks_held(0), _i > 1 ? 3 : 1);
     mock_set_device(1);
@@ -74,12 +74,12 @@ START_TEST(the_programs_context_is_restored)
     mock.current = &own;
     for (int i = 0; i < 3; i++)
         ck_assert_int_eq(make_call(i < 2)->device, 1);
-    loan lent;
+    pooled lent;
     message error;
     mock.full = true;
     ck_assert_int_eq(pool_take(&lent, true, &error), RESLA_ERROR_MEMORY);
     ck_assert_str_eq(error.text, "the card is full");
-    ck_assert(mock.current == &own && lent.item.ctx->destroyed);
+    ck_assert(mock.current == &own && lent.ctx->destroyed);
     mock.current = NULL;
 }
 END_TEST

@@ -2,8 +2,8 @@
  * driver's part.
  *
  *     MOCK_CUPTI_FAULT   "taken": subscribing fails; "enable" or "flush": that call does;
- *                        "calls": runtime calls have no records; "old": it is CUDA 12.6's, which counts no
- * batches */
+ *                        "calls": runtime calls have no records;
+ *                        "old": it is CUDA 12.6's, which counts no batches */
 #ifndef RESLA_TESTS_PROF_MOCK_CUPTI_H
 #define RESLA_TESTS_PROF_MOCK_CUPTI_H
 
