@@ -1,12 +1,11 @@
 /* The four element types behind one set of operations, and sums across a warp. */
 #pragma once
 
+#include "runtime/intrinsics.cuh"
+
 #include <cfloat>
-#include <cuda_runtime.h>
 #include <resla/types.h>
 #include <type_traits>
-
-#define DEVICE __device__ __forceinline__
 
 /* Aligned only as its parts are, as C's complex types are. */
 template <class R>
@@ -148,38 +147,23 @@ DEVICE real_of<T> squared(T x)
  * cases. */
 DEVICE float quick_rsqrt(float x)
 {
-    asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
-    return x;
+    return approximate_rsqrt(x);
 }
 
 DEVICE float quick_reciprocal(float x)
 {
-    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
-    return x;
+    return approximate_reciprocal(x);
 }
 
 DEVICE double quick_rsqrt(double x)
 {
-    double y;
-    asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x));
-    const double error = fma(-x * y, y, 1.0);
+    const double y = approximate_rsqrt(x), error = fma(-x * y, y, 1.0);
     return fma(y * error, fma(0.375, error, 0.5), y);
-}
-
-/* To six digits or so. */
-template <class R>
-DEVICE R rough_reciprocal(R x)
-{
-    if constexpr (is_single<R>)
-        x = quick_reciprocal(x);
-    else
-        asm("rcp.approx.ftz.f64 %0, %0;" : "+d"(x));
-    return x;
 }
 
 DEVICE double quick_reciprocal(double x)
 {
-    const double y = rough_reciprocal(x), error = fma(-x, y, 1.0);
+    const double y = approximate_reciprocal(x), error = fma(-x, y, 1.0);
     return fma(y, fma(error, error, error), y);
 }
 

@@ -107,12 +107,11 @@ static __global__ void __launch_bounds__(DIRECT_MOST_THREADS, IN_RUNS ? 3 : 4)
     direct_kernel(conv_problem p, tiling t, const T *in, const run_of<T> *prepared, T *out)
 {
     using P = run_of<T>;
-    extern __shared__ double2 tile_memory[];
     const item own(p, blockIdx.x, unsigned(t.tiles));
     const unsigned tile_row = own.piece / unsigned(t.across);
     const int64_t top = int64_t(tile_row) * t.height,
                   left = int64_t(own.piece - tile_row * unsigned(t.across)) * (t.width * P::SIZE);
-    T *const tile = reinterpret_cast<T *>(tile_memory);
+    T *const tile = dynamic_shared<T>();
     if (!is_complex<T> || uintptr_t(in) % sizeof(T) == 0)
         hold_tile<T>(p, t, in + own.in, top, left, tile);
     else
@@ -123,7 +122,7 @@ static __global__ void __launch_bounds__(DIRECT_MOST_THREADS, IN_RUNS ? 3 : 4)
               taps = int(p.x.taps);
     const int down = t.height > t.rows ? t.rows : 0, along = down ? 0 : t.lanes,
               apart = down * t.held_width + along;
-    const P *held = reinterpret_cast<const P *>(tile_memory) + row * t.held_width + lane;
+    const P *held = dynamic_shared<P>() + row * t.held_width + lane;
     const P *filter = prepared + own.filter * p.y.taps * t.filter_width;
     P sums[DIRECT_GROUPS] = {}, earlier[DIRECT_GROUPS] = {};
     int run = 0;

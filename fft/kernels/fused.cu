@@ -265,10 +265,9 @@ static __global__ void __launch_bounds__(fused_threads<LY + LX>, fused_blocks<T,
     using R = real_of<T>;
     using C = complex<R>;
     using fft = window_fft<R, LY, LX>;
-    extern __shared__ double2 window_memory[];
     constexpr int TEAMS = fused_threads<LY + LX> / fft::TEAM, WINDOWS = is_complex<T> ? 1 : 2;
     whole<C> *const prepared = static_cast<whole<C> *>(filters.spectra);
-    fft points = {reinterpret_cast<whole<C> *>(window_memory), prepared};
+    fft points = {dynamic_shared<whole<C>>(), prepared};
     const unsigned number = blockIdx.x * TEAMS + threadIdx.x / fft::TEAM;
     const bool exists = number < (out ? unsigned(p.signals) * unsigned(w.transforms) : unsigned(p.filters));
     const item own(p, exists && out ? number : 0, unsigned(w.transforms));
@@ -362,7 +361,7 @@ static __global__ void __launch_bounds__(fused_threads<LY + LX>, fused_blocks<T,
         if (__syncthreads_or(suspect && team == next))
             mend_transform(*filters.job, blockIdx.x * TEAMS + next,
                            __syncthreads_or(spoilt && team == next) ? -1 : from_word<R>(peaks.of(next)), in,
-                           out, window_memory);
+                           out, dynamic_shared<double2>());
 }
 
 template <class T, int LY, int LX>

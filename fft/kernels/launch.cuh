@@ -26,7 +26,7 @@ void launch_on(void *stream, void (*kernel)(Parameters...), int64_t blocks, int 
                typename type_is<Parameters>::type... given)
 {
     const launch_config config = {
-        reinterpret_cast<const void *>(kernel), stream, LAUNCH_PLAIN, blocks, 1, threads, shared,
+        kernel_address(kernel),         stream, LAUNCH_PLAIN, blocks, 1, threads, shared,
         shared > 48 * 1024 ? shared : 0};
     void *arguments[] = {&given...};
     launch_kernel(&config, arguments);

@@ -26,8 +26,8 @@ struct panel_rows {
 
     DEVICE static panel_rows on_chip(int stride)
     {
-        extern __shared__ double panel_memory[];
-        return {panel_memory, panel_memory + stride, reinterpret_cast<C *>(panel_memory + 2 * stride)};
+        double *const memory = dynamic_shared<double>();
+        return {memory, memory + stride, reinterpret_cast<C *>(memory + 2 * stride)};
     }
 };
 

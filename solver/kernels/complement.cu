@@ -163,7 +163,7 @@ static __global__ void __launch_bounds__(COMPLEMENT_WARPS *WARP, 8 / COMPLEMENT_
                       [[maybe_unused]] packed cols)
 {
 #if __CUDA_ARCH__ >= 800
-    extern __shared__ uint4 stages[];
+    uint4 *const stages = dynamic_shared<uint4>();
     if (!is_due(q))
         return;
     const unsigned tiles_down = unsigned(rows.panels / WARPS_DOWN);

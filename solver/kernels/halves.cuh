@@ -18,14 +18,3 @@ struct halves {
         memcpy(&trailing, &trail, sizeof trailing);
     }
 };
-
-#if __CUDA_ARCH__ >= 800
-/* A 16 x 8 x 16 product. */
-DEVICE void half_step(float (&sum)[4], uint4 a, unsigned b_first, unsigned b_later)
-{
-    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, "
-        "{%0,%1,%2,%3};"
-        : "+f"(sum[0]), "+f"(sum[1]), "+f"(sum[2]), "+f"(sum[3])
-        : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b_first), "r"(b_later));
-}
-#endif

@@ -76,9 +76,8 @@ DEVICE void copy_column(T *to, const T *from, int j, int p)
 template <class T, bool ON_CHIP>
 DEVICE void run_panel(const reflection &how, int rank, int first, bool factoring)
 {
-    extern __shared__ double2 columns_memory[];
     const int p = int(how.basis.cols), count = min(warp_count(), rank - first), warp = warp_id();
-    T *const chip = reinterpret_cast<T *>(columns_memory), *const own = chip + (warp_count() + warp) * p;
+    T *const chip = dynamic_shared<T>(), *const own = chip + (warp_count() + warp) * p;
     const auto reflector = [&](int t) { return ON_CHIP ? chip + t * p : column<T>(how.panel, t); };
     const auto on_column = [&](int c, auto change) {
         T *home = column<T>(how.work, c < rank ? c : c - rank + p);

@@ -65,11 +65,7 @@ struct on_chip : pair_venue {
         return 2 * width * (halls * LENGTH * sizeof(T) + LANES * sizeof(R));
     }
 
-    DEVICE static R *lengths()
-    {
-        extern __shared__ int4 shared_memory[];
-        return reinterpret_cast<R *>(shared_memory);
-    }
+    DEVICE static R *lengths() { return dynamic_shared<R>(); }
 
     DEVICE static T *seat(int in_hall, int place)
     {

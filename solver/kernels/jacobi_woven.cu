@@ -23,11 +23,7 @@ struct on_loom {
         return shape.lengths_bytes(sizeof(R), COLS) + shape.scratch_bytes(sizeof(T), COLS, ROWS);
     }
 
-    DEVICE static R *memory()
-    {
-        extern __shared__ int4 shared_memory[];
-        return reinterpret_cast<R *>(shared_memory);
-    }
+    DEVICE static R *memory() { return dynamic_shared<R>(); }
 
     DEVICE on_loom(const sweeping &how, int n, int, bool)
         : how(how), n(n),

@@ -131,7 +131,7 @@ DEVICE int64_t own_item()
 template <class Kernel>
 size_t shared_room(Kernel *kernel, const queue &q)
 {
-    return q.facts->shared_memory - launch_static_shared(reinterpret_cast<const void *>(kernel));
+    return q.facts->shared_memory - launch_static_shared(kernel_address(kernel));
 }
 
 /* Of any kernel that also has dynamic shared memory. */
@@ -142,14 +142,9 @@ template <class Kernel>
 launch_config config_of(Kernel *kernel, const queue &q, geometry shape, launch_kind kind)
 {
     const bool asks = shape.shared > 48 * 1024 - MOST_STATIC_SHARED && q.facts->shared_memory > 48 * 1024;
-    return {reinterpret_cast<const void *>(kernel),
-            q.stream,
-            kind,
-            shape.blocks,
-            q.batch,
-            shape.threads,
-            shape.shared,
-            asks ? shared_room(kernel, q) : 0};
+    return {
+        kernel_address(kernel),           q.stream, kind, shape.blocks, q.batch, shape.threads, shape.shared,
+        asks ? shared_room(kernel, q) : 0};
 }
 
 template <class... Parameters>

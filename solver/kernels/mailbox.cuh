@@ -4,10 +4,6 @@
 
 #include "solver/kernels/team.cuh"
 
-#if __CUDA_ARCH__ >= 900 && CUDART_VERSION >= 12010
-#define COUNTED_STORES 1
-#endif
-
 /* Saying how much to expect need not order anything, but earlier toolkits only know the form that does. */
 #if CUDART_VERSION >= 12080
 #define EXPECT_BYTES "mbarrier.arrive.expect_tx.relaxed.cta.shared::cta.b64"
@@ -21,7 +17,12 @@ struct mailbox {
     const team &all;
     unsigned round = 0;
 
-    DEVICE static unsigned address(const void *place) { return unsigned(__cvta_generic_to_shared(place)); }
+#ifdef COUNTED_STORES
+    DEVICE static unsigned address(const void *place)
+    {
+        return unsigned(__cvta_generic_to_shared(place));
+    }
+#endif
 
     /* The team must wait once before the first message. */
     DEVICE void open() const

@@ -1,9 +1,10 @@
 /* A kernel that is never launched. The driver is asked about it: see runtime/facts.h. */
+#include "runtime/intrinsics.cuh"
 #include "solver/kernels/kernels.h"
 
 static __global__ void empty_kernel() {}
 
 const void *probe_kernel()
 {
-    return reinterpret_cast<const void *>(empty_kernel);
+    return kernel_address(empty_kernel);
 }

@@ -1,8 +1,6 @@
 /* The loops over a stage of a bidiagonal reduction, for each way that its blocks can meet. */
 #include "solver/kernels/reducer.cuh"
 
-extern __shared__ double2 reduction_memory[];
-
 template <class T, bool CLUSTER>
 static __global__ void __launch_bounds__(REDUCTION_MOST_THREADS)
     chip_reduction_kernel(queue q, team, reduction how, reduction_stage stage)
@@ -13,7 +11,7 @@ static __global__ void __launch_bounds__(REDUCTION_MOST_THREADS)
         stage.blocks = 1;
         stage.sum_ways = 0;
     }
-    reducer<T, true> work(q, how, stage, all, reinterpret_cast<pack<T> *>(reduction_memory), barriers);
+    reducer<T, true> work(q, how, stage, all, dynamic_shared<pack<T>>(), barriers);
     work.sums_mail.open();
     work.vectors_mail.open();
     work.load();
@@ -37,7 +35,7 @@ template <class T, int ROUNDS>
 static __global__ void __launch_bounds__(REDUCTION_MOST_THREADS)
     reduction_kernel(queue q, team all, reduction how, reduction_stage stage)
 {
-    reducer<T, false> work(q, how, stage, all, reinterpret_cast<pack<T> *>(reduction_memory), nullptr);
+    reducer<T, false> work(q, how, stage, all, dynamic_shared<pack<T>>(), nullptr);
     int phase = all.first;
     if (phase % 2 == 0)
         work.load();

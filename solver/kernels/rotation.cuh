@@ -74,7 +74,7 @@ struct rotator {
                 secant = quick_rsqrt(cosine_squared);
         const R factor = (needed ? copysign(R(0.5), gap) : 0) * inverse_radius * secant;
         const T sine = xy * factor;
-        most_cosine = fmaxf(most_cosine, float((needed ? coupling : 0) * rough_reciprocal(lengths)));
+        most_cosine = fmaxf(most_cosine, float((needed ? coupling : 0) * approximate_reciprocal(lengths)));
         most_sine = fmaxf(most_sine, float(squared(sine)));
         /* Cancellation must not make a length look like noise. */
         const R moved = coupling * factor * secant;

@@ -65,8 +65,7 @@ struct stage {
     template <class E>
     DEVICE static E *shared(int offset)
     {
-        extern __shared__ int4 shared_memory[];
-        return reinterpret_cast<E *>(reinterpret_cast<char *>(shared_memory) + offset);
+        return reinterpret_cast<E *>(dynamic_shared<char>() + offset);
     }
 
     /* Aligned as an element is, so that a complex one moves in one access. */
@@ -159,7 +158,7 @@ struct stage {
 
     DEVICE void set_noise(R squared_norm)
     {
-        noise = epsilon<T> * epsilon<T> * squared_norm * rough_reciprocal(R(how.n));
+        noise = epsilon<T> * epsilon<T> * squared_norm * approximate_reciprocal(R(how.n));
     }
 
     /* Records the value of a column with this squared length, and returns what makes it a column of U. */

@@ -108,23 +108,7 @@ using scaling_before = std::conditional_t<std::is_same_v<T, C>, scaling<C>, unsc
 template <class T, class C>
 using scaling_after = std::conditional_t<std::is_same_v<T, C>, unscaled, scaling<C>>;
 
-/* A 16 x 8 x 4 product on the tensor cores. */
-DEVICE void tensor_step([[maybe_unused]] double (&sum)[4], [[maybe_unused]] double upper,
-                        [[maybe_unused]] double lower, [[maybe_unused]] double b)
-{
-#if __CUDA_ARCH__ >= 900
-    asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
-        : "+d"(sum[0]), "+d"(sum[1]), "+d"(sum[2]), "+d"(sum[3])
-        : "d"(upper), "d"(lower), "d"(b));
-#elif __CUDA_ARCH__ >= 800
-    asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%4}, {%6}, {%0,%1};"
-        "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%2,%3}, {%5}, {%6}, {%2,%3};"
-        : "+&d"(sum[0]), "+&d"(sum[1]), "+&d"(sum[2]), "+&d"(sum[3])
-        : "d"(upper), "d"(lower), "d"(b));
-#endif
-}
-
-/* The same for real or complex factors. A real sum has no second part. */
+/* A step on the tensor cores for real or complex factors. A real sum has no second part. */
 template <class C>
 DEVICE void tensor_step(double (&real)[4], [[maybe_unused]] double (&imaginary)[4], C upper, C lower, C b)
 {
