@@ -94,6 +94,7 @@ add_subdirectory(fuzz)
 add_subdirectory(host)
 add_subdirectory(lapack)
 add_subdirectory(mpi)
+add_subdirectory(planners)
 add_subdirectory(prof)
 if(RESLA_PYTHON AND NOT RESLA_SANITIZE) # the interpreter has no sanitizer's runtime
   add_subdirectory(python)

@@ -1,0 +1,103 @@
+/* Dividing a resident batch into chunks whose workspace fits, over a method that only takes workspace. */
+#include "solver/method.h"
+#include "tests/planners/planner_tests.h"
+
+static int64_t bytes_each, solved;
+
+static resla_status take_workspace(const job *work, layout *room)
+{
+    (void)layout_take(room, work->q.batch, bytes_each, 1);
+    REQUIRE(!room->base || room->size <= work->plan->workspace_size);
+    return RESLA_OK;
+}
+
+#define STAND_IN(method_name) const method method_name##_method = {#method_name, .solve = take_workspace}
+STAND_IN(fused);
+STAND_IN(gesvdp);
+STAND_IN(bidiagonal);
+STAND_IN(gram);
+STAND_IN(jacobi);
+STAND_IN(randomized);
+STAND_IN(gesvdj);
+STAND_IN(gesvdj_batched);
+STAND_IN(gesvd);
+
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+// NOLINTBEGIN(misc-unused-parameters, readability-non-const-parameter)
+// clang-format off
+const void *probe_kernel(void) { return NULL; }
+void facts_narrow(device_facts *facts, const device_facts *most) {}
+resla_status facts_fit_build(device_facts *facts, const void *probe, const char *card, message *error) { return RESLA_OK; }
+resla_status WRAPPER(device_submitted)(device *gpu) { return RESLA_OK; }
+resla_status WRAPPER(device_zero)(device *gpu, void *memory, size_t bytes) { return RESLA_OK; }
+void launch_identity(queue q, resla_matrix out) {}
+void launch_mask(queue q, const bool *mask) {}
+void launch_signs(queue q, signing room, resla_matrix right, resla_matrix left) {}
+// clang-format on
+
+void launch_finish(queue q, resla_matrix values, const svd_operands *out, bool keeps_unconverged,
+                   int64_t first_matrix, verdict *word)
+{
+    REQUIRE(first_matrix == solved && q.batch >= 1 && q.batch <= MOST_MATRICES);
+    REQUIRE(out->a.batch == q.batch && out->s.batch == q.batch);
+    solved += q.batch;
+}
+// NOLINTEND(misc-unused-parameters, readability-non-const-parameter)
+#pragma GCC diagnostic pop
+
+static message error;
+static device gpu = {.error = &error};
+
+static resla_status plan_for(solver_plan *plan, const svd_shape *shape)
+{
+    message_set(&current_case, "%lld matrices of %lld bytes", (long long)shape->batch, (long long)bytes_each);
+    return solver_plan_create(plan, &gpu, shape, &(svd_options){.method = "gram"});
+}
+
+/* The workspace fits unless one matrix's does not, and each matrix is solved once within it. */
+static void check_chunks(const solver_plan *plan, const svd_shape *shape, int64_t limit)
+{
+    static char never_touched;
+    const int64_t size = (int64_t)plan->workspace_size;
+    REQUIRE(size <= limit || plan->chunk == 1);
+    REQUIRE(plan->chunk == min64(shape->batch, MOST_MATRICES) || 2 * size > limit);
+    const svd_operands operands = {resla_colmajor(NULL, shape->dtype, shape->m, shape->n, shape->batch),
+                                   .s = resla_colmajor(NULL, shape->dtype, shape->n, 1, shape->batch)};
+    solved = 0;
+    REQUIRE(solver_execute(plan, &gpu, &operands, &never_touched, &(verdict){0}) == RESLA_OK);
+    REQUIRE(solved == shape->batch);
+}
+
+START_TEST(a_batch_is_solved_in_chunks_that_fit)
+{
+    const int64_t batches[] = {1, 2, 3, 100, 1025, MOST_MATRICES, MOST_MATRICES + 1};
+    const svd_shape shape = {RESLA_F32, 5, 3, batches[_i], .triplets = 3};
+    for (bytes_each = 1; bytes_each < (int64_t)8 * CHUNK_BYTES; bytes_each *= 7) {
+        solver_plan plan;
+        REQUIRE(plan_for(&plan, &shape) == RESLA_OK);
+        check_chunks(&plan, &shape, CHUNK_BYTES);
+        for (int64_t limit = CHUNK_BYTES; limit > 0; limit /= 50) {
+            solver_plan_narrow(&plan, &gpu, &shape, (size_t)limit);
+            check_chunks(&plan, &shape, limit);
+        }
+    }
+}
+END_TEST
+
+START_TEST(an_overflow_is_refused_only_if_one_matrix_causes_it)
+{
+    solver_plan plan;
+    bytes_each = INT64_MAX / 2;
+    REQUIRE(plan_for(&plan, &(svd_shape){RESLA_F32, 5, 3, 1000, .triplets = 3}) == RESLA_OK);
+    REQUIRE(plan.chunk == 1 && plan.workspace_size > (size_t)bytes_each);
+    bytes_each = -1; /* which no size_t holds */
+    REQUIRE(plan_for(&plan, &(svd_shape){RESLA_F32, 5, 3, 1000, .triplets = 3}) == RESLA_ERROR_MEMORY);
+}
+END_TEST
+
+void add_solver_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, a_batch_is_solved_in_chunks_that_fit, 0, 7);
+    tcase_add_test(tests, an_overflow_is_refused_only_if_one_matrix_causes_it);
+}

@@ -1,0 +1,232 @@
+/* The stages of a bidiagonal reduction, against what kernels/reducer.cuh takes for granted. */
+#include "solver/stages.h"
+#include "tests/planners/planner_tests.h"
+
+#include <inttypes.h>
+
+enum { H100, K40, T4, GEFORCE, SMALL, GREEN, CARDS };
+
+static const device_facts cards[CARDS] = {
+    [H100] = {132, 16, 227 << 10, .cooperative = true},
+    [K40] = {15, 1, 48 << 10, .cooperative = false},
+    [T4] = {40, 1, 64 << 10, .cooperative = true},
+    [GEFORCE] = {128, 1, 99 << 10, .cooperative = true},
+    [SMALL] = {4, 16, 227 << 10, .cooperative = true},
+    [GREEN] = {16, 8, 227 << 10, .cooperative = true}, /* a green context's part of an H100 */
+};
+
+enum { WARP = 32, BARRIER_BYTES = 16 };
+
+static int64_t element_of(const reduction_size *size)
+{
+    return (int64_t)resla_dtype_size(size->dtype);
+}
+
+static void name_case(const reduction_size *size, int first)
+{
+    message_set(&current_case, "%d SMs, type %d, %" PRId64 " x %" PRId64 ", batch %" PRId64 ", step %d",
+                size->facts->multiprocessors, size->dtype, size->m, size->n, size->batch, first);
+}
+
+static void check_coverage(const reduction_size *size, const reduction_stage *s)
+{
+    const int64_t per_pack = PACK_BYTES / element_of(size);
+    REQUIRE(s->first < s->end && s->end <= size->n);
+    REQUIRE(s->top >= 0 && s->top * per_pack <= s->first);
+    REQUIRE(s->top + s->packs == ceil_div(size->m, per_pack));
+    REQUIRE((int64_t)s->blocks * s->slice >= s->packs);
+    REQUIRE(s->columns > 0 && (int64_t)s->blocks * s->columns >= size->n - 1 - s->first);
+    REQUIRE(s->resident >= 0 && s->resident <= s->columns);
+    REQUIRE(s->resident == s->columns || s->chunk > 0);
+}
+
+static void check_barrier(const reduction_size *size, const reduction_stage *s)
+{
+    const device_facts *facts = size->facts;
+    if (s->way == EXCHANGE_ON_CHIP) {
+        REQUIRE(s->blocks <= facts->cluster_size && s->blocks <= facts->multiprocessors);
+        REQUIRE(s->resident == s->columns);
+        return;
+    }
+    REQUIRE(s->blocks <= stage_most_blocks(size) && s->top % 8 == 0);
+    const bool can_wait =
+        s->blocks == 1 || (facts->cooperative && s->blocks * size->batch <= facts->multiprocessors);
+    REQUIRE(can_wait == (s->way == EXCHANGE_GLOBAL));
+    REQUIRE(can_wait || s->resident == 0);
+}
+
+static void check_threads(const reduction_stage *s)
+{
+    REQUIRE(s->threads > 0 && s->threads % WARP == 0 && s->threads <= REDUCTION_MOST_THREADS);
+    REQUIRE(WARP << s->segment_ways <= s->threads);
+    REQUIRE(1 << s->update_ways <= WARP && 1 << s->sum_ways <= WARP);
+    if (!s->rounds)
+        return;
+    REQUIRE((s->rounds == 2 || s->rounds == 4) && s->rounds * s->chunk == REDUCTION_HELD_PACKS);
+    REQUIRE(WARP << s->segment_ways == REDUCTION_MOST_THREADS && s->packs <= s->rounds * s->threads);
+    REQUIRE(s->vectors_at);
+}
+
+/* Returns where the piece ends, in bytes. */
+static int64_t follow(int64_t end, int at, int64_t bytes)
+{
+    REQUIRE((int64_t)at * PACK_BYTES >= end);
+    return (int64_t)at * PACK_BYTES + bytes;
+}
+
+static void check_shared_memory(const reduction_size *size, const reduction_stage *s)
+{
+    const bool on_chip = s->way == EXCHANGE_ON_CHIP;
+    const int64_t element = element_of(size), column = (int64_t)s->pitch * PACK_BYTES;
+    REQUIRE(s->pitch >= (on_chip ? s->blocks * s->slice : s->packs) && s->pitch % 8 == 4);
+    int64_t end = s->columns * ceil_div(3 * element, PACK_BYTES) * PACK_BYTES;
+    end = follow(end, s->dots_at, element * (s->columns + 2) * ((1 << s->segment_ways) | 1));
+    if (on_chip)
+        end = follow(end, s->inbox_at, (int64_t)(s->blocks + 1) * (s->slice + 1) * PACK_BYTES);
+    if (s->sums_at)
+        end = follow(end, s->sums_at, column);
+    if (s->vectors_at || s->resident)
+        end = follow(end, s->vectors_at, (2 + s->resident) * column);
+    REQUIRE(follow(end, s->size, BARRIER_BYTES) <= (int64_t)size->facts->shared_memory);
+}
+
+static void check_stages(const reduction_size *size)
+{
+    for (reduction_stage s = {0}; s.end < size->n;) {
+        const int first = s.end;
+        name_case(size, first);
+        s = stage_from(size, first);
+        REQUIRE(s.first == first);
+        check_coverage(size, &s);
+        check_barrier(size, &s);
+        check_threads(&s);
+        check_shared_memory(size, &s);
+    }
+}
+
+static reduction_size size_for(int i)
+{
+    return (reduction_size){&cards[i / 4], (resla_dtype)(RESLA_F32 + i % 4), .batch = 1};
+}
+
+/* Up to the longest matrix and the longest chunk that the method takes. */
+START_TEST(every_stage_can_run)
+{
+    const int64_t batches[] = {1, 2, 3, 7, 15, 16, 40, 66, 67, 132, 133, 1000, MOST_MATRICES / 2};
+    reduction_size size = size_for(_i);
+    for (size.n = 1; size.n < 6000; size.n += 1 + size.n / 6) {
+        const int64_t longest =
+            max64(REDUCTION_MOST_ASPECT * size.n, REDUCTION_SHORT_COLUMN_BYTES / element_of(&size));
+        for (int64_t m = size.n; m < 2 * longest; m += 1 + m / 2)
+            for (int b = 0; b < COUNT(batches); b++) {
+                size.m = min64(m, longest);
+                size.batch = batches[b];
+                check_stages(&size);
+            }
+    }
+}
+END_TEST
+
+START_TEST(the_largest_matrices_overflow_nothing)
+{
+    reduction_size size = size_for(_i);
+    for (size.n = 1 << 13; size.n <= 1 << 17; size.n *= 4)
+        for (size.m = size.n; size.m <= REDUCTION_MOST_ASPECT * size.n; size.m *= REDUCTION_MOST_ASPECT)
+            for (size.batch = 1; size.batch < MOST_MATRICES / 2; size.batch *= 180)
+                check_stages(&size);
+}
+END_TEST
+
+/* A plan sizes its outboxes once, and may then run on a stream that has less of the card. */
+START_TEST(less_of_a_card_takes_no_more_blocks)
+{
+    reduction_size size = size_for(_i);
+    device_facts part = *size.facts;
+    size.facts = &part;
+    for (size.n = 1; size.n <= 1 << 17; size.n += 1 + size.n / 3)
+        for (size.batch = 1; size.batch < 200; size.batch += 1 + size.batch / 2) {
+            size.m = size.n;
+            int64_t before = 1;
+            for (part.multiprocessors = 1; part.multiprocessors <= 132; part.multiprocessors++) {
+                name_case(&size, 0);
+                REQUIRE(stage_most_blocks(&size) >= before);
+                before = stage_most_blocks(&size);
+            }
+        }
+}
+END_TEST
+
+static int reach_of(const reduction_stage *s)
+{
+    return s->way == EXCHANGE_ON_CHIP ? s->blocks : 1000;
+}
+
+START_TEST(a_shrinking_square_needs_no_more_of_the_card)
+{
+    reduction_size size = size_for(_i);
+    for (size.n = 1; size.n < 3000; size.n += 1 + size.n / 20) {
+        size.m = size.n;
+        reduction_stage s = stage_from(&size, 0);
+        while (s.end < size.n) {
+            name_case(&size, s.end);
+            const reduction_stage next = stage_from(&size, s.end);
+            REQUIRE(reach_of(&next) <= reach_of(&s));
+            s = next;
+        }
+        REQUIRE(s.way == EXCHANGE_ON_CHIP);
+    }
+}
+END_TEST
+
+/* Each team, with its blocks and the step at which it takes over. Tuning may move these. */
+static const struct {
+    reduction_size size;
+    const char *teams;
+} decisions[] = {
+    {{&cards[H100], RESLA_F32, 1024, 1024, 1}, "grid 132 at 0, chip 16 at 128, chip 1 at 960"},
+    {{&cards[H100], RESLA_F32, 130, 130, 140}, "chip 2 at 0, chip 1 at 32"},
+    {{&cards[H100], RESLA_C128, 480, 480, 2}, "grid 66 at 0, chip 16 at 32, chip 1 at 448"},
+    {{&cards[K40], RESLA_F32, 1024, 1024, 1}, "launches 15 at 0, chip 1 at 928"},
+    {{&cards[T4], RESLA_F64, 1024, 1024, 1}, "grid 40 at 0, chip 1 at 944"},
+    {{&cards[GEFORCE], RESLA_F32, 4096, 4096, 1}, "grid 128 at 0, chip 1 at 3952"},
+    {{&cards[SMALL], RESLA_F32, 600, 600, 1}, "grid 4 at 0, chip 4 at 144, chip 1 at 528"},
+};
+
+START_TEST(known_decisions)
+{
+    const char *const names[] = {
+        [EXCHANGE_ON_CHIP] = "chip", [EXCHANGE_GLOBAL] = "grid", [EXCHANGE_LAUNCHED] = "launches"};
+    const reduction_size *size = &decisions[_i].size;
+    message teams = {""};
+    for (reduction_stage s = {0}; s.end < size->n;) {
+        const reduction_stage before = s;
+        s = stage_from(size, s.end);
+        if (s.way != before.way || s.blocks != before.blocks)
+            message_append(&teams, "%s%s %d at %d", s.first ? ", " : "", names[s.way], s.blocks, s.first);
+    }
+    ck_assert_str_eq(teams.text, decisions[_i].teams);
+}
+END_TEST
+
+/* On a grid: all resident, and then held in two rounds, held in four, and too long for registers. */
+START_TEST(columns_stay_as_near_as_their_length_allows)
+{
+    const int64_t sides[] = {2000, 4096, 8192, 8200};
+    const int rounds[] = {0, 2, 4, 0};
+    const reduction_stage s =
+        stage_from(&(reduction_size){&cards[H100], RESLA_F32, sides[_i], sides[_i], 1}, 0);
+    ck_assert_int_eq(s.way, EXCHANGE_GLOBAL);
+    ck_assert_int_eq(s.resident == s.columns, _i == 0);
+    ck_assert_int_eq(s.rounds, rounds[_i]);
+}
+END_TEST
+
+void add_stage_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, every_stage_can_run, 0, 4 * CARDS);
+    tcase_add_loop_test(tests, the_largest_matrices_overflow_nothing, 0, 4 * CARDS);
+    tcase_add_loop_test(tests, less_of_a_card_takes_no_more_blocks, 0, 4 * CARDS);
+    tcase_add_loop_test(tests, a_shrinking_square_needs_no_more_of_the_card, 0, 4 * CARDS);
+    tcase_add_loop_test(tests, known_decisions, 0, COUNT(decisions));
+    tcase_add_loop_test(tests, columns_stay_as_near_as_their_length_allows, 0, 4);
+}
