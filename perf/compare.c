@@ -35,13 +35,19 @@ static bool must_be_silent(const char *name)
     return !case_parse(name, &c) || !c.on_host;
 }
 
-static bool compare_row(FILE *to, const recorded_row *before, const recorded_row *now, double percent)
+static bool compare_row(FILE *to, const recorded_row *before, const recorded_row *now, double percent,
+                        bool relative)
 {
-    const bool slower = now->ms > before->ms * (1 + percent / 100) + NOISE_MS;
+    const bool has_peers = before->peer_ms > 0 && now->peer_ms > 0;
+    const double expected = before->ms * (relative && has_peers ? now->peer_ms / before->peer_ms : 1);
+    const bool slower = now->ms > expected * (1 + percent / 100) + NOISE_MS, no_peer = relative && !has_peers;
     const bool copies = must_be_silent(now->name) &&
                         (more_copies(before->dtoh, now->dtoh) || more_copies(before->htod, now->htod));
     const bool wrong = !(now->error <= error_bound(now->name));
-    fprintf(to, "%-40s %10.4f %10.4f %7.2f", now->name, before->ms, now->ms, now->ms / before->ms);
+    fprintf(to, "%-40s %10.4f %10.4f %7.2f", now->name, relative ? before->peer_ms / before->ms : before->ms,
+            relative ? now->peer_ms / now->ms : now->ms, now->ms / expected);
+    if (no_peer)
+        fputs("  NO PEER", to);
     if (slower)
         fputs("  SLOWER", to);
     if (copies)
@@ -51,7 +57,7 @@ static bool compare_row(FILE *to, const recorded_row *before, const recorded_row
     if (isnan(now->dtoh + now->htod) && !isnan(before->dtoh + before->htod))
         fputs("  transfers were not counted this time", to);
     fputc('\n', to);
-    return slower || copies || wrong;
+    return slower || no_peer || copies || wrong;
 }
 
 static void compare_fact(FILE *to, const char *what, const char *before, const char *now)
@@ -62,7 +68,7 @@ static void compare_fact(FILE *to, const char *what, const char *before, const c
         fprintf(to, "The %s differ: %s before, %s now.\n", what, before, now);
 }
 
-int compare_runs(FILE *to, const record *before, const record *now, double percent)
+int compare_runs(FILE *to, const record *before, const record *now, double percent, bool relative)
 {
     size_t shared = 0, regressions = 0;
     for (size_t i = 0; i < now->count; i++)
@@ -74,11 +80,12 @@ int compare_runs(FILE *to, const record *before, const record *now, double perce
     fprintf(to, "Beside the run of %s\n", *before->date ? before->date : "an unknown date");
     compare_fact(to, "cards", before->card, now->card);
     compare_fact(to, "profiles", before->profile, now->profile);
-    fprintf(to, "%-40s %10s %10s %7s\n", "case", "ms before", "ms now", "ratio");
+    fprintf(to, "%-40s %10s %10s %7s\n", "case", relative ? "x before" : "ms before",
+            relative ? "x now" : "ms now", "ratio");
     for (const recorded_row *r = now->rows; r < now->rows + now->count; r++) {
         const recorded_row *earlier = record_find(before, r->name);
         if (earlier)
-            regressions += compare_row(to, earlier, r, percent);
+            regressions += compare_row(to, earlier, r, percent, relative);
     }
     fprintf(to, "%zu of %zu cases regressed; %zu ran only before, and %zu only now.\n", regressions, shared,
             before->count - shared, now->count - shared);

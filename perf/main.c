@@ -17,7 +17,7 @@
 #include <string.h>
 
 typedef struct request {
-    bool tsv, no_peer, check_peer, allow_vendor, sweep, crossover, list, help;
+    bool tsv, no_peer, check_peer, allow_vendor, sweep, crossover, relative, list, help;
     bool tuned; /* by an option that --crossover does not take */
     const char *method, *peer, *save, *compare, *load;
     double memory_mib, peer_seconds, tolerance;
@@ -46,7 +46,7 @@ static bool options_agree(const request *q)
 {
     return !(q->crossover && q->tuned) && !(q->peer && q->no_peer) && !(q->sweep && q->list) &&
            !(q->check_peer && (q->no_peer || q->tsv || q->sweep)) &&
-           !((q->save || q->compare) && (q->sweep || q->list)) &&
+           !((q->save || q->compare) && (q->sweep || q->list)) && !(q->relative && !q->compare) &&
            !(q->load && (!q->compare || q->save || q->tsv || q->word_count));
 }
 
@@ -70,6 +70,7 @@ static bool read_options(request *q, int argc, char **argv)
                                             {"compare", required_argument, NULL, 'C'},
                                             {"load", required_argument, NULL, 'L'},
                                             {"tolerance", required_argument, NULL, 'T'},
+                                            {"relative", no_argument, NULL, 'r'},
                                             {NULL, 0, NULL, 0}};
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
         if (option == '?' || (option == 'o' && !read_count(optarg, &q->oversampling)) ||
@@ -85,6 +86,7 @@ static bool read_options(request *q, int argc, char **argv)
         q->sweep |= option == 's';
         q->crossover |= option == 'x';
         q->tuned |= !strchr("xth", option);
+        q->relative |= option == 'r';
         q->list |= option == 'l';
         q->help |= option == 'h';
         if (option == 'm')
@@ -217,7 +219,7 @@ static int compare_with(const request *q, const record *before, FILE *from, cons
 {
     record now;
     const int result = record_read(&now, from, path) == RESLA_OK
-                           ? compare_runs(q->tsv ? stderr : stdout, before, &now, q->tolerance)
+                           ? compare_runs(q->tsv ? stderr : stdout, before, &now, q->tolerance, q->relative)
                            : complain(EXIT_USAGE);
     record_free(&now);
     return result;

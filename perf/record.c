@@ -68,12 +68,11 @@ static const char *read_row(record *r, char *line)
         cells[i] = strsep(&line, "\t");
     if (!cells[COLUMNS - 1] || line)
         return "expected seven columns, separated by tabs";
-    recorded_row found;
-    double peer_ms = 0;
+    recorded_row found = {0};
     if (!*cells[CASE] || snprintf(found.name, sizeof found.name, "%s", cells[CASE]) >= RECORD_TEXT)
         return "the case's name is empty or too long";
     if (!read_time(cells[MS], &found.ms) ||
-        (strcmp(cells[PEER_MS], "-") != 0 && !read_time(cells[PEER_MS], &peer_ms)))
+        (strcmp(cells[PEER_MS], "-") != 0 && !read_time(cells[PEER_MS], &found.peer_ms)))
         return "ms or peer_ms is not a time";
     if (!read_copies(cells[DTOH], &found.dtoh) || !read_copies(cells[HTOD], &found.htod))
         return "dtoh or htod is neither a count nor 'unavailable'";

@@ -10,6 +10,7 @@ enum { RECORD_TEXT = 128 };
 typedef struct recorded_row {
     char name[RECORD_TEXT];
     double ms, error;
+    double peer_ms;    /* zero if no peer was timed */
     double dtoh, htod; /* NaN if unavailable */
 } recorded_row;
 

@@ -4,7 +4,7 @@ static const char cases[] =
     "usage: resla-perf [OPTION]... [CASE | FILTER]...\n"
     "       resla-perf --sweep [OPTION]... [FILTER]...\n"
     "       resla-perf --crossover [--tsv] [FILTER]...\n"
-    "       resla-perf --compare FILE --load FILE [--tolerance N]\n"
+    "       resla-perf --compare FILE --load FILE [--tolerance N] [--relative]\n"
     "\n"
     "Times each case beside its peer: cuSOLVER or cuFFT on a GPU, LAPACKE's gesdd for an SVD on the host.\n"
     "\n"
@@ -50,6 +50,7 @@ static const char options[] =
     "                    has new transfers or is over its error bound\n"
     "  --load FILE       compare this run, and time nothing\n"
     "  --tolerance N     slower means by more than N percent and 10 microseconds; the default is 15\n"
+    "  --relative        compare speed-ups over the peer, not times, as suits runs on different machines\n"
     "  --list            name the selected cases and stop\n"
     "  --help            print this and stop\n";
 
