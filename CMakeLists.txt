@@ -23,14 +23,14 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wstrict-prototypes>"
-                    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
+                    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>" "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra>")
 if(RESLA_WERROR)
-  add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Werror>"
+  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Werror>"
                       "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings;-Xcompiler=-Werror>")
 endif()
 if(RESLA_SANITIZE)
   add_compile_options(
-    "$<$<COMPILE_LANGUAGE:C>:-fsanitize=${RESLA_SANITIZE};-fno-sanitize-recover=all;-fno-omit-frame-pointer;-g>")
+    "$<$<COMPILE_LANGUAGE:C,CXX>:-fsanitize=${RESLA_SANITIZE};-fno-sanitize-recover=all;-fno-omit-frame-pointer;-g>")
   add_link_options(-fsanitize=${RESLA_SANITIZE})
 else()
   set(resla_no_undefined LINKER:--no-undefined) # clang leaves a sanitizer's symbols to the program
@@ -40,6 +40,9 @@ find_package(Threads REQUIRED)
 include(cmake/lapacke.cmake)
 include(cmake/fftw.cmake)
 include(cmake/mpi.cmake)
+if(RESLA_EMULATOR)
+  include(tests/emulator/card.cmake)
+endif()
 
 add_library(resla SHARED)
 add_library(resla::resla ALIAS resla)
@@ -51,7 +54,7 @@ target_link_options(resla PRIVATE ${resla_no_undefined} LINKER:-z,nodelete
   "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map")
 set_target_properties(resla PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
   LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map
-  C_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
 add_subdirectory(runtime)
 add_subdirectory(host_fallback)
@@ -60,6 +63,9 @@ add_subdirectory(fft)
 add_subdirectory(api)
 add_subdirectory(api/lapack)
 add_subdirectory(api/mpi)
+if(RESLA_EMULATOR)
+  emulate_kernels(resla)
+endif()
 if(RESLA_PYTHON)
   add_subdirectory(api/python)
 endif()
@@ -69,7 +75,9 @@ if(RESLA_TESTS)
   find_package(PkgConfig) # for Check
   enable_testing()
 endif()
-if(RESLA_PROGRAMS OR RESLA_TESTS)
+if(RESLA_EMULATOR)
+  add_subdirectory(tests/support)
+elseif(RESLA_PROGRAMS OR RESLA_TESTS)
   add_subdirectory(tests/support)
   add_subdirectory(api/cli)
   add_subdirectory(examples)

@@ -1,4 +1,11 @@
 # Decides whether the CUDA back end is built, and for which cards.
+option(RESLA_EMULATOR "For tests: run the CUDA back end on the CPU, with the toolkit's headers alone" OFF)
+if(RESLA_EMULATOR)
+  set(RESLA_CUDA ON)
+  enable_language(CXX)
+  return()
+endif()
+
 include(CheckLanguage)
 if(NOT DEFINED RESLA_CUDA OR RESLA_CUDA)
   if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
@@ -40,3 +47,4 @@ set(CMAKE_CUDA_STANDARD 17)
 # The K40 is deprecated in every toolkit that supports it.
 add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-Wno-deprecated-gpu-targets>)
 find_package(CUDAToolkit 11.8 REQUIRED)
+include(${CMAKE_CURRENT_LIST_DIR}/cupti.cmake)

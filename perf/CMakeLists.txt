@@ -36,6 +36,7 @@ if(RESLA_TESTS)
   # The sweep judges its own errors.
   add_test(NAME perf-sweep COMMAND resla-perf --sweep x7x7-f32 x32x32-c128 x33x33-c128)
   set_tests_properties(perf-sweep PROPERTIES FAIL_REGULAR_EXPRESSION "left out")
+  set_tests_properties(perf perf-host perf-signals perf-peers perf-signal-peers perf-sweep PROPERTIES LABELS gpu)
   foreach(part memory peers save compare malformed progress plot host crossover)
     add_test(NAME perf-run-${part} COMMAND ${PROJECT_SOURCE_DIR}/tests/perf/check $<TARGET_FILE:resla-perf> ${part})
     set_tests_properties(perf-run-${part} PROPERTIES SKIP_RETURN_CODE 77)

@@ -22,9 +22,10 @@ add_library(resla_harness STATIC harness/array.c harness/call.c harness/families
   harness/operand.c harness/problem.c harness/program.c harness/signal_call.c harness/signal_routes.c
   harness/structured.c harness/trace.c harness/truncated.c harness/verify.c)
 target_link_libraries(resla_harness PUBLIC resla_testing PkgConfig::RESLA_CHECK)
-target_compile_definitions(resla_harness PUBLIC RESLA_TESTS_FFTW=$<BOOL:${RESLA_FFTW}>)
+target_compile_definitions(resla_harness PUBLIC RESLA_TESTS_FFTW=$<BOOL:${RESLA_FFTW}>
+  RESLA_TESTS_EMULATED=$<BOOL:${RESLA_EMULATOR}>)
 
-add_executable(resla-tests main.c
+add_executable(resla-tests main.c harness/launches.c
   suites/conv.c suites/conv_sizes.c suites/conv_strays.c
   suites/fft.c suites/fft_cache.c suites/fft_items.c suites/fft_large.c suites/fft_properties.c
   suites/fits.c suites/linalg.c suites/regions.c suites/regions_counted.c
@@ -40,17 +41,39 @@ if(RESLA_CUDA)
     suites/graph_memory.c suites/graphs.c suites/linalg_silence.c suites/regions_cuda.c
     suites/signal_streaming.c suites/signal_streams.c suites/streaming.c suites/streams.c suites/tall.c)
   target_compile_definitions(resla-tests PRIVATE RESLA_TESTS_CUDA)
-  target_link_libraries(resla-tests PRIVATE CUDA::cudart_static)
+  target_link_libraries(resla-tests PRIVATE CUDA::cudart_static stdc++) # for its demangler
 endif()
 
-# add_backend_test(NAME BACKEND [VARIABLE=VALUE...] COMMAND ...)
+if(RESLA_EMULATOR)
+  add_subdirectory(emulator)
+  add_subdirectory(faults)
+  return()
+endif()
+
+# add_backend_test(NAME BACKEND [VARIABLE=VALUE...] [SHARDS N] [LABELS ...] COMMAND ...)
+# N tests, NAME-0 and so on, share the iterations. ./run gpu-check runs those that are labelled gpu: alone on the card if
+# they are also labelled alone, and only with --long if long.
 function(add_backend_test name backend)
-  cmake_parse_arguments(PARSE_ARGV 2 test "" "" COMMAND)
+  cmake_parse_arguments(PARSE_ARGV 2 test "" SHARDS "LABELS;COMMAND")
+  if(test_SHARDS)
+    math(EXPR last "${test_SHARDS} - 1")
+    foreach(shard RANGE ${last})
+      add_backend_test(${name}-${shard} ${backend} ${test_UNPARSED_ARGUMENTS} RESLA_TEST_SHARDS=${test_SHARDS}
+        RESLA_TEST_SHARD=${shard} LABELS ${test_LABELS} COMMAND ${test_COMMAND})
+    endforeach()
+    return()
+  endif()
   add_test(NAME ${name} COMMAND ${test_COMMAND})
   set(environment RESLA_BACKEND=${backend} ${test_UNPARSED_ARGUMENTS})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 1800)
-  if(backend STREQUAL cuda)
-    set_tests_properties(${name} PROPERTIES LABELS gpu RESOURCE_LOCK gpu)
+  if(NOT backend STREQUAL host)
+    list(APPEND test_LABELS gpu)
+  endif()
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" LABELS "${test_LABELS}" SKIP_RETURN_CODE 77
+    TIMEOUT 1800)
+  if(alone IN_LIST test_LABELS)
+    set_tests_properties(${name} PROPERTIES RUN_SERIAL ON)
+  elseif(long IN_LIST test_LABELS)
+    set_tests_properties(${name} PROPERTIES RESOURCE_LOCK gpu-memory)
   endif()
 endfunction()
 
@@ -62,31 +85,39 @@ add_suite_run(host host)
 add_suite_run(host-large host CK_RUN_SUITE=large)
 add_suite_run(host-fft-large host CK_RUN_SUITE=fft_large)
 add_suite_run(host-fft-memory host CK_RUN_SUITE=fft_memory)
-add_suite_run(cuda cuda)
-add_suite_run(cuda-kepler cuda RESLA_DEVICE_PROFILE=kepler)
-add_suite_run(cuda-geforce cuda RESLA_DEVICE_PROFILE=geforce)
-add_suite_run(cuda-small cuda RESLA_DEVICE_PROFILE=small CK_RUN_SUITE=kernels)
-add_suite_run(cuda-small-squares cuda RESLA_DEVICE_PROFILE=small CK_RUN_SUITE=squares)
-add_suite_run(cuda-small-policies cuda RESLA_DEVICE_PROFILE=small CK_RUN_SUITE=policies)
+foreach(profile default kepler geforce)
+  set(narrowed cuda RESLA_DEVICE_PROFILE=${profile})
+  add_suite_run(cuda-${profile} ${narrowed} SHARDS 5)
+  add_suite_run(cuda-${profile}-structured ${narrowed} CK_RUN_SUITE=structured_large LABELS long)
+  add_suite_run(cuda-${profile}-fft-large ${narrowed} CK_RUN_SUITE=fft_large LABELS long)
+endforeach()
+foreach(suite kernels squares policies)
+  add_suite_run(cuda-small-${suite} cuda RESLA_DEVICE_PROFILE=small CK_RUN_SUITE=${suite})
+endforeach()
 # These would make cuBLAS lose digits, and allocate.
 set(overrides NVIDIA_TF32_OVERRIDE=1 CUBLAS_EMULATE_SINGLE_PRECISION=1 CUBLAS_EMULATE_DOUBLE_PRECISION=1
   CUBLAS_EMULATION_STRATEGY=eager)
 foreach(suite squares linalg silence)
   add_suite_run(cuda-overridden-${suite} cuda ${overrides} CK_RUN_SUITE=${suite})
 endforeach()
-add_suite_run(cuda-large cuda CK_RUN_SUITE=large)
 add_suite_run(cuda-reset cuda CK_RUN_SUITE=reset)
-add_suite_run(cuda-structured cuda CK_RUN_SUITE=structured_large)
-add_suite_run(cuda-kepler-structured cuda RESLA_DEVICE_PROFILE=kepler CK_RUN_SUITE=structured_large)
-add_suite_run(cuda-geforce-structured cuda RESLA_DEVICE_PROFILE=geforce CK_RUN_SUITE=structured_large)
-add_suite_run(cuda-fft-large cuda CK_RUN_SUITE=fft_large)
-add_suite_run(cuda-kepler-fft-large cuda RESLA_DEVICE_PROFILE=kepler CK_RUN_SUITE=fft_large)
-add_suite_run(cuda-geforce-fft-large cuda RESLA_DEVICE_PROFILE=geforce CK_RUN_SUITE=fft_large)
-# No profile changes cuFFT's planning.
-add_suite_run(cuda-fft-memory cuda CK_RUN_SUITE=fft_memory)
-set_tests_properties(cuda-fft-memory PROPERTIES RUN_SERIAL ON) # it measures the whole card
+add_suite_run(cuda-large cuda CK_RUN_SUITE=large LABELS long)
+add_suite_run(cuda-fft-memory cuda CK_RUN_SUITE=fft_memory LABELS alone long) # no profile changes cuFFT's planning
+
+# A sample of the kernels suite.
+foreach(profile default small)
+  set(sample cuda RESLA_DEVICE_PROFILE=${profile} CK_RUN_SUITE=kernels)
+  set(check ${CMAKE_CURRENT_SOURCE_DIR}/gpu/check-sanitizer)
+  add_backend_test(sanitizer-memcheck-${profile} ${sample} RESLA_TEST_SHARDS=3 COMMAND ${check} memcheck $<TARGET_FILE:resla-tests>)
+  add_backend_test(sanitizer-racecheck-${profile} ${sample} RESLA_TEST_SHARDS=9 COMMAND ${check} racecheck $<TARGET_FILE:resla-tests>)
+endforeach()
 
 add_test(NAME architectures COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check-architectures)
+
+# ./run test configures the emulated card there.
+set(emulated ${PROJECT_BINARY_DIR}/emulated)
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/emulated.cmake "subdirs(\"${emulated}\")\n")
+set_property(DIRECTORY PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/emulated.cmake)
 
 add_subdirectory(cli)
 add_subdirectory(faults)

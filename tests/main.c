@@ -50,8 +50,10 @@ static const struct {
     {"streams", add_stream_tests, GPU},
     {"graphs", add_graph_tests, GPU},
     {"graph_memory", add_graph_memory_tests, GPU},
+#if !RESLA_TESTS_EMULATED
     {"reset", add_reset_tests, NAMING_GPU},
     {"cuda_contexts", add_cuda_context_tests, GPU},
+#endif
     {"signal_streams", add_signal_stream_tests, GPU},
     {"streaming", add_streaming_tests, TRACING},
     {"signal_streaming", add_signal_streaming_tests, TRACING},

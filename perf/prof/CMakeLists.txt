@@ -13,24 +13,13 @@ if(NOT RESLA_CUDA)
   return()
 endif()
 
-# The name under which the library loads CUPTI too, so that they meet in one copy of it.
-set(cupti_version ${CUDAToolkit_VERSION_MAJOR})
-if(cupti_version EQUAL 11)
-  set(cupti_version 11.8)
-endif()
-set(RESLA_PROF_CUPTI libcupti.so.${cupti_version} CACHE INTERNAL "")
-add_library(resla-cupti-headers INTERFACE)
-target_include_directories(resla-cupti-headers INTERFACE ${PROJECT_SOURCE_DIR})
-target_include_directories(resla-cupti-headers SYSTEM INTERFACE ${RESLA_CUPTI_INCLUDE_DIR} ${CUDAToolkit_INCLUDE_DIRS})
-
-cmake_path(GET RESLA_CUPTI_LIBRARY PARENT_PATH cupti_directory)
 add_library(resla-inject MODULE inject.c profile.c records.c)
-target_compile_definitions(resla-inject PRIVATE CUPTI_LIBRARY="${RESLA_PROF_CUPTI}")
+target_compile_definitions(resla-inject PRIVATE CUPTI_LIBRARY="libcupti.so.${RESLA_CUPTI_SOVERSION}")
 target_link_libraries(resla-inject PRIVATE resla-cupti-headers Threads::Threads ${CMAKE_DL_LIBS})
 # Unloading it would run its exit handler early, and leave CUPTI calling into nothing.
 target_link_options(resla-inject PRIVATE LINKER:--no-undefined LINKER:-z,nodelete)
 set_target_properties(resla-inject PROPERTIES C_VISIBILITY_PRESET hidden
-  BUILD_RPATH ${cupti_directory} INSTALL_RPATH ${cupti_directory})
+  BUILD_RPATH ${RESLA_CUPTI_DIRECTORY} INSTALL_RPATH ${RESLA_CUPTI_DIRECTORY})
 install(TARGETS resla-inject LIBRARY DESTINATION lib)
 
 target_sources(resla-prof PRIVATE collect.c measure.c)

@@ -12,8 +12,9 @@ if(RESLA_CUDA)
     cudaEventCreateWithFlags cudaEventDestroy cudaStreamCreateWithFlags
     cudaStreamDestroy cublasCreate_v2 cublasDestroy_v2 cusolverDnCreate cusolverDnDestroy cusolverDnCreateGesvdjInfo
     cusolverDnDestroyGesvdjInfo cufftCreate cufftDestroy cufftMakePlanMany64 cudaLaunchKernel cudaLaunchKernelExC
-    cudaLaunchCooperativeKernel)
-  target_sources(test-faults PRIVATE device_test.c launch_test.c rare_test.c supply_cuda.c trap.cu ../harness/stream.c)
+    cudaLaunchCooperativeKernel cusolverDnXgesvdp)
+  target_sources(test-faults PRIVATE device_test.c gesvdp_test.c launch_test.c rare_test.c supply_cuda.c trap.cu
+    ../harness/stream.c)
   target_compile_definitions(test-faults PRIVATE RESLA_TESTS_CUDA)
   set_target_properties(test-faults PROPERTIES BUILD_RPATH "$<TARGET_PROPERTY:resla,BUILD_RPATH>")
 endif()
@@ -31,6 +32,11 @@ target_link_libraries(test-faults PRIVATE resla_harness ${dependencies} ${CMAKE_
 
 set_target_properties(test-faults PROPERTIES ENABLE_EXPORTS ON) # for xerbla_
 
+if(RESLA_EMULATOR)
+  emulate_kernels(test-faults)
+  return()
+endif()
+
 add_backend_test(faults-host host COMMAND test-faults)
-add_backend_test(faults-cuda cuda COMMAND test-faults)
-set_tests_properties(faults-cuda PROPERTIES RUN_SERIAL ON) # it fills the card
+add_backend_test(faults-cuda cuda CK_EXCLUDE_TAGS=alone SHARDS 3 COMMAND test-faults)
+add_backend_test(faults-cuda-alone cuda CK_INCLUDE_TAGS=alone LABELS alone COMMAND test-faults)

@@ -47,7 +47,7 @@ END_TEST
 /* Job O needs room of its own, and must leave A for the system's LAPACK until it has a result. */
 START_TEST(every_allocation_of_gesdd)
 {
-    trial t = trial_new(RESLA_C64, (shape){70, 50}, (request){GESDD, 'O', 'O'}, &graded_family);
+    trial t = trial_new(RESLA_C64, (shape){70, SCALED(50, 5)}, (request){GESDD, 'O', 'O'}, &graded_family);
     const bool is_auto = _i / 2;
     const char *backend = on_gpu() ? "cuda" : "host";
     setenv("RESLA_BACKEND", is_auto ? "auto" : backend, 1);
@@ -90,6 +90,6 @@ END_TEST
 void add_allocation_tests(Suite *suite)
 {
     add_test(suite, every_allocation_of_the_library, 2 * scenario_count());
-    add_test(suite, every_allocation_of_gesdd, 4);
-    add_test(suite, gesdd_keeps_no_large_workspace, 1);
+    add_test(suite, every_allocation_of_gesdd, SCALED(4, 2));
+    add_test(suite, gesdd_keeps_no_large_workspace, SCALED(1, 0));
 }

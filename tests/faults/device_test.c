@@ -66,7 +66,7 @@ END_TEST
 
 START_TEST(gesdd_on_a_full_device)
 {
-    trial t = trial_new(RESLA_F64, (shape){20000, 60}, (request){GESDD, 'O', 'O'}, &graded_family);
+    trial t = trial_new(RESLA_F64, (shape){20000, SCALED(60, 6)}, (request){GESDD, 'O', 'O'}, &graded_family);
     ballast b = {.owner = context};
     ballast_take(&b, 0);
     trial_verify(&t, run_linked(&t.call));
@@ -186,8 +186,8 @@ END_TEST
 
 void add_full_device_tests(Suite *suite)
 {
-    add_test(suite, a_nearly_full_device, scenario_count());
-    add_test(suite, gesdd_on_a_full_device, 1);
+    add_lone_test(suite, a_nearly_full_device, scenario_count());
+    add_lone_test(suite, gesdd_on_a_full_device, 1);
     add_test(suite, the_workspace_grows_in_a_full_device, 1);
 }
 

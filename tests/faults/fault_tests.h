@@ -7,6 +7,7 @@
 void add_allocation_tests(Suite *suite);
 void add_launch_tests(Suite *suite);
 void add_rare_tests(Suite *suite);
+void add_gesvdp_tests(Suite *suite);
 void add_queue_tests(Suite *suite);
 void add_soak_tests(Suite *suite);
 void add_full_device_tests(Suite *suite);

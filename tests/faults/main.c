@@ -45,6 +45,7 @@ int main(void)
     if (on_gpu()) {
         add_launch_tests(suite);
         add_rare_tests(suite);
+        add_gesvdp_tests(suite);
         add_failed_device_tests(suite); /* last, since CUDA is of no use afterwards */
     }
 #endif

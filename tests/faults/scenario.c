@@ -19,7 +19,7 @@ typedef struct recipe {
     call_spec svd;
     signal_spec signal;
     linalg_spec linalg;
-    size_t limit; /* if not zero, on a card that is listed twice */
+    size_t limit; /* if not zero, on two cards */
 } recipe;
 
 #define PACKED_ON_HOST .on_host = HOST_ALL, .input = SCATTERED, .output = PADDED_ROWS
@@ -27,13 +27,14 @@ typedef struct recipe {
 
 static const recipe recipes[] = {
     {AT_ONCE, EITHER, RESLA_F32, .size = {12, 9}},
-    {AT_ONCE, EITHER, RESLA_C128, .size = {40, 90}, .svd = {.job = JOB_FULL, PACKED_ON_HOST}},
-    {PLANNED, EITHER, RESLA_F64, .size = {900, 40}},
-    {PLANNED, EITHER, RESLA_F32, .size = {130, 100}, .svd = {.on_host = HOST_A}},
-    {AT_ONCE, GPU_ONLY, RESLA_F64, .size = {260, 260}}, /* clusters */
+    {AT_ONCE, EITHER, RESLA_C128, .size = {SCALED(40, 9), SCALED(90, 20)},
+     .svd = {.job = JOB_FULL, PACKED_ON_HOST}},
+    {PLANNED, EITHER, RESLA_F64, .size = {SCALED(900, 300), SCALED(40, 20)}},
+    {PLANNED, EITHER, RESLA_F32, .size = {130, SCALED(100, 10)}, .svd = {.on_host = HOST_A}},
+    {AT_ONCE, GPU_ONLY, RESLA_F64, .size = {SCALED(260, 66), SCALED(260, 66)}}, /* clusters */
     {IN_REGION, EITHER, RESLA_F64, .size = {20, 20}, .svd = {.on_host = HOST_ALL}},
     {AS_LIST, EITHER, RESLA_F32, .size = {14, 10}},
-    {AS_LIST, EITHER, RESLA_C64, .size = {30, 45}, .svd = {PACKED_ON_HOST}},
+    {AS_LIST, EITHER, RESLA_C64, .size = {SCALED(30, 6), SCALED(45, 9)}, .svd = {PACKED_ON_HOST}},
     {AS_LIST, EITHER, RESLA_F64, .size = {11, 8},
      .svd = {.method = "lapack", .on_host = HOST_S, .input = PADDED_COLUMNS, .output = PADDED_COLUMNS},
      .downloads = true},
@@ -62,7 +63,8 @@ static const recipe recipes[] = {
     {FOLLOWED, EITHER, RESLA_F32, .size = {30, 12}, .linalg = {.function = PINV}},
     {FOLLOWED, EITHER, RESLA_C64, .size = {30, 12}, .linalg = {LSTSQ, .on_host = true, .input = SCATTERED}},
     {FOLLOWED, EITHER, RESLA_F64, .size = {3, 3}, .linalg = {POLAR, .bare = true}},
-    {FOLLOWED, GPU_ONLY, RESLA_F32, .size = {210, 210}, .linalg = {.function = ROTATION}},
+    {FOLLOWED, GPU_ONLY, RESLA_F32, .size = {SCALED(210, 21), SCALED(210, 21)},
+     .linalg = {.function = ROTATION}},
     {FOLLOWED, EITHER, RESLA_F64, .size = {12, 30}, .linalg = {.function = FILTER}},
     {FOLLOWED, EITHER, RESLA_F32, .size = {200, 8}, .linalg = {PCA, .on_host = true}},
 };

@@ -1,4 +1,6 @@
 /* A program's own kernel that goes wrong. The error is sticky: CUDA is of no more use to the process. */
+#include "runtime/intrinsics.cuh"
+
 static __global__ void trap()
 {
     __trap();
@@ -6,6 +8,6 @@ static __global__ void trap()
 
 extern "C" bool break_cuda(void)
 {
-    trap<<<1, 1>>>();
-    return cudaDeviceSynchronize() != cudaSuccess;
+    return cudaLaunchKernel(kernel_address(trap), 1, 1, nullptr, 0, nullptr) == cudaSuccess &&
+           cudaDeviceSynchronize() != cudaSuccess;
 }

@@ -2,7 +2,10 @@
 #ifndef RESLA_TESTS_HARNESS_DRIVER_H
 #define RESLA_TESTS_HARNESS_DRIVER_H
 
+#include "tests/harness/driver_call.h"
 #include "tests/harness/stream.h"
+
+#include <cuda.h>
 
 #define HAS_GREEN_CONTEXTS (CUDART_VERSION >= 12050)
 

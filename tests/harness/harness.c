@@ -1,5 +1,8 @@
 #include "tests/harness/harness.h"
 
+#include "tests/harness/program.h"
+#include "tests/support/matrix.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -51,14 +54,27 @@ static void finish_test(void)
     ck_assert_msg(failures == 0, "%d failed, the first: %s", failures, first_failure);
 }
 
-void add_test(Suite *suite, const TTest *test, int count)
+static void add_tagged_test(Suite *suite, const TTest *test, int count, const char *tag)
 {
     TCase *test_case = tcase_create(test->name);
-    if (strstr(test->name, "thread"))
-        tcase_set_tags(test_case, "threads");
+    tcase_set_tags(test_case, tag);
     tcase_add_checked_fixture(test_case, start_test, finish_test);
-    tcase_add_loop_test(test_case, test, 0, count);
+    /* Tests start at different shards, so that those with one iteration are spread too. */
+    const int64_t shards = larger(1, variable_or("RESLA_TEST_SHARDS", 1)),
+                  first = (variable_or("RESLA_TEST_SHARD", 0) + (int64_t)strlen(test->name)) % shards;
+    for (int64_t i = first; i < count; i += shards)
+        tcase_add_loop_test(test_case, test, (int)i, (int)i + 1);
     suite_add_tcase(suite, test_case);
+}
+
+void add_test(Suite *suite, const TTest *test, int count)
+{
+    add_tagged_test(suite, test, count, strstr(test->name, "thread") ? "threads" : "");
+}
+
+void add_lone_test(Suite *suite, const TTest *test, int count)
+{
+    add_tagged_test(suite, test, count, "alone");
 }
 
 void record_failure(const char *file, int line, const char *format, ...)

@@ -10,6 +10,13 @@
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof(array)[0]))
 
+/* A size or a count of iterations, and what takes its place on the emulated card, which is far slower. */
+#if RESLA_TESTS_EMULATED
+#define SCALED(full, emulated) (0 ? (full) : (emulated))
+#else
+#define SCALED(full, emulated) (full)
+#endif
+
 /* The back end under test, never "auto", which would send small host data past the GPU. */
 extern resla_backend tested_backend;
 
@@ -31,8 +38,12 @@ void renew_context(const resla_options *options);
 resla_counts context_counts(void);
 
 /* Adds a test as a Check case of its own name, run with _i from 0 to count - 1. If that name speaks of
- * threads, CK_INCLUDE_TAGS=threads selects it. */
+ * threads, CK_INCLUDE_TAGS=threads selects it. With RESLA_TEST_SHARDS=n, processes whose RESLA_TEST_SHARD
+ * goes from 0 to n - 1 share the iterations. */
 void add_test(Suite *suite, const TTest *test, int count);
+
+/* For a test that needs the card to itself. Its tag is "alone". */
+void add_lone_test(Suite *suite, const TTest *test, int count);
 
 /* Prints at once and lets the test go on; it fails when it ends. For the main thread only. */
 void record_failure(const char *file, int line, const char *format, ...)

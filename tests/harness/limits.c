@@ -25,13 +25,26 @@ bool limit_growth(int megabytes)
     return !setrlimit(RLIMIT_AS, &limit);
 }
 
+/* Those of the latest options. */
+static int32_t cards[RESLA_MOST_DEVICES];
+
+static bool has_second_card(void)
+{
+    resla_options options = tested_options();
+    resla_context *second = NULL;
+    options.device = 1;
+    const bool found = on_gpu() && resla_create(&second, &options) == RESLA_OK;
+    resla_destroy(second);
+    return found;
+}
+
 resla_options limited_options(size_t limit, int lanes)
 {
-    static const int32_t first_card[RESLA_MOST_DEVICES] = {0};
     resla_options options = tested_options();
     options.memory_limit = limit;
-    options.devices = first_card;
+    options.devices = cards;
     options.device_count = (size_t)lanes;
+    cards[1] = lanes > 1 && has_second_card();
     return options;
 }
 
@@ -45,7 +58,8 @@ void expect_peak_within(size_t limit, const char *label)
 {
     size_t held = 0, peak = 0;
     REQUIRE_OK(resla_get_memory(context, &held, &peak));
-    EXPECT(held <= peak && peak <= limit, "%s: held %zu, peak %zu, limit %zu", label, held, peak, limit);
+    EXPECT(held <= peak && peak / (cards[1] ? 2 : 1) <= limit, "%s: held %zu, peak %zu, limit %zu", label,
+           held, peak, limit);
 }
 
 int64_t number_after(const char *text, const char *words)

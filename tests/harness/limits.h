@@ -1,4 +1,4 @@
-/* Memory limits for the process and for contexts, and contexts with their card listed more than once. */
+/* Memory limits for the process and for contexts, and contexts with several cards. */
 #ifndef RESLA_TESTS_HARNESS_LIMITS_H
 #define RESLA_TESTS_HARNESS_LIMITS_H
 
@@ -16,11 +16,13 @@
 /* Lets the process's address space grow by so much, or if that is negative, as far as it may. */
 bool limit_growth(int megabytes);
 
+/* The second lane is the second card, if there is one. The rest are the first. */
 resla_options limited_options(size_t limit, int lanes);
 
 /* Replaces `context`. Operands outlive that. */
 void limit_context(size_t limit, int lanes);
 
+/* The limit is for each card, and the peak is of their sum. */
 void expect_peak_within(size_t limit, const char *label);
 
 /* What the last refusal said that the call needs. */

@@ -1,5 +1,6 @@
 #include "tests/harness/problem.h"
 
+#include "tests/harness/harness.h"
 #include "tests/support/reference.h"
 
 #include <float.h>
@@ -38,7 +39,8 @@ problem problem_repeated(resla_dtype dtype, shape size, family_list families, in
 
 problem problem_filling(resla_dtype dtype, shape size, family_list families)
 {
-    const int64_t batch = smaller(20000, larger(140, (1 << 21) / (size.m * size.n)));
+    const int64_t batch =
+        smaller(SCALED(20000, 600), larger(SCALED(140, 8), SCALED(1 << 21, 1 << 15) / (size.m * size.n)));
     return problem_repeated(dtype, size, families, batch / families.count + 1);
 }
 

@@ -4,7 +4,6 @@ set_target_properties(test-lapack PROPERTIES ENABLE_EXPORTS ON) # for xerbla_
 foreach(backend host auto cuda)
   add_backend_test(lapack-${backend} ${backend} COMMAND test-lapack)
 endforeach()
-set_tests_properties(lapack-auto PROPERTIES RESOURCE_LOCK gpu) # it uses one if there is one
 
 # The pool alone, over mock_cards.c in place of libresla and CUDA's driver.
 set(pool_sources runtime/canary.c api/lapack/pool.c runtime/driver_context.c runtime/error.c)

@@ -1,44 +1,26 @@
 /* Calls from a program that uses CUDA itself, here through the driver that Resla has loaded. */
+#include "tests/harness/driver_call.h"
 #include "tests/lapack/lapack_tests.h"
 #include "tests/support/matrix.h"
-
-#include <dlfcn.h>
 
 enum { ATTACH_GLOBAL = 1 };
 
 static const shape size = {90, 80};
 
-static struct {
-    int (*cuCtxCreate_v2)(void **made, unsigned flags, int device);
-    int (*cuCtxDestroy_v2)(void *made);
-    int (*cuCtxGetCurrent)(void **current);
-    int (*cuCtxSetCurrent)(void *current);
-    int (*cuDevicePrimaryCtxRetain)(void **primary, int device);
-    int (*cuMemAllocManaged)(void **memory, size_t bytes, unsigned flags);
-    int (*cuMemFree_v2)(void *memory);
-} driver;
-
-static void *driver_function(const char *name)
-{
-    void *library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
-    void *function = library ? dlsym(library, name) : NULL;
-    if (!function)
-        give_up("CUDA's driver is not loaded, or lacks a function");
-    return function;
-}
-
-#define REQUIRE_DRIVER(name, ...)                                                                            \
-    do {                                                                                                     \
-        *(void **)&driver.name = driver_function(#name);                                                     \
-        const int code = driver.name(__VA_ARGS__);                                                           \
-        ck_assert_msg(code == 0, #name " returned %d", code);                                                \
-    } while (0)
+/* cuda.h's prototypes, since this is built without the toolkit too. */
+int cuCtxCreate_v2(void **made, unsigned flags, int device);
+int cuCtxDestroy_v2(void *made);
+int cuCtxGetCurrent(void **current);
+int cuCtxSetCurrent(void *current);
+int cuDevicePrimaryCtxRetain(void **primary, int device);
+int cuMemAllocManaged(void **memory, size_t bytes, unsigned flags);
+int cuMemFree_v2(void *memory);
 
 static void *enter_primary_context(void)
 {
     void *primary = NULL;
-    REQUIRE_DRIVER(cuDevicePrimaryCtxRetain, &primary, 0);
-    REQUIRE_DRIVER(cuCtxSetCurrent, primary);
+    DRIVER_CALL(cuDevicePrimaryCtxRetain, &primary, 0);
+    DRIVER_CALL(cuCtxSetCurrent, primary);
     return primary;
 }
 
@@ -49,7 +31,7 @@ static void solve_under(void *wanted)
         void *found = NULL;
         trial_reset(&t);
         trial_verify(&t, run_in_its_place(&t, true));
-        REQUIRE_DRIVER(cuCtxGetCurrent, &found);
+        DRIVER_CALL(cuCtxGetCurrent, &found);
         EXPECT(found == wanted, "call %d left context %p current, not %p", run, found, wanted);
     }
     trial_free(&t);
@@ -58,12 +40,12 @@ static void solve_under(void *wanted)
 START_TEST(the_programs_context_stays_current)
 {
     void *primary = enter_primary_context(), *own = NULL;
-    REQUIRE_DRIVER(cuCtxCreate_v2, &own, 0, 0);
+    DRIVER_CALL(cuCtxCreate_v2, &own, 0, 0);
     solve_under(own);
-    REQUIRE_DRIVER(cuCtxDestroy_v2, own);
-    REQUIRE_DRIVER(cuCtxSetCurrent, NULL);
+    DRIVER_CALL(cuCtxDestroy_v2, own);
+    DRIVER_CALL(cuCtxSetCurrent, NULL);
     solve_under(NULL);
-    REQUIRE_DRIVER(cuCtxSetCurrent, primary);
+    DRIVER_CALL(cuCtxSetCurrent, primary);
     solve_under(primary);
 }
 END_TEST
@@ -76,7 +58,7 @@ START_TEST(arrays_may_be_managed)
     void **arguments[] = {&t.call.a, &t.call.s, &t.call.u, &t.call.vt}, *managed[COUNT(arrays)];
     (void)enter_primary_context();
     for (int i = 0; i < COUNT(arrays); i++) {
-        REQUIRE_DRIVER(cuMemAllocManaged, &managed[i], arrays[i]->bytes, ATTACH_GLOBAL);
+        DRIVER_CALL(cuMemAllocManaged, &managed[i], arrays[i]->bytes, ATTACH_GLOBAL);
         memcpy(managed[i], arrays[i]->host, arrays[i]->bytes);
         *arguments[i] = (char *)managed[i] + ((char *)arrays[i]->view.data - arrays[i]->host);
     }
@@ -84,7 +66,7 @@ START_TEST(arrays_may_be_managed)
     for (int i = 0; i < COUNT(arrays); i++)
         memcpy(arrays[i]->host, managed[i], arrays[i]->bytes);
     for (int i = 0; i < COUNT(arrays); i++)
-        REQUIRE_DRIVER(cuMemFree_v2, managed[i]);
+        DRIVER_CALL(cuMemFree_v2, managed[i]);
     trial_verify(&t, info);
     trial_free(&t);
 }

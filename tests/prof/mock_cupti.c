@@ -1,6 +1,8 @@
+#define _GNU_SOURCE
 #include "tests/prof/mock_cupti.h"
 
 #include <cuda_runtime_api.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,12 +10,14 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 // NOLINTBEGIN(misc-unused-parameters, readability-non-const-parameter)
 
-static CUpti_CallbackFunc subscribed;
+static _Atomic CUpti_CallbackFunc subscribed;
 static CUpti_BuffersCallbackRequestFunc request;
 static CUpti_BuffersCallbackCompleteFunc complete;
 static bool enabled[CUPTI_ACTIVITY_KIND_COUNT], watched[CUPTI_RUNTIME_TRACE_CBID_SIZE];
 static bool watches_driver;
-static uint32_t last_number;
+static _Atomic uint32_t last_number;
+
+static pthread_mutex_t buffer_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static uint8_t *current;
 static size_t room, used, lost;
 
@@ -96,10 +100,12 @@ CUptiResult cuptiActivityFlushAll(uint32_t flag)
 {
     if (is_faulty("flush"))
         return CUPTI_ERROR_UNKNOWN;
+    pthread_mutex_lock(&buffer_lock);
     if (current)
         complete(NULL, 0, current, room, used);
     current = NULL;
     room = used = 0;
+    pthread_mutex_unlock(&buffer_lock);
     return CUPTI_SUCCESS;
 }
 
@@ -117,24 +123,23 @@ CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext context, uint32_t stream
     return CUPTI_SUCCESS;
 }
 
-cudaError_t cudaGetDeviceCount(int *count)
-{
-    mock_call(CUPTI_RUNTIME_TRACE_CBID_cudaGetDeviceCount_v3020);
-    *count = 1;
-    return cudaSuccess;
-}
-
 void mock_emit(mock_record record)
 {
     if (!enabled[record.any.kind] || (record.any.kind == CUPTI_ACTIVITY_KIND_RUNTIME && is_faulty("calls")))
         return;
+    pthread_mutex_lock(&buffer_lock);
     if (used + sizeof record > room) {
         size_t most = 0;
         cuptiActivityFlushAll(0);
         request(&current, &room, &most);
     }
-    memcpy(current + used, &record, sizeof record);
-    used += sizeof record;
+    if (current) {
+        memcpy(current + used, &record, sizeof record);
+        used += sizeof record;
+    } else {
+        lost++;
+    }
+    pthread_mutex_unlock(&buffer_lock);
 }
 
 void mock_call(CUpti_CallbackId id)
@@ -151,19 +156,26 @@ void mock_call(CUpti_CallbackId id)
         (mock_record){.call = {.kind = CUPTI_ACTIVITY_KIND_RUNTIME, .cbid = id, .start = 1, .end = 5001}});
 }
 
-void mock_copy(uint8_t kind, uint64_t bytes, uint64_t count)
+uint32_t mock_driver_call(const char *name)
 {
     const CUpti_CallbackData call = {
-        .callbackSite = CUPTI_API_ENTER, .functionName = "cuMemcpy", .correlationId = ++last_number};
-    if (watches_driver)
-        subscribed(NULL, CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuMemcpy, &call);
+        .callbackSite = CUPTI_API_ENTER, .functionName = name, .correlationId = ++last_number};
+    const CUpti_CallbackFunc subscriber = subscribed;
+    if (subscriber && watches_driver)
+        subscriber(NULL, CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_INVALID, &call);
+    return call.correlationId;
+}
+
+void mock_copy(uint8_t kind, uint64_t bytes, uint64_t count)
+{
+    const uint32_t number = mock_driver_call("cuMemcpy");
     mock_call(CUPTI_RUNTIME_TRACE_CBID_cudaMemcpy_v3020);
     mock_record record = {.copy = {.kind = CUPTI_ACTIVITY_KIND_MEMCPY,
                                    .copyKind = kind,
                                    .bytes = bytes,
                                    .start = 1000,
                                    .end = 3000,
-                                   .correlationId = call.correlationId}};
+                                   .correlationId = number}};
     record.batch.count = count;
     mock_emit(record);
 }

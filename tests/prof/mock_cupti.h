@@ -1,5 +1,4 @@
-/* A stand-in for libcupti. Beside CUPTI's own functions and cudaGetDeviceCount, it has these to play the
- * driver's part.
+/* A stand-in for libcupti. Beside CUPTI's own functions, it has these for tests to drive it.
  *
  *     MOCK_CUPTI_FAULT   "taken": subscribing fails; "enable" or "flush": that call does;
  *                        "calls": runtime calls have no records;
@@ -8,6 +7,7 @@
 #define RESLA_TESTS_PROF_MOCK_CUPTI_H
 
 #include "perf/prof/records.h"
+#include "tests/prof/mock_driver.h"
 
 typedef union mock_record {
     CUpti_Activity any;
@@ -21,12 +21,6 @@ typedef union mock_record {
 
 /* Ignored unless its kind is enabled. Only a full buffer is delivered without a flush. */
 void mock_emit(mock_record record);
-
-/* A runtime call's callbacks, and its record. A reset discards the records that were not flushed. */
-void mock_call(CUpti_CallbackId id);
-
-/* A runtime call that makes one record of `count` copies. */
-void mock_copy(uint8_t kind, uint64_t bytes, uint64_t count);
 
 void mock_drop(size_t records);
 

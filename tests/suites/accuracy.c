@@ -66,7 +66,7 @@ END_TEST
 
 START_TEST(every_small_size)
 {
-    for (int64_t k = 1; k <= 33; k++)
+    for (int64_t k = 1; k <= 33; k += SCALED(1, 8))
         solve_families(dtype_of(_i), (shape){k + k % 2 * k / 2, k + k % 3}, mixed_families());
 }
 END_TEST
@@ -119,14 +119,14 @@ END_TEST
 
 void add_accuracy_tests(Suite *suite)
 {
-    add_test(suite, lapack_types, DTYPES * COUNT(lapack_shapes));
-    add_test(suite, hard_batches, DTYPES * COUNT(hard_shapes));
-    add_test(suite, hard_and_tall, DTYPES * HARD_FAMILIES);
-    add_test(suite, hard_and_broad, HARD_FAMILIES);
-    add_test(suite, size_boundaries, DTYPES * COUNT(boundaries));
-    add_test(suite, broad_boundaries, COUNT(broad_cases));
-    add_test(suite, every_small_size, DTYPES);
-    add_test(suite, long_constant_columns, 2 * DTYPES);
-    add_test(suite, spikes_over_a_floor, 3 * DTYPES);
-    add_test(suite, long_batches, DTYPES + 1);
+    add_test(suite, lapack_types, SCALED(DTYPES * COUNT(lapack_shapes), 28));
+    add_test(suite, hard_batches, SCALED(DTYPES * COUNT(hard_shapes), 12));
+    add_test(suite, hard_and_tall, SCALED(DTYPES * HARD_FAMILIES, 4));
+    add_test(suite, hard_and_broad, SCALED(HARD_FAMILIES, 0));
+    add_test(suite, size_boundaries, SCALED(DTYPES * COUNT(boundaries), 4));
+    add_test(suite, broad_boundaries, SCALED(COUNT(broad_cases), 0));
+    add_test(suite, every_small_size, SCALED(DTYPES, 2));
+    add_test(suite, long_constant_columns, SCALED(2 * DTYPES, 0));
+    add_test(suite, spikes_over_a_floor, SCALED(3 * DTYPES, 4));
+    add_test(suite, long_batches, SCALED(DTYPES + 1, 0));
 }

@@ -1,5 +1,6 @@
 /* Batches long enough to fill a card, for which the planner picks other kernels than it does for a few
  * matrices. */
+#include "tests/harness/launches.h"
 #include "tests/harness/verify.h"
 #include "tests/suites/suites.h"
 
@@ -19,6 +20,8 @@ static bool repeats(const operand *x, int64_t period)
 static void solve_long_batch(resla_dtype dtype, shape size, family_list families, call_spec spec)
 {
     problem p = problem_filling(dtype, size, families);
+    if (size.m == size.n && size.n <= 4 && spec.job == JOB_THIN && p.a.batch >= 10000)
+        expect_svd_launches(&p, spec, (launches){.on_hopper = "solo_kernel[^;]*, false>"});
     call c = call_new(&p, spec);
     if (call_finish(&c, call_compute(&c))) {
         for (int b = 0; b < families.count; b++)
@@ -91,7 +94,8 @@ START_TEST(shared_among_blocks)
 {
     problem p =
         problem_repeated(dtype_of(_i), (shape){190, 170}, mixed_families(), 40 / mixed_families().count);
-    call c = call_new(&p, (call_spec){0});
+    call c = call_new(&p, (call_spec){.method = "gram"});
+    expect_svd_launches(&p, c.spec, (launches){.on_hopper = "on_loom[^;]* cluster"});
     if (call_finish(&c, call_compute(&c)))
         for (int b = 0; b < mixed_families().count; b++)
             verify_matrix(&c, p.a.batch - 1 - b);
@@ -181,13 +185,13 @@ END_TEST
 
 void add_batch_tests(Suite *suite)
 {
-    add_test(suite, hard_inputs, DTYPES * COUNT(hard_shapes));
-    add_test(suite, lapack_types, DTYPES * COUNT(lapack_shapes));
+    add_test(suite, hard_inputs, SCALED(DTYPES * COUNT(hard_shapes), 48));
+    add_test(suite, lapack_types, SCALED(DTYPES * COUNT(lapack_shapes), 12));
     add_test(suite, neighbours_that_are_not_finite, COUNT(hard_shapes));
-    add_test(suite, hard_and_medium, COUNT(medium_shapes));
-    add_test(suite, shared_among_blocks, DTYPES);
+    add_test(suite, hard_and_medium, SCALED(COUNT(medium_shapes), 0));
+    add_test(suite, shared_among_blocks, SCALED(DTYPES, 0));
     add_test(suite, every_job, JOBS);
     add_test(suite, graded_input_is_preconditioned, DTYPES);
     add_test(suite, small_shapes_are_fused, DTYPES);
-    add_test(suite, workspace_grows_no_faster_than_the_batch, DTYPES);
+    add_test(suite, workspace_grows_no_faster_than_the_batch, SCALED(DTYPES, 0));
 }

@@ -1,4 +1,5 @@
 /* Contexts in other threads and other processes. */
+#include "tests/harness/launches.h"
 #include "tests/harness/verify.h"
 #include "tests/suites/suites.h"
 
@@ -15,7 +16,7 @@ typedef struct worker {
 
 static void *solve_repeatedly(void *argument)
 {
-    enum { REPEATS = 10 };
+    enum { REPEATS = SCALED(10, 2) };
     worker *self = argument;
     const resla_options options = tested_options();
     resla_context *own = NULL;
@@ -36,11 +37,13 @@ START_TEST(a_context_for_each_thread)
     /* The last few take clusters and the whole card at the same time. */
     const shape sizes[] = {{200, 24},  {201, 28},  {32, 202},  {12, 9},
                            {150, 140}, {330, 300}, {9000, 40}, {260, 270}};
-    worker workers[COUNT(sizes)];
+    worker workers[SCALED(COUNT(sizes), 4)];
     for (int i = 0; i < COUNT(workers); i++) {
         worker *w = &workers[i];
         const call_spec spec = {.method = method_name(_i), .on_host = i == 0 ? HOST_ALL : 0};
         w->input = problem_of(dtype_of(i), sizes[i], i < DTYPES ? mixed_families() : only(&graded_family));
+        if (sizes[i].n == 300)
+            expect_svd_launches(&w->input, spec, (launches){.on_hopper = " (cluster|grid) "});
         w->alone = call_new(&w->input, spec);
         w->together = call_new(&w->input, spec);
         verify_outcome(&w->alone, call_compute(&w->alone));
@@ -116,7 +119,7 @@ END_TEST
 
 void add_concurrency_tests(Suite *suite)
 {
-    add_test(suite, a_context_for_each_thread, method_count());
+    add_test(suite, a_context_for_each_thread, SCALED(method_count(), 1));
     add_test(suite, errors_stay_in_their_thread, 1);
     add_test(suite, a_forked_child_is_refused, 1);
 }

@@ -200,7 +200,7 @@ void add_conv_tests(Suite *suite)
     add_test(suite, every_mode_by_every_method, DTYPES * COUNT(cases));
     /* Without transforms, these take too long. */
     if (can_transform()) {
-        add_test(suite, any_filter_has_a_method, 2 * COUNT(long_filters));
+        add_test(suite, any_filter_has_a_method, SCALED(2 * COUNT(long_filters), 2));
         add_fused_conv_tests(suite);
     }
     add_direct_conv_tests(suite);

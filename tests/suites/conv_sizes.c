@@ -1,4 +1,5 @@
 /* The sizes that the one-pass kernels are meant for, which they may not refuse. */
+#include "tests/harness/launches.h"
 #include "tests/harness/signal_call.h"
 #include "tests/suites/suites.h"
 #include "tests/support/fourier.h"
@@ -19,8 +20,8 @@ static signal_spec in_turn(signal_spec spec, int turn)
 /* The filter needs a window of so many complex points. Where that is beyond the card, the planner chooses. */
 static void verify_fused(resla_dtype dtype, signal_spec spec, int64_t window)
 {
-    const char *card = resla_describe(context);
-    const int64_t room = strstr(card, "kepler") || strstr(card, "K40") ? 32 << 10 : 64 << 10;
+    /* A window is padded, so it cannot take all of the shared memory. */
+    const int64_t room = tested_card().shared_memory > 64 << 10 ? 64 << 10 : 32 << 10;
     const bool fits = window * (int64_t)resla_dtype_size(type_as_complex(dtype)) <= room;
     spec.method = on_gpu() && fits ? "fused" : "auto";
     compute_and_verify(dtype, spec);
@@ -123,11 +124,11 @@ static const struct {
              {SHAPE(1, 3, 301), SHAPE(1, 4, 371)}, {SHAPE(1, 31, 31), SHAPE(1, 32, 37)},
              {SHAPE(1, 40, 3), SHAPE(1, 41, 9)},   {SHAPE(1, 1, 1024), SHAPE(1, 2, 1030)}};
 
-static tensor flat(resla_dtype dtype, extents shape, double value)
+static tensor flat(resla_dtype dtype, extents size, double value)
 {
-    tensor t = tensor_new(shape);
+    tensor t = tensor_new(size);
     const double rounded = type_eps(dtype) == type_eps(RESLA_F32) ? (float)value : value;
-    for (int64_t i = 0; i < extents_size(&shape); i++)
+    for (int64_t i = 0; i < extents_size(&size); i++)
         t.at[i] = rounded * (type_is_complex(dtype) ? 1 + I : 1);
     return t;
 }

@@ -1,5 +1,6 @@
 /* Callers with a CUDA context of their own, whole or green, or with none. */
 #include "tests/harness/driver.h"
+#include "tests/harness/launches.h"
 #include "tests/harness/linalg_call.h"
 #include "tests/harness/signal_routes.h"
 #include "tests/harness/verify.h"
@@ -149,7 +150,7 @@ START_TEST(capture_under_another_context)
 END_TEST
 
 #if HAS_GREEN_CONTEXTS
-/* Cooperative grids and clusters of every method. */
+/* Every method, with cooperative grids or clusters from 100 columns. */
 static const struct {
     shape size;
     int64_t batch;
@@ -170,6 +171,8 @@ START_TEST(plans_move_between_a_green_stream_and_the_whole_card)
     const int sizes[] = {8, 16, 56}, team = _i / COUNT(sizes);
     problem p = problem_new(dtype_of(_i % 2), teams[team].size, teams[team].batch, only(&graded_family));
     call solve = call_new(&p, teams[team].spec);
+    if (teams[team].size.n >= 100)
+        expect_svd_launches(&p, solve.spec, (launches){.on_hopper = " (cluster|grid) "});
     caller c = caller_enter((struct usage){sizes[_i % COUNT(sizes)], false, OWN_STREAM});
     svd_plan *plans[2];
     for (int whole = 0; whole < 2; whole++) {

@@ -73,6 +73,6 @@ END_TEST
 
 void add_first_use_tests(Suite *suite)
 {
-    add_test(suite, first_solve, COUNT(solves));
+    add_test(suite, first_solve, SCALED(COUNT(solves), 2));
     add_test(suite, first_transform_or_convolution, route_count());
 }

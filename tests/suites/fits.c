@@ -1,4 +1,5 @@
 /* Fits to columns in different units, and the outputs of a matrix that fails. */
+#include "tests/harness/launches.h"
 #include "tests/harness/limits.h"
 #include "tests/harness/linalg_call.h"
 #include "tests/suites/suites.h"
@@ -78,7 +79,17 @@ static void expect_solution(const linalg_call *c, int64_t b)
 static const struct {
     shape size;
     int64_t batch;
-} cases[] = {{{4, 4}, 600}, {{13, 5}, 2400}, {{20, 20}, 30}, {{5000, 7}, 3}, {{150, 130}, 3}};
+    const char *owner;
+} cases[] = {{{4, 4}, 600, "per_thread_kernel"},
+             {{13, 5}, 2400, "per_thread_kernel"},
+             {{20, 20}, 30, "shared_kernel plain 30;"},
+             {{5000, 7}, 3, "shared_kernel plain [0-9][0-9]+;"},
+             {{SCALED(150, 50), SCALED(130, 45)}, 3, SCALED("reduction_kernel", "woven_kernel")}};
+
+static resla_status compute(const void *fit)
+{
+    return linalg_compute(fit);
+}
 
 START_TEST(units_cost_no_digits)
 {
@@ -101,6 +112,8 @@ START_TEST(units_cost_no_digits)
         linalg_fetch(&c);
         for (int64_t b = 0; b < p.a.batch; b++)
             expect_solution(&c, b);
+        if (turn == 0)
+            expect_launches(compute, &c, c.label, (launches){.on_hopper = cases[_i / DTYPES].owner});
         linalg_free(&c);
     }
     problem_free(&p);
@@ -152,6 +165,6 @@ END_TEST
 void add_fit_tests(Suite *suite)
 {
     add_test(suite, units_cost_no_digits, DTYPES * COUNT(cases));
-    add_test(suite, an_overflow_shows_in_every_output, 3 * DTYPES);
+    add_test(suite, an_overflow_shows_in_every_output, SCALED(3 * DTYPES, 8));
     add_test(suite, a_lowered_limit_on_sweeps_keeps_the_numbers, 2 * LINALG_FUNCTIONS);
 }

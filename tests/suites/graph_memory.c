@@ -53,8 +53,9 @@ static void work_start(work *w, work_kind kind, int variant)
                                                         .method = "cufft"});
         signal_load_random(&w->signal, 1 + (uint64_t)variant);
     } else {
+        const int64_t length = SCALED(3000, 300) + variant, side = SCALED(300, 70) + variant;
         const shape size =
-            kind == TALL || kind == FIT ? (shape){3000 + variant, 60} : (shape){300 + variant, 300 + variant};
+            kind == TALL || kind == FIT ? (shape){length, SCALED(60, 20)} : (shape){side, side};
         w->input = problem_of(RESLA_F64, size, only(&normal_family));
         if (kind == FIT || kind == TURN)
             w->fit = linalg_new(&w->input, (linalg_spec){.function = kind == FIT ? LSTSQ : ROTATION});
@@ -112,7 +113,7 @@ static size_t memory_held(void)
 /* Two graphs and plain calls, on three streams that start together. */
 START_TEST(graphs_and_calls_run_at_once)
 {
-    enum { ROUNDS = 30 };
+    enum { ROUNDS = SCALED(30, 2) };
     work w[3];
     cudaEvent_t start = NULL;
     for (int i = 0; i < COUNT(w); i++)
@@ -238,6 +239,7 @@ START_TEST(graphs_keep_to_the_limit)
 }
 END_TEST
 
+#if !RESLA_TESTS_EMULATED
 START_TEST(operands_allocated_during_the_capture)
 {
     work w;
@@ -318,14 +320,17 @@ void add_reset_tests(Suite *suite)
 {
     add_test(suite, a_reset_leaves_nothing_to_free, 1);
 }
+#endif
 
 void add_graph_memory_tests(Suite *suite)
 {
     add_test(suite, calls_of_one_capture_share_and_a_later_call_frees, 2 * WORK_KINDS);
     add_test(suite, graphs_keep_to_the_limit, 1);
+#if !RESLA_TESTS_EMULATED
     add_test(suite, operands_allocated_during_the_capture, 1);
 #if CUDART_VERSION >= 13000
     add_test(suite, capture_into_a_conditional_body, 1);
+#endif
 #endif
     add_test(suite, a_graph_outlives_its_plan, route_count());
     add_test(suite, a_graph_outlives_its_context, WORK_KINDS);

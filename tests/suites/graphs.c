@@ -1,4 +1,5 @@
 /* Capture in a CUDA graph, and replay on new data. */
+#include "tests/harness/launches.h"
 #include "tests/harness/stream.h"
 #include "tests/harness/truncated.h"
 #include "tests/harness/verify.h"
@@ -75,6 +76,9 @@ START_TEST(replay_large_matrices)
     recording r;
     recording_start(&r, dtype_of(_i + 1), _i ? (shape){3000, 70} : (shape){700, 700},
                     (call_spec){.method = "bidiagonal"});
+    expect_svd_launches(
+        &r.first, r.call.spec,
+        (launches){.on_hopper = _i ? "reduction_kernel" : REDUCED_BY_GRID ".*" REDUCED_BY_CLUSTER});
     svd_plan *plan = call_plan(&r.call);
     REQUIRE_OK(capture(&r, plan));
     replay(&r);
@@ -112,7 +116,7 @@ START_TEST(replay_after_eviction_and_growth)
     const int64_t floats = (int64_t)(svd_plan_workspace_size(alike) / sizeof(float));
     svd_plan_destroy(alike);
     EXPECT_STATUS(r.call.label, capture(&r, NULL), RESLA_OK);
-    solve_families(RESLA_C128, (shape){900, 66}, mixed_families());
+    solve_families(RESLA_C128, (shape){900, 66}, SCALED(mixed_families(), only(&zero_family)));
     operand bystander =
         operand_new(resla_colmajor(NULL, RESLA_F32, floats, 1, 1), COLUMN_MAJOR, true, INPUT_FILL);
     replay(&r);
@@ -208,11 +212,11 @@ END_TEST
 
 void add_graph_tests(Suite *suite)
 {
-    add_test(suite, replay_large_matrices, 3);
-    add_test(suite, replay_on_new_data, DTYPES * COUNT(cases));
-    add_test(suite, replay_after_eviction_and_growth, method_count());
+    add_test(suite, replay_large_matrices, SCALED(3, 0));
+    add_test(suite, replay_on_new_data, SCALED(DTYPES * COUNT(cases), 4));
+    add_test(suite, replay_after_eviction_and_growth, SCALED(method_count(), 1));
     add_test(suite, a_replay_reports_its_failure_once, method_count());
-    add_test(suite, first_use_during_capture, 3 * method_count());
-    add_test(suite, truncated_and_randomized_calls_replay, 2 * DTYPES);
+    add_test(suite, first_use_during_capture, SCALED(3 * method_count(), 4));
+    add_test(suite, truncated_and_randomized_calls_replay, SCALED(2 * DTYPES, 5));
     add_test(suite, what_cannot_be_captured_is_refused, 2 * COUNT(uncapturable));
 }

@@ -1,4 +1,5 @@
 /* Every choice of outputs is right, and they agree with one another. */
+#include "tests/harness/launches.h"
 #include "tests/harness/verify.h"
 #include "tests/suites/suites.h"
 #include "tests/support/measure.h"
@@ -39,7 +40,7 @@ START_TEST(full_factors_of_slim_hard_input)
 {
     problem p =
         problem_of(dtype_of(_i), _i < DTYPES ? (shape){130, 1 + _i} : (shape){7, 150}, hard_families());
-    solve_and_verify(&p, (call_spec){.job = JOB_FULL});
+    solve_by(&p, (call_spec){.job = JOB_FULL}, (launches){.always = "(solo|woven)_kernel.*factor_kernel"});
     problem_free(&p);
 }
 END_TEST
@@ -115,10 +116,10 @@ END_TEST
 
 void add_job_tests(Suite *suite)
 {
-    add_test(suite, every_job, DTYPES * COUNT(sizes));
-    add_test(suite, full_factors_of_hard_input, 2 * DTYPES);
-    add_test(suite, full_factors_of_slim_hard_input, 2 * DTYPES);
-    add_test(suite, full_factor_of_one_tall_matrix, 2 * DTYPES);
-    add_test(suite, values_of_hard_input, DTYPES);
-    add_test(suite, jobs_agree, DTYPES * COUNT(compared_sizes));
+    add_test(suite, every_job, SCALED(DTYPES * COUNT(sizes), 12));
+    add_test(suite, full_factors_of_hard_input, SCALED(2 * DTYPES, 1));
+    add_test(suite, full_factors_of_slim_hard_input, SCALED(2 * DTYPES, 5));
+    add_test(suite, full_factor_of_one_tall_matrix, SCALED(2 * DTYPES, 0));
+    add_test(suite, values_of_hard_input, SCALED(DTYPES, 1));
+    add_test(suite, jobs_agree, SCALED(DTYPES * COUNT(compared_sizes), 5));
 }

@@ -1,4 +1,5 @@
 /* Every route through the solvers, in every type, on shapes small enough for compute-sanitizer. */
+#include "tests/harness/launches.h"
 #include "tests/harness/verify.h"
 #include "tests/suites/suites.h"
 
@@ -49,7 +50,10 @@ START_TEST(wide_kernels)
     const int64_t k = 1 + (64 << _i / DTYPES);
     const family sparse = {"few columns", fill_columns, (k > 200 ? 3.5 : 19.5) / (double)k};
     problem p = problem_of(dtype_of(_i), (shape){k + 2, k}, only(&sparse));
-    solve_and_verify(&p, (call_spec){.method = method_name(0), .job = k > 100 ? JOB_VALUES : JOB_THIN});
+    const char *const widths[] = {"on_chip<[^;]*, 16, 8>", "on_chip<[^;]*, 16, 16>",
+                                  "on_chip<[^;]*, 32, 16>"};
+    solve_by(&p, (call_spec){.method = method_name(0), .job = k > 100 ? JOB_VALUES : JOB_THIN},
+             (launches){.on_hopper = widths[_i / DTYPES]});
     problem_free(&p);
 }
 END_TEST
@@ -59,8 +63,18 @@ END_TEST
 static const struct {
     shape size;
     int64_t rounds;
-} long_batches[] = {{{2, 2}, 20},   {{4, 4}, 20},  {{4, 13}, 10},  {{27, 3}, 10}, {{6, 5}, 40},  {{8, 7}, 40},
-                    {{12, 11}, 30}, {{9, 10}, 40}, {{16, 15}, 20}, {{700, 3}, 1}, {{110, 41}, 1}};
+    const char *in_float;
+} long_batches[] = {{{2, 2}, 20, "solo_kernel<float, 2, 2, false>"},
+                    {{4, 4}, 20, "solo_kernel<float, 4, 4, false>"},
+                    {{4, 13}, 10, "solo_kernel<float, 4, 8, true>"},
+                    {{27, 3}, 10, "solo_kernel<float, 3, 8, true>"},
+                    {{6, 5}, 40, "solo_kernel<float, 6, 6, false>"},
+                    {{8, 7}, 40, "solo_kernel<float, 8, 8, false>"},
+                    {{12, 11}, 30, "woven_kernel<float, 6, 6>"},
+                    {{9, 10}, 40, "woven_kernel<float, 10, 10>"},
+                    {{16, 15}, 20, "woven_kernel<float, 8, 8>"},
+                    {{700, 3}, 1, "woven_kernel<float, 4, 4>"},
+                    {{110, 41}, 1, "on_loom<float>"}};
 
 START_TEST(long_routes)
 {
@@ -68,7 +82,9 @@ START_TEST(long_routes)
                             zero_family,   zero_family, zero_family};
     problem p = problem_repeated(dtype_of(_i), long_batches[_i / DTYPES].size,
                                  (family_list){kinds, COUNT(kinds)}, long_batches[_i / DTYPES].rounds);
-    solve_and_verify(&p, (call_spec){0});
+    solve_by(&p, (call_spec){0},
+             (launches){.under_small = p.a.dtype == RESLA_F32 ? long_batches[_i / DTYPES].in_float
+                                                              : "solo|woven|on_loom"});
     problem_free(&p);
 }
 END_TEST
@@ -78,7 +94,8 @@ START_TEST(shared_bands)
 {
     const family kinds[] = {graded_family, ones_family};
     problem p = problem_of(dtype_of(_i), (shape){70, 66}, (family_list){kinds, COUNT(kinds)});
-    solve_and_verify(&p, (call_spec){.method = method_name(0), .job = JOB_VALUES});
+    solve_by(&p, (call_spec){.method = method_name(0), .job = JOB_VALUES},
+             (launches){.under_small = "on_loom[^;]* cluster 2;"});
     problem_free(&p);
 }
 END_TEST
@@ -88,8 +105,11 @@ END_TEST
 START_TEST(reduction_stages)
 {
     const shape sizes[] = {{150, 130}, {3000, 20}, {1000, 62}, {2000, 31}};
+    const char *const stages[] = {REDUCED_BY_CLUSTER ".*" REDUCED_BY_BLOCK, " reduction_kernel[^;]*, 0> grid",
+                                  " reduction_kernel[^;]*, 2> grid", " reduction_kernel[^;]*, 4> grid"};
     problem p = problem_of(_i ? RESLA_C128 : RESLA_F32, sizes[_i], only(&graded_family));
-    solve_and_verify(&p, (call_spec){.method = on_gpu() ? "bidiagonal" : NULL});
+    solve_by(&p, (call_spec){.method = on_gpu() ? "bidiagonal" : NULL},
+             (launches){.under_small = stages[_i]});
     problem_free(&p);
 }
 END_TEST

@@ -138,11 +138,11 @@ END_TEST
 
 void add_known_fault_tests(Suite *suite)
 {
-    add_test(suite, zero_matrices, DTYPES);
-    add_test(suite, low_rank, DTYPES);
+    add_test(suite, zero_matrices, SCALED(DTYPES, 1));
+    add_test(suite, low_rank, SCALED(DTYPES, 0));
     add_test(suite, orthogonal_matrices, DTYPES);
-    add_test(suite, clustered_values, 2 * DTYPES);
-    add_test(suite, ten_decades, 2 * method_count());
-    add_test(suite, thin_and_long, 2);
+    add_test(suite, clustered_values, SCALED(2 * DTYPES, 4));
+    add_test(suite, ten_decades, SCALED(2 * method_count(), 0));
+    add_test(suite, thin_and_long, SCALED(2, 1));
     add_test(suite, empty_matrices, DTYPES * 4);
 }

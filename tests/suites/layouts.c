@@ -171,13 +171,13 @@ END_TEST
 
 void add_layout_tests(Suite *suite)
 {
-    add_test(suite, arrangements, DTYPES * COUNT(sizes));
-    add_test(suite, one_tall_row_major_matrix, 2 * DTYPES);
+    add_test(suite, arrangements, SCALED(DTYPES * COUNT(sizes), 8));
+    add_test(suite, one_tall_row_major_matrix, SCALED(2 * DTYPES, 4));
     add_test(suite, zero_strides, 3 * DTYPES);
     add_test(suite, host_offsets_beyond_32_bits, 3 * DTYPES);
     add_test(suite, host_and_device_operands, HOST_ALL + 1);
     add_test(suite, host_results_are_complete_on_return, DTYPES);
-    add_test(suite, same_bits_every_time, 2 * DTYPES);
+    add_test(suite, same_bits_every_time, SCALED(2 * DTYPES, 1));
     add_test(suite, overwriting_allowed, DTYPES * COUNT(sizes));
     add_test(suite, complex_data_aligned_as_real, 2 * COUNT(sizes));
 }

@@ -21,8 +21,9 @@ static shape shape_for(linalg_function function, shape size)
 }
 
 /* On both sides of the sizes at which the SVD's method, a product and a sum change. */
-static const shape sizes[] = {{1, 1},   {2, 2},  {3, 3},   {60, 3},   {4, 9},   {16, 16},
-                              {17, 17}, {1, 40}, {30, 75}, {9000, 5}, {130, 90}};
+static const shape sizes[] = {{1, 1},   {2, 2},   {3, 3},  {60, 3},  {4, 9},
+                              {16, 16}, {17, 17}, {1, 40}, {30, 75}, {SCALED(9000, 4200), 5},
+                              {130, 90}};
 
 START_TEST(every_function_shape_and_layout)
 {
@@ -285,16 +286,16 @@ END_TEST
 
 void add_linalg_tests(Suite *suite)
 {
-    add_test(suite, every_function_shape_and_layout, DTYPES * COUNT(sizes));
+    add_test(suite, every_function_shape_and_layout, SCALED(DTYPES * COUNT(sizes), 37));
     add_test(suite, polar_factors_of_hard_input, 6 * DTYPES);
     add_test(suite, rotations_of_every_sign_pattern, 2 * DTYPES);
     add_test(suite, a_cutoff_sets_the_rank, 2 * DTYPES);
-    add_test(suite, long_matrices_keep_their_rank, 2);
+    add_test(suite, long_matrices_keep_their_rank, SCALED(2, 0));
     add_test(suite, constant_columns_have_no_variance, DTYPES);
     add_test(suite, pca_is_blind_to_an_offset, DTYPES);
     add_test(suite, pca_zeroes_what_the_rules_drop, DTYPES);
     add_test(suite, rebuilding_from_factors, 2 * DTYPES);
-    add_test(suite, a_failed_matrix_in_a_long_batch, 4 * LINALG_FUNCTIONS);
+    add_test(suite, a_failed_matrix_in_a_long_batch, SCALED(4 * LINALG_FUNCTIONS, 7));
     add_test(suite, empty_matrices, 3 * LINALG_FUNCTIONS);
     add_test(suite, bad_arguments_are_named, LINALG_FUNCTIONS);
     add_test(suite, named_methods, LINALG_FUNCTIONS);

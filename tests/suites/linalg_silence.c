@@ -55,6 +55,6 @@ END_TEST
 
 void add_linalg_silence_tests(Suite *suite)
 {
-    add_test(suite, silent_and_replayed_on_new_data, LINALG_FUNCTIONS * COUNT(sides));
-    add_test(suite, rotations_of_a_few_large_matrices, DTYPES + 1);
+    add_test(suite, silent_and_replayed_on_new_data, SCALED(LINALG_FUNCTIONS * COUNT(sides), 12));
+    add_test(suite, rotations_of_a_few_large_matrices, SCALED(DTYPES + 1, 0));
 }

@@ -578,14 +578,14 @@ END_TEST
 void add_list_tests(Suite *suite)
 {
     add_test(suite, small_list, 2);
-    add_test(suite, random_mixes, DTYPES * method_count());
-    add_test(suite, hard_inputs_in_padding, 2 * DTYPES);
+    add_test(suite, random_mixes, SCALED(DTYPES * method_count(), 2));
+    add_test(suite, hard_inputs_in_padding, SCALED(2 * DTYPES, 4));
     add_test(suite, long_entries, DTYPES);
     add_test(suite, a_null_array_skips_its_factor, 3);
     add_test(suite, an_empty_list, 1);
     add_test(suite, a_plan_runs_again_on_new_data, COUNT(placements));
     add_test(suite, the_first_failure_is_numbered_through_the_list, COUNT(placements));
-    add_test(suite, each_matrix_is_truncated, COUNT(placements));
+    add_test(suite, each_matrix_is_truncated, SCALED(COUNT(placements), 1));
     add_test(suite, unconverged_members_are_retried, COUNT(placements));
     add_test(suite, the_callers_workspace, DTYPES);
     add_test(suite, refusals_write_nothing, 1);
@@ -593,7 +593,7 @@ void add_list_tests(Suite *suite)
     if (!on_gpu())
         return;
     add_test(suite, device_data_reaches_the_host_only_by_permission, 1);
-    add_test(suite, hard_inputs_in_bidiagonal_padding, 3 * DTYPES);
+    add_test(suite, hard_inputs_in_bidiagonal_padding, SCALED(3 * DTYPES, 4));
     add_test(suite, a_lists_first_execution_is_silent, 2);
 #ifdef RESLA_TESTS_CUDA
     add_test(suite, a_list_replays_on_new_data, DTYPES);

@@ -221,7 +221,7 @@ END_TEST
 void add_plan_tests(Suite *suite)
 {
     add_test(suite, one_plan_serves_any_memory, DTYPES);
-    add_test(suite, callers_workspace, DTYPES * COUNT(workspace_cases));
+    add_test(suite, callers_workspace, SCALED(DTYPES * COUNT(workspace_cases), 4));
     add_test(suite, thin_workspace_is_in_proportion, DTYPES * COUNT(long_shapes));
     add_test(suite, beyond_lapacks_integers, 2 * DTYPES);
     add_test(suite, small_caches, 3);

@@ -204,8 +204,8 @@ void add_policy_tests(Suite *suite)
         return;
     add_test(suite, only_retried_matrices_cross_the_bus, 3);
     add_test(suite, retried_matrices_are_truncated, DTYPES);
-    add_test(suite, gesvdp_is_held_to_the_bounds, DTYPES);
-    add_test(suite, the_planner_takes_gesvdp_only_if_allowed, 1);
+    add_test(suite, gesvdp_is_held_to_the_bounds, SCALED(DTYPES, 1));
+    add_test(suite, the_planner_takes_gesvdp_only_if_allowed, SCALED(1, 0));
     add_test(suite, the_cache_tells_policies_apart, 1);
     add_test(suite, a_retry_beyond_lapack_is_refused_when_planning, 1);
 }

@@ -43,8 +43,8 @@ static void expect_cancelled(const listener *l, resla_status status, const char 
 /* On the GPU the second is solved by TSQR. */
 static call long_call(problem *p, int i)
 {
-    *p = i % 2 ? problem_new(RESLA_F64, (shape){20000, 8}, 6, only(&graded_family))
-               : problem_repeated(RESLA_F32, (shape){120, 100}, mixed_families(), 12);
+    *p = i % 2 ? problem_new(RESLA_F64, (shape){SCALED(20000, 9000), 8}, 6, only(&graded_family))
+               : problem_repeated(RESLA_F32, (shape){120, SCALED(100, 10)}, mixed_families(), 12);
     limit_context(matrix_bytes(&p->a) / (i % 2 ? 12 : 1), 1 + i / 2);
     return call_new(p, (call_spec){.on_host = HOST_ALL});
 }

@@ -113,7 +113,7 @@ static void print_worst(const worst_errors *worst)
 START_TEST(random_calls)
 {
     const int64_t first = variable_or("RESLA_TEST_SEED", 1),
-                  wanted = variable_or("RESLA_TEST_MATRICES", 3000);
+                  wanted = variable_or("RESLA_TEST_MATRICES", SCALED(3000, 150));
     worst_errors worst = {0};
     int64_t calls = 0, matrices = 0;
     verify_keep_worst(&worst);

@@ -317,9 +317,9 @@ END_TEST
 
 void add_randomized_tests(Suite *suite)
 {
-    add_test(suite, low_rank_is_recovered, DTYPES * COUNT(cases));
+    add_test(suite, low_rank_is_recovered, SCALED(DTYPES * COUNT(cases), 16));
     add_test(suite, extreme_scales, 2 * DTYPES);
-    add_test(suite, hard_inputs_give_orthonormal_factors, 2 * DTYPES);
+    add_test(suite, hard_inputs_give_orthonormal_factors, SCALED(2 * DTYPES, 1));
     add_test(suite, iterations_approach_the_best_approximation, 2 * DTYPES);
     add_test(suite, the_options_fix_the_bits, DTYPES);
     add_test(suite, no_oversampling, DTYPES);

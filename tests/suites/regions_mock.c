@@ -4,9 +4,17 @@
 #include "runtime/ranges.h"
 #include "tests/prof/mock_cupti.h"
 
+#include <cuda_runtime_api.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+cudaError_t cudaGetDeviceCount(int *count)
+{
+    mock_call(CUPTI_RUNTIME_TRACE_CBID_cudaGetDeviceCount_v3020);
+    *count = 1;
+    return cudaSuccess;
+}
 
 uint64_t range_start(const char *name)
 {

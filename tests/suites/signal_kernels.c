@@ -48,6 +48,29 @@ START_TEST(convolutions_of_a_step)
 }
 END_TEST
 
+static void move_back(array *x, size_t bytes)
+{
+    x->view.data = (char *)x->view.data - bytes;
+    x->mirror.data = (char *)x->mirror.data - bytes;
+}
+
+/* C aligns a complex number only as it does its parts. */
+START_TEST(complex_signals_aligned_as_real)
+{
+    const resla_dtype dtype = _i % 2 ? RESLA_C64 : RESLA_C128;
+    signal_spec spec = one_pass_cases[_i / 2];
+    spec.input = spec.output = ARRAY_SHIFTED;
+    signal_call c = signal_new(dtype, spec);
+    move_back(&c.in, resla_dtype_size(dtype) / 2);
+    move_back(&c.out, resla_dtype_size(dtype) / 2);
+    signal_load_random(&c, 1);
+    signal_verify(&c, signal_compute(&c));
+    c.spec.method = "cufft";
+    signal_verify(&c, signal_compute(&c));
+    signal_free(&c);
+}
+END_TEST
+
 void add_signal_kernel_tests(Suite *suite)
 {
     if (!on_gpu())
@@ -55,4 +78,5 @@ void add_signal_kernel_tests(Suite *suite)
     add_test(suite, signal_routes, route_count());
     add_test(suite, one_pass_convolutions, DTYPES * COUNT(one_pass_cases));
     add_test(suite, convolutions_of_a_step, DTYPES * COUNT(one_pass_cases));
+    add_test(suite, complex_signals_aligned_as_real, 2 * COUNT(one_pass_cases));
 }

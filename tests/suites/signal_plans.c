@@ -283,7 +283,7 @@ void add_fft_plan_tests(Suite *suite)
 {
     add_test(suite, explicit_fft_plans, FFT_ROUTES);
     add_test(suite, caches_tell_transforms_apart, 3);
-    add_test(suite, a_long_prime_in_two_threads, 1);
+    add_test(suite, a_long_prime_in_two_threads, SCALED(1, 0));
     add_test(suite, threads_plan_at_once, 1);
     add_test(suite, a_plan_made_without_data_takes_any_address, 2 * DTYPES);
     add_test(suite, the_workspace_for_a_column_has_no_room_for_the_matrix, 2 * COUNT(columns));

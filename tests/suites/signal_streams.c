@@ -133,5 +133,5 @@ void add_signal_stream_tests(Suite *suite)
     add_test(suite, cached_calls_replay_after_eviction_and_growth, route_count());
     add_test(suite, what_cannot_be_captured_is_refused_cleanly, COUNT(uncapturable));
     add_test(suite, signals_still_being_produced, route_count());
-    add_test(suite, a_long_prime_on_two_streams, 1);
+    add_test(suite, a_long_prime_on_two_streams, SCALED(1, 0));
 }

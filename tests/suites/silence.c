@@ -1,4 +1,5 @@
 /* What crosses the bus, as CUPTI sees it. The controls show that the same check is not blind. */
+#include "tests/harness/launches.h"
 #include "tests/harness/trace.h"
 #include "tests/harness/truncated.h"
 #include "tests/harness/verify.h"
@@ -43,6 +44,7 @@ START_TEST(large_calls_are_silent)
 {
     problem p = problem_of(dtype_of(_i), _i ? (shape){3000, 70} : (shape){1000, 1000}, only(&graded_family));
     call c = call_new(&p, (call_spec){.method = "bidiagonal"});
+    expect_svd_launches(&p, c.spec, (launches){.on_hopper = _i ? "reduction_kernel" : REDUCED_BY_GRID});
     const resla_counts seen = trace_warm_call(&c);
     expect_counts(is_silent(seen), c.label, seen);
     verify(&c);
@@ -171,12 +173,12 @@ END_TEST
 
 void add_silence_tests(Suite *suite)
 {
-    add_test(suite, warm_calls_are_silent, DTYPES * COUNT(cases));
-    add_test(suite, large_calls_are_silent, 1 + DTYPES);
-    add_test(suite, truncated_and_randomized_calls_are_silent, 2 * DTYPES);
+    add_test(suite, warm_calls_are_silent, SCALED(DTYPES * COUNT(cases), 4));
+    add_test(suite, large_calls_are_silent, SCALED(1 + DTYPES, 0));
+    add_test(suite, truncated_and_randomized_calls_are_silent, SCALED(2 * DTYPES, 1));
     add_test(suite, a_plans_first_execution_is_silent, method_count());
     add_test(suite, plans_know_whether_they_are_silent, COUNT(vendor_cases));
     add_test(suite, planted_events_are_seen, 1);
-    add_test(suite, host_data_moves_once, COUNT(host_specs));
+    add_test(suite, host_data_moves_once, SCALED(COUNT(host_specs), 3));
     add_test(suite, the_contexts_own_counts_agree, 1);
 }

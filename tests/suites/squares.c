@@ -1,4 +1,5 @@
 /* The bidiagonal method at the sizes that move a matrix from the whole card to a cluster and to one block. */
+#include "tests/harness/launches.h"
 #include "tests/harness/structured.h"
 #include "tests/harness/verify.h"
 #include "tests/suites/suites.h"
@@ -9,11 +10,16 @@
 
 static const char method[] = "bidiagonal";
 
-static void solve(resla_dtype dtype, shape size, family_list kinds, job asked)
+static void solve_in_teams(resla_dtype dtype, shape size, family_list kinds, job asked, const char *teams)
 {
     problem p = problem_of(dtype, size, kinds);
-    solve_and_verify(&p, (call_spec){.method = method, .job = asked});
+    solve_by(&p, (call_spec){.method = method, .job = asked}, (launches){.on_hopper = teams});
     problem_free(&p);
+}
+
+static void solve(resla_dtype dtype, shape size, family_list kinds, job asked)
+{
+    solve_in_teams(dtype, size, kinds, asked, "reduction_kernel");
 }
 
 /* The types take turns, to save time, and differently at each shape. */
@@ -24,12 +30,13 @@ START_TEST(hard_and_square)
 }
 END_TEST
 
-/* In a cluster, over the whole card, and as long as the reduction takes. */
+/* In a cluster, or at the larger sizes in double complex over the whole card. */
 START_TEST(lapack_types)
 {
     const shape sizes[] = {{230, 220}, {520, 515}, {3072, 40}};
     for (int i = 0; i < COUNT(sizes); i++)
-        solve(dtype_of(_i + i), sizes[i], only(&lapack_families().members[_i]), JOB_THIN);
+        solve_in_teams(dtype_of(_i + i), sizes[i], only(&lapack_families().members[_i]), JOB_THIN,
+                       i && dtype_of(_i + i) == RESLA_C128 ? REDUCED_BY_GRID : REDUCED_BY_CLUSTER);
 }
 END_TEST
 
@@ -128,13 +135,16 @@ END_TEST
 START_TEST(batches_of_squares)
 {
     const struct {
-        int64_t side, rounds;
-    } sizes[] = {{480, 1}, {230, 12}, {130, 70}};
+        int64_t sides[2], rounds;
+        const char *teams;
+    } sizes[] = {{{900, 480}, 1, REDUCED_BY_GRID},
+                 {{230, 230}, 12, REDUCED_BY_CLUSTER},
+                 {{97, 97}, 112, "^[^;]*(;[^;]* plain [0-9]+)*; chip_" REDUCED_BY_BLOCK}};
     const family kinds[] = {graded_family, ones_family};
-    const int64_t side = sizes[_i / 2].side;
+    const int64_t side = sizes[_i / 2].sides[_i % 2];
     problem p = problem_repeated(_i % 2 ? RESLA_C128 : RESLA_F32, (shape){side, side},
                                  (family_list){kinds, COUNT(kinds)}, sizes[_i / 2].rounds);
-    solve_and_verify(&p, (call_spec){.method = method});
+    solve_by(&p, (call_spec){.method = method}, (launches){.on_hopper = sizes[_i / 2].teams});
     problem_free(&p);
 }
 END_TEST
@@ -142,9 +152,10 @@ END_TEST
 /* Its blocks must still meet every barrier. */
 START_TEST(a_failed_neighbour)
 {
-    problem p = problem_new(RESLA_C128, _i ? (shape){9000, 30} : (shape){480, 480}, 2, only(&normal_family));
+    problem p = problem_new(RESLA_C128, _i ? (shape){3000, 30} : (shape){480, 480}, 2, only(&normal_family));
     matrix_set(&p.a, 3, 2, INFINITY);
     call c = call_new(&p, (call_spec){.method = method});
+    expect_svd_launches(&p, c.spec, (launches){.on_hopper = REDUCED_BY_GRID});
     call_expect(&c, RESLA_ERROR_NOT_FINITE);
     verify_not_finite(&c, 0);
     verify_matrix(&c, 1);
@@ -155,14 +166,14 @@ END_TEST
 
 void add_square_tests(Suite *suite)
 {
-    add_test(suite, hard_and_square, HARD_FAMILIES);
-    add_test(suite, lapack_types, lapack_families().count);
-    add_test(suite, layouts, ARRANGEMENTS);
-    add_test(suite, hard_and_long, DTYPES);
-    add_test(suite, hard_bands, DTYPES);
-    add_test(suite, cyclic_shifts, DTYPES);
+    add_test(suite, hard_and_square, SCALED(HARD_FAMILIES, 1));
+    add_test(suite, lapack_types, SCALED(lapack_families().count, 0));
+    add_test(suite, layouts, SCALED(ARRANGEMENTS, 0));
+    add_test(suite, hard_and_long, SCALED(DTYPES, 0));
+    add_test(suite, hard_bands, SCALED(DTYPES, 0));
+    add_test(suite, cyclic_shifts, SCALED(DTYPES, 0));
     add_test(suite, denormal_doubles, 1);
-    add_test(suite, stages, COUNT(staged_cases));
-    add_test(suite, batches_of_squares, 6);
-    add_test(suite, a_failed_neighbour, 2);
+    add_test(suite, stages, SCALED(COUNT(staged_cases), 0));
+    add_test(suite, batches_of_squares, SCALED(6, 0));
+    add_test(suite, a_failed_neighbour, SCALED(2, 0));
 }

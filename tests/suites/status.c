@@ -170,12 +170,12 @@ END_TEST
 
 void add_status_tests(Suite *suite)
 {
-    add_test(suite, not_finite, DTYPES * COUNT(sizes));
-    add_test(suite, the_last_of_many_fails, method_count());
+    add_test(suite, not_finite, SCALED(DTYPES * COUNT(sizes), 8));
+    add_test(suite, the_last_of_many_fails, SCALED(method_count(), 0));
     add_test(suite, overflow, 2 * DTYPES);
     add_test(suite, every_status_has_its_own_text, 1);
     if (on_gpu()) {
-        add_test(suite, no_convergence, 2 * DTYPES);
+        add_test(suite, no_convergence, SCALED(2 * DTYPES, 4));
         add_test(suite, a_deferred_failure_waits, method_count());
         add_test(suite, a_deferred_failure_names_its_call, 3);
     }

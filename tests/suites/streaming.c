@@ -185,7 +185,7 @@ END_TEST
 
 START_TEST(a_resident_batch_is_chunked_silently)
 {
-    problem p = problem_repeated(dtype_of(_i), (shape){300, 40}, mixed_families(), 12);
+    problem p = problem_repeated(dtype_of(_i), (shape){300, SCALED(40, 20)}, mixed_families(), SCALED(12, 3));
     call c = call_new(&p, (call_spec){0});
     const size_t limit = svd_plan_workspace_size(call_plan(&c)) / 7;
     limit_context(limit, 1);
@@ -233,7 +233,7 @@ END_TEST
 /* The arena gives way to a filter, and a cached plan to the smaller arena. */
 START_TEST(what_plans_keep_counts_too)
 {
-    problem p = problem_repeated(RESLA_F64, (shape){300, 40}, mixed_families(), 12);
+    problem p = problem_repeated(RESLA_F64, (shape){300, SCALED(40, 20)}, mixed_families(), SCALED(12, 3));
     call c = call_new(&p, (call_spec){0});
     const size_t limit = svd_plan_workspace_size(call_plan(&c));
     const int64_t taps[] = {(int64_t)limit / 2 / 512, 64};
@@ -280,15 +280,15 @@ END_TEST
 
 void add_streaming_tests(Suite *suite)
 {
-    add_test(suite, a_batch_several_times_the_limit, DTYPES * COUNT(batches));
-    add_test(suite, long_batches_overlap_without_a_limit, 6);
-    add_test(suite, one_matrix_goes_through_the_ring, ARRANGEMENTS);
+    add_test(suite, a_batch_several_times_the_limit, SCALED(DTYPES * COUNT(batches), 12));
+    add_test(suite, long_batches_overlap_without_a_limit, SCALED(6, 0));
+    add_test(suite, one_matrix_goes_through_the_ring, SCALED(ARRANGEMENTS, 1));
     add_test(suite, cupti_sees_the_same_bytes, 1);
     add_test(suite, a_repeated_matrix_goes_up_once, 1);
     add_test(suite, failed_matrices_keep_their_numbers, 6);
     add_test(suite, chunks_are_truncated_and_retried, DTYPES);
     add_test(suite, a_resident_batch_is_chunked_silently, DTYPES);
-    add_test(suite, a_refusal_names_the_least_that_will_do, COUNT(refusals));
+    add_test(suite, a_refusal_names_the_least_that_will_do, SCALED(COUNT(refusals), 5));
     add_test(suite, a_retry_has_room_for_its_own_info, 1);
     add_test(suite, the_callers_workspace_is_beyond_the_limit, 1);
     add_test(suite, what_plans_keep_counts_too, 1);

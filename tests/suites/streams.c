@@ -1,4 +1,5 @@
 /* Work follows the context's stream. Each test stalls a stream, so that work on any other would run early. */
+#include "tests/harness/launches.h"
 #include "tests/harness/stream.h"
 #include "tests/harness/verify.h"
 #include "tests/suites/suites.h"
@@ -59,7 +60,10 @@ START_TEST(large_input_still_being_produced)
     cudaStream_t stream = enter_new_stream();
     start_late(&x, sizes[_i], (call_spec){.method = "bidiagonal", .job = _i == 2 ? JOB_FULL : JOB_THIN},
                stream, false);
-    finish_late(&x, call_compute(&x.call));
+    const resla_status status = call_compute(&x.call);
+    expect_svd_launches(&x.input, x.call.spec,
+                        (launches){.on_hopper = _i ? "reduction_kernel" : REDUCED_BY_GRID});
+    finish_late(&x, status);
     leave_stream(stream);
 }
 END_TEST
@@ -125,7 +129,7 @@ END_TEST
 void add_stream_tests(Suite *suite)
 {
     add_test(suite, input_still_being_produced, 2 * COUNT(methods));
-    add_test(suite, large_input_still_being_produced, 3);
+    add_test(suite, large_input_still_being_produced, SCALED(3, 0));
     add_test(suite, calls_return_while_the_stream_is_stalled, method_count());
     add_test(suite, a_new_stream_follows_the_old, 4);
     add_test(suite, pinned_input_still_being_produced, 4);

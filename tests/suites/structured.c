@@ -1,6 +1,7 @@
 /* Structured matrices on every route, at sizes for which the planner picks it. */
 #include "tests/harness/structured.h"
 
+#include "tests/harness/launches.h"
 #include "tests/harness/verify.h"
 #include "tests/suites/suites.h"
 #include "tests/support/measure.h"
@@ -15,7 +16,9 @@ static call call_on(route way, const problem *p)
 {
     call c = call_new(p, (call_spec){.method = way.named ? way.method : NULL});
     const char *picked = svd_plan_method(call_plan(&c));
-    EXPECT(strcmp(picked, on_gpu() ? way.method : "lapack") == 0, "%s: the method is %s", c.label, picked);
+    const bool crowded = on_gpu() && p->a.batch >= tested_card().multiprocessors; /* the limits then move */
+    EXPECT(crowded || strcmp(picked, on_gpu() ? way.method : "lapack") == 0, "%s: the method is %s", c.label,
+           picked);
     return c;
 }
 
@@ -73,7 +76,7 @@ LARGE_TEST(named_gesvdp, dtype_of(_i + 1), "gesvdp", {20000, 300}, true)
 
 void add_structured_tests(Suite *suite)
 {
-    add_test(suite, small_structured_matrices, DTYPES * COUNT(small_routes));
+    add_test(suite, small_structured_matrices, SCALED(DTYPES * COUNT(small_routes), 8));
 }
 
 void add_large_structured_tests(Suite *suite)

@@ -29,7 +29,9 @@ static int64_t solve_within(const call *c, size_t limit, int lanes)
 START_TEST(hard_input_in_blocks)
 {
     const family_list lists[] = {hard_families(), lapack_families(), structured_families()};
-    problem p = problem_of(dtype_of(_i), _i / DTYPES % 2 ? (shape){5, 9001} : (shape){6007, 12},
+    problem p = problem_of(dtype_of(_i),
+                           _i / DTYPES % 2 ? (shape){5, SCALED(9001, 3001)}
+                                           : (shape){SCALED(6007, 2003), SCALED(12, 6)},
                            lists[_i / DTYPES / 2]);
     call c = call_new(&p, (call_spec){.on_host = HOST_ALL});
     solve_within(&c, one_matrix(&c), 1);
@@ -59,7 +61,8 @@ static void expect_documented_traffic(const call *c, size_t blocks, size_t passe
 START_TEST(ten_times_the_limit)
 {
     const int variant = _i / COUNT(thin_jobs);
-    const shape size = variant % 2 ? (shape){10, 200003} : (shape){200003, 10};
+    const int64_t length = SCALED(200003, 20003), k = SCALED(10, 4);
+    const shape size = variant % 2 ? (shape){k, length} : (shape){length, k};
     problem p = problem_of(dtype_of(_i), size, only(&graded_family));
     call c = call_new(&p, (call_spec){.on_host = HOST_ALL,
                                       .job = thin_jobs[_i % COUNT(thin_jobs)],
@@ -73,10 +76,11 @@ START_TEST(ten_times_the_limit)
 }
 END_TEST
 
-/* Blocks take each method, and cards take them in turn. */
+/* Blocks are too broad for the chip, and cards take them in turn. */
 START_TEST(blocks_of_many_columns_on_several_cards)
 {
-    problem p = problem_of(dtype_of(_i), _i < DTYPES ? (shape){60000, 70} : (shape){12000, 300},
+    problem p = problem_of(dtype_of(_i),
+                           _i < DTYPES ? (shape){SCALED(60000, 6000), SCALED(70, 12)} : (shape){12000, 300},
                            only(_i % 3 ? &graded_family : &ramp_family));
     call c = call_new(&p, (call_spec){.on_host = HOST_ALL, .input = _i % 2 ? ROW_MAJOR : COLUMN_MAJOR});
     solve_within(&c, one_matrix(&c) * (_i < DTYPES ? 2 : 4) / 2, _i < DTYPES ? 2 + _i % 2 : 1);
@@ -106,7 +110,7 @@ END_TEST
 /* The stack is then too long in its turn, many times over. */
 START_TEST(the_shortest_blocks)
 {
-    problem p = problem_of(dtype_of(_i), (shape){4001, _i < DTYPES ? 16 : 1}, mixed_families());
+    problem p = problem_of(dtype_of(_i), (shape){SCALED(4001, 401), _i < DTYPES ? 16 : 1}, mixed_families());
     call c = call_new(&p, (call_spec){.on_host = HOST_ALL});
     limit_context(0, 1);
     EXPECT_STATUS(c.label, call_compute(&c), RESLA_ERROR_MEMORY);
@@ -137,7 +141,7 @@ END_TEST
 
 START_TEST(blocks_are_truncated_and_retried)
 {
-    problem p = problem_of(dtype_of(_i), (shape){9000, 12}, mixed_families());
+    problem p = problem_of(dtype_of(_i), (shape){SCALED(9000, 2000), SCALED(12, 6)}, mixed_families());
     call whole = call_new(&p, (call_spec){.on_host = HOST_ALL, .job = JOB_LEADING}),
          other = call_new(&p, whole.spec);
     solve_within(&whole, one_matrix(&whole) / 2, 1);
@@ -157,11 +161,11 @@ END_TEST
 
 void add_tall_tests(Suite *suite)
 {
-    add_test(suite, hard_input_in_blocks, 6 * DTYPES);
+    add_test(suite, hard_input_in_blocks, SCALED(6 * DTYPES, 2));
     add_test(suite, ten_times_the_limit, 2 * COUNT(thin_jobs));
-    add_test(suite, blocks_of_many_columns_on_several_cards, DTYPES + 2);
-    add_test(suite, pinned_columns_cross_directly, 1);
+    add_test(suite, blocks_of_many_columns_on_several_cards, SCALED(DTYPES + 2, 4));
+    add_test(suite, pinned_columns_cross_directly, SCALED(1, 0));
     add_test(suite, the_shortest_blocks, DTYPES + 1);
     add_test(suite, failures_in_one_block, 2 * DTYPES);
-    add_test(suite, blocks_are_truncated_and_retried, DTYPES);
+    add_test(suite, blocks_are_truncated_and_retried, SCALED(DTYPES, 2));
 }

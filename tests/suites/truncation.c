@@ -203,7 +203,7 @@ END_TEST
 
 void add_truncation_tests(Suite *suite)
 {
-    add_test(suite, every_rule_with_every_method, DTYPES * COUNT(cases));
+    add_test(suite, every_rule_with_every_method, SCALED(DTYPES * COUNT(cases), 2));
     add_test(suite, long_and_empty_batches, 2);
     add_test(suite, a_non_finite_matrix_keeps_its_nans, DTYPES);
     add_test(suite, known_answers, 3 * DTYPES);
