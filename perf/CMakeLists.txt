@@ -27,7 +27,8 @@ if(RESLA_TESTS)
   # An error of a thousand eps or more, or none that is a number, fails.
   set_tests_properties(perf perf-host perf-signals PROPERTIES
                        FAIL_REGULAR_EXPRESSION "\t(-?nan|inf|[0-9][0-9][0-9][0-9]+\\.[0-9]+)\n")
-  add_test(NAME perf-peers COMMAND resla-perf --check-peer --peer all svd-2x20x30-c128 svd-2x30x20-c64-rowmajor)
+  # Well conditioned, since gesvda loses orthogonality as the square of the condition number.
+  add_test(NAME perf-peers COMMAND resla-perf --check-peer --peer all svd-2x8x30-c128 svd-2x30x8-c64-rowmajor)
   add_test(NAME perf-signal-peers COMMAND resla-perf --check-peer ${signals})
   set_tests_properties(perf-signals perf-signal-peers PROPERTIES SKIP_REGULAR_EXPRESSION "has no FFTW")
   # The last figure on a line is the peer's error, which has an exponent from a thousand eps on.

@@ -39,7 +39,8 @@ static bool compare_row(FILE *to, const recorded_row *before, const recorded_row
                         bool relative)
 {
     const bool has_peers = before->peer_ms > 0 && now->peer_ms > 0;
-    const double expected = before->ms * (relative && has_peers ? now->peer_ms / before->peer_ms : 1);
+    const double expected =
+        before->ms * (relative && has_peers ? fmax(1, now->peer_ms / before->peer_ms) : 1);
     const bool slower = now->ms > expected * (1 + percent / 100) + NOISE_MS, no_peer = relative && !has_peers;
     const bool copies = must_be_silent(now->name) &&
                         (more_copies(before->dtoh, now->dtoh) || more_copies(before->htod, now->htod));

@@ -4,8 +4,8 @@
 
 #include "perf/record.h"
 
-/* A time regresses if it grows by more than `percent` and a few microseconds. If `relative`, the earlier time
- * is first scaled as its peer's has been. Returns the exit status: EXIT_FAILURE for any regression, and
+/* A time regresses if it grows by more than `percent` and a few microseconds. If `relative`, it must also
+ * have grown by that much more than its peer's. Returns the exit status: EXIT_FAILURE for any regression, and
  * EXIT_USAGE if the runs share no case. */
 int compare_runs(FILE *to, const record *before, const record *now, double percent, bool relative);
 

@@ -50,7 +50,7 @@ static const char options[] =
     "                    has new transfers or is over its error bound\n"
     "  --load FILE       compare this run, and time nothing\n"
     "  --tolerance N     slower means by more than N percent and 10 microseconds; the default is 15\n"
-    "  --relative        compare speed-ups over the peer, not times, as suits runs on different machines\n"
+    "  --relative        slower also means a smaller speed-up over the peer, as suits another machine\n"
     "  --list            name the selected cases and stop\n"
     "  --help            print this and stop\n";
 

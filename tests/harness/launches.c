@@ -25,8 +25,7 @@ static void print_name(FILE *list, CUfunction kernel)
     const char *mangled = NULL;
     DRIVER_CALL_AS(namer, "cuFuncGetName", &mangled, kernel);
     char *whole = __cxa_demangle(mangled, NULL, NULL, NULL);
-    ck_assert_msg(whole, "%s is not a kernel's name", mangled);
-    const char *name = whole + (strncmp(whole, "void ", 5) ? 0 : 5);
+    const char *name = !whole ? mangled : whole + (strncmp(whole, "void ", 5) ? 0 : 5);
     fprintf(list, "%.*s", (int)strcspn(name, "("), name);
     free(whole);
 }

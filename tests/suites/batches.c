@@ -95,7 +95,7 @@ START_TEST(shared_among_blocks)
     problem p =
         problem_repeated(dtype_of(_i), (shape){190, 170}, mixed_families(), 40 / mixed_families().count);
     call c = call_new(&p, (call_spec){.method = "gram"});
-    expect_svd_launches(&p, c.spec, (launches){.on_hopper = "on_loom[^;]* cluster"});
+    expect_svd_launches(&p, c.spec, (launches){.on_hopper = "on_loom[^;]* [2-9];"});
     if (call_finish(&c, call_compute(&c)))
         for (int b = 0; b < mixed_families().count; b++)
             verify_matrix(&c, p.a.batch - 1 - b);

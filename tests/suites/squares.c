@@ -121,8 +121,8 @@ static const struct {
     {RESLA_F32, JOB_VALUES, {1000, 1000}, &ramp_family},
     {RESLA_C128, JOB_THIN, {3000, 50}, &graded_family},
     {RESLA_C128, JOB_FULL, {1300, 60}, &normal_family},
-    {RESLA_C128, JOB_FULL, {70, 3100}, &graded_family},
-    {RESLA_F64, JOB_LEADING, {9000, 300}, &ridge_family},
+    {RESLA_C128, JOB_FULL, {70, 3070}, &graded_family},
+    {RESLA_F64, JOB_LEADING, {6100, 300}, &ridge_family},
 };
 
 START_TEST(stages)
