@@ -38,5 +38,6 @@ if(RESLA_EMULATOR)
 endif()
 
 add_backend_test(faults-host host COMMAND test-faults)
-add_backend_test(faults-cuda cuda CK_EXCLUDE_TAGS=alone SHARDS 3 COMMAND test-faults)
+add_backend_test(faults-cuda cuda "CK_EXCLUDE_TAGS=alone long" SHARDS 3 COMMAND test-faults)
 add_backend_test(faults-cuda-alone cuda CK_INCLUDE_TAGS=alone LABELS alone COMMAND test-faults)
+add_backend_test(faults-cuda-soak cuda CK_INCLUDE_TAGS=long LABELS alone long COMMAND test-faults)

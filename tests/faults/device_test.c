@@ -186,8 +186,8 @@ END_TEST
 
 void add_full_device_tests(Suite *suite)
 {
-    add_lone_test(suite, a_nearly_full_device, scenario_count());
-    add_lone_test(suite, gesdd_on_a_full_device, 1);
+    add_tagged_test(suite, a_nearly_full_device, scenario_count(), "alone");
+    add_tagged_test(suite, gesdd_on_a_full_device, 1, "alone");
     add_test(suite, the_workspace_grows_in_a_full_device, 1);
 }
 

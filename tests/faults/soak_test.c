@@ -115,5 +115,5 @@ END_TEST
 
 void add_soak_tests(Suite *suite)
 {
-    add_lone_test(suite, memory_stays_level, SCALED(1, 0));
+    add_tagged_test(suite, memory_stays_level, SCALED(1, 0), "long");
 }

@@ -2,6 +2,10 @@
 
 #include <stdio.h>
 
+/* On a card that processes share, each download waits for its turn, which takes longer than moving this much.
+ */
+enum { MAX_GATHERED_FLOATS = 1 << 18 };
+
 typedef enum extent { SKIPPED, THIN, FULL } extent;
 
 static const struct {
@@ -49,6 +53,15 @@ static void place_input(const call *c)
     operand_upload(&c->a);
 }
 
+static size_t resident_bytes(const call *c)
+{
+    const operand *all[] = {&c->a, &c->u, &c->s, &c->vh, &c->info};
+    size_t bytes = 0;
+    for (int i = 0; i < COUNT(all); i++)
+        bytes += all[i]->resident ? all[i]->bytes : 0;
+    return bytes;
+}
+
 call call_new(const problem *p, call_spec spec)
 {
     _Static_assert(sizeof(svd_info) == 3 * sizeof(double), "info is placed as three doubles a matrix");
@@ -66,6 +79,10 @@ call call_new(const problem *p, call_spec spec)
         c.vh = new_output(&c, dtype, vh == FULL ? n : triplets, n, HOST_VH);
     if (!spec.without_info)
         c.info = new_output(&c, RESLA_F64, 3, 1, HOST_INFO);
+    const int64_t floats = (int64_t)(resident_bytes(&c) / sizeof(float));
+    if (on_gpu() && floats > 0 && floats <= MAX_GATHERED_FLOATS)
+        c.gathered =
+            operand_new(resla_colmajor(NULL, RESLA_F32, floats, 1, 1), COLUMN_MAJOR, true, OUTPUT_FILL);
     place_input(&c);
     write_label(&c);
     return c;
@@ -73,7 +90,7 @@ call call_new(const problem *p, call_spec spec)
 
 void call_free(call *c)
 {
-    operand *all[] = {&c->a, &c->u, &c->s, &c->vh, &c->info};
+    operand *all[] = {&c->a, &c->u, &c->s, &c->vh, &c->info, &c->gathered};
     for (int i = 0; i < COUNT(all); i++)
         operand_free(all[i]);
 }
@@ -120,8 +137,22 @@ svd_plan *call_plan(const call *c)
 void call_fetch(const call *c)
 {
     const operand *all[] = {&c->a, &c->u, &c->s, &c->vh, &c->info};
+    if (c->gathered.bytes != resident_bytes(c)) {
+        for (int i = 0; i < COUNT(all); i++)
+            operand_download(all[i]);
+        return;
+    }
+    size_t starts[COUNT(all) + 1] = {0};
+    for (int i = 0; i < COUNT(all); i++) {
+        starts[i + 1] = starts[i] + (all[i]->resident ? all[i]->bytes : 0);
+        if (all[i]->resident)
+            REQUIRE_OK(
+                resla_copy(context, c->gathered.resident + starts[i], all[i]->resident, all[i]->bytes));
+    }
+    operand_download(&c->gathered);
     for (int i = 0; i < COUNT(all); i++)
-        operand_download(all[i]);
+        if (all[i]->resident)
+            memcpy(all[i]->host, c->gathered.host + starts[i], all[i]->bytes);
 }
 
 bool call_finish(const call *c, resla_status status)

@@ -44,6 +44,7 @@ typedef struct call {
     call_spec spec;
     svd_options options;
     operand a, u, s, vh, info; /* zeroed if skipped */
+    operand gathered;          /* where small resident operands are put together to be fetched */
     char label[160];           /* names the case in failure messages */
 } call;
 

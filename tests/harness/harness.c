@@ -54,10 +54,10 @@ static void finish_test(void)
     ck_assert_msg(failures == 0, "%d failed, the first: %s", failures, first_failure);
 }
 
-static void add_tagged_test(Suite *suite, const TTest *test, int count, const char *tag)
+void add_tagged_test(Suite *suite, const TTest *test, int count, const char *tags)
 {
     TCase *test_case = tcase_create(test->name);
-    tcase_set_tags(test_case, tag);
+    tcase_set_tags(test_case, tags);
     tcase_add_checked_fixture(test_case, start_test, finish_test);
     /* Tests start at different shards, so that those with one iteration are spread too. */
     const int64_t shards = larger(1, variable_or("RESLA_TEST_SHARDS", 1)),
@@ -70,11 +70,6 @@ static void add_tagged_test(Suite *suite, const TTest *test, int count, const ch
 void add_test(Suite *suite, const TTest *test, int count)
 {
     add_tagged_test(suite, test, count, strstr(test->name, "thread") ? "threads" : "");
-}
-
-void add_lone_test(Suite *suite, const TTest *test, int count)
-{
-    add_tagged_test(suite, test, count, "alone");
 }
 
 void record_failure(const char *file, int line, const char *format, ...)

@@ -42,8 +42,9 @@ resla_counts context_counts(void);
  * goes from 0 to n - 1 share the iterations. */
 void add_test(Suite *suite, const TTest *test, int count);
 
-/* For a test that needs the card to itself. Its tag is "alone". */
-void add_lone_test(Suite *suite, const TTest *test, int count);
+/* With tags for tests/CMakeLists.txt to select by: "alone" needs the card to itself, and "long" takes long.
+ */
+void add_tagged_test(Suite *suite, const TTest *test, int count, const char *tags);
 
 /* Prints at once and lets the test go on; it fails when it ends. For the main thread only. */
 void record_failure(const char *file, int line, const char *format, ...)

@@ -40,10 +40,12 @@ if(NOT RESLA_SANITIZE)
     endif()
   endforeach()
 
-  foreach(backend host cuda)
-    foreach(type s d c z)
-      add_backend_test(xeigtst${type}-${backend} ${backend}
-        COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-xeigtst ${PROJECT_BINARY_DIR} ${type})
-    endforeach()
+  foreach(type s d c z)
+    set(check COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-xeigtst ${PROJECT_BINARY_DIR} ${type})
+    add_backend_test(xeigtst${type}-host host ${check})
+    add_backend_test(xeigtst${type}-cuda cuda ${check})
   endforeach()
+  # The other two have both precisions, and both fields.
+  set_property(TEST xeigtstd-cuda xeigtstc-cuda APPEND PROPERTY LABELS long)
+  set_tests_properties(xeigtsts-cuda xeigtstz-cuda lapack-cuda PROPERTIES COST 2) # they are the longest
 endif()

@@ -56,5 +56,5 @@ END_TEST
 void add_linalg_silence_tests(Suite *suite)
 {
     add_test(suite, silent_and_replayed_on_new_data, SCALED(LINALG_FUNCTIONS * COUNT(sides), 12));
-    add_test(suite, rotations_of_a_few_large_matrices, SCALED(DTYPES + 1, 0));
+    add_tagged_test(suite, rotations_of_a_few_large_matrices, SCALED(DTYPES + 1, 0), "long");
 }

@@ -110,7 +110,7 @@ END_TEST
 /* The stack is then too long in its turn, many times over. */
 START_TEST(the_shortest_blocks)
 {
-    problem p = problem_of(dtype_of(_i), (shape){SCALED(4001, 401), _i < DTYPES ? 16 : 1}, mixed_families());
+    problem p = problem_of(dtype_of(_i), (shape){SCALED(1201, 401), _i < DTYPES ? 16 : 1}, mixed_families());
     call c = call_new(&p, (call_spec){.on_host = HOST_ALL});
     limit_context(0, 1);
     EXPECT_STATUS(c.label, call_compute(&c), RESLA_ERROR_MEMORY);
