@@ -13,7 +13,7 @@
 
 #include "runtime/fit_rank.h"
 #include "runtime/fit_scales.h"
-#include "runtime/min_norm.h"
+#include "runtime/min_norm_check.h"
 
 typedef enum fit_phase {
     FIT_MEASURE,     /* the columns' squared lengths over each run of rows */
@@ -22,17 +22,21 @@ typedef enum fit_phase {
     FIT_EQUILIBRATE, /* makes it */
     FIT_PROBE,       /* runtime/fit_rank.h */
     FIT_CHOOSE,      /* the rank and the route */
-    FIT_SPAN,        /* this and the next: runtime/min_norm.h */
+    FIT_SPAN_NULL,   /* this and the next three: runtime/min_norm.h */
+    FIT_LOAD_ROWS,
+    FIT_SPAN_ROWS,
     FIT_PROJECT,
-    FIT_ADOPT,  /* replaces A's factors */
-    FIT_CHECK,  /* whether the projection has spoilt the fit */
-    FIT_RETRACT /* and takes it back if so */
+    FIT_ADOPT,   /* replaces A's factors */
+    FIT_SUSPECT, /* this and the next two: runtime/min_norm_check.h */
+    FIT_MISS,
+    FIT_CHECK,
+    FIT_RETRACT /* takes back a projection that has spoilt the fit */
 } fit_phase;
 
 /* The others can be shared by several blocks. */
 EITHER_SIDE bool fit_needs_one_block(int phase)
 {
-    return phase == FIT_JUDGE || phase == FIT_CHOOSE || phase == FIT_SPAN;
+    return phase == FIT_JUDGE || phase == FIT_CHOOSE || phase == FIT_SPAN_NULL || phase == FIT_SPAN_ROWS;
 }
 
 EITHER_SIDE void fit_judge(const fit_job *job, int64_t b, thread_group g)
@@ -91,7 +95,7 @@ EITHER_SIDE void fit_take_route(const fit_job *job, int64_t b, int64_t rank)
     fit_state *state = &job->states[b];
     state->route = fit_route_for(job, b, rank);
     state->spanned = 0;
-    state->is_swamped = false;
+    state->is_suspect = state->is_swamped = false;
     job->plain.info[b].code = job->scaled.info[b].code;
     if (state->route == FIT_PLAIN)
         return;
@@ -176,13 +180,22 @@ EITHER_SIDE void fit_adopt(const fit_job *job, int64_t b, thread_group g)
 
 EITHER_SIDE void fit_run_projection_phase(const fit_job *job, int64_t b, thread_group g, int phase)
 {
-    if (phase == FIT_SPAN)
-        min_norm_find_basis(job, b, g);
+    const fit_state *state = &job->states[b];
+    if (phase == FIT_SPAN_NULL && state->route == FIT_NULL_SPACE)
+        min_norm_span_null_space(job, b, g);
+    else if (phase == FIT_LOAD_ROWS && state->route == FIT_ROW_SPACE)
+        min_norm_load_rows(job, b, g);
+    else if (phase == FIT_SPAN_ROWS && state->route == FIT_ROW_SPACE)
+        min_norm_span_row_space(job, b, g);
     else if (phase == FIT_PROJECT)
         min_norm_project(job, b, g);
-    else if (phase == FIT_CHECK)
-        min_norm_check(job, b, g);
-    else if (job->states[b].is_swamped)
+    else if (phase == FIT_SUSPECT)
+        min_norm_suspect(job, b, g);
+    else if (phase == FIT_MISS && state->is_suspect)
+        min_norm_measure(job, b, g);
+    else if (phase == FIT_CHECK && state->is_suspect)
+        min_norm_judge(job, b, g);
+    else if (phase == FIT_RETRACT && state->is_swamped)
         fit_adopt_right(job, b, g, false);
 }
 

@@ -28,7 +28,7 @@ typedef struct fit_state {
     int64_t live;     /* the columns whose scale is not zero */
     int64_t spanned;  /* the columns of its basis */
     fit_route route;
-    bool is_swamped; /* the projection has spoilt the fit */
+    bool is_suspect, is_swamped; /* the projection may have spoilt the fit, and has */
 } fit_state;
 
 typedef struct fit_job {

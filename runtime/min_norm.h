@@ -1,18 +1,18 @@
 /* From the SVD of B = A D, where D is diagonal, to the solutions that are shortest in A's units.
  *
  * With B = U S V^H cut to its rank r, the columns of D V S^-1 U^H solve A's problem, and their projections on
- * A's row space are the shortest that do. That space is the span of D^-1 V S, whose rows may be of any sizes.
+ * A's row space are the shortest that do. That space is the span of A^H U, whose rows may be of any sizes.
  * So its basis is found by elimination with complete pivoting (Peters and Wilkinson, 1970), which errs in
  * each row by that row's own rounding, and then by Gram-Schmidt. A row of which only noise is left is set to
  * zero (Hough and Vavasis, 1997): otherwise the noise of two large collinear columns would pass for a cheaper
  * way to do a small one's work.
  *
- * That takes n r^2 operations. Where the null space is much smaller it is tried first, from D times the rest
+ * D^-1 V S would be the same but for the SVD's error, which can be more than all that a small row of A puts
+ * in a long column. So U^H B is summed afresh, in double. It spans the row space whatever U's errors.
+ *
+ * That takes m n r operations. Where the null space is much smaller it is tried first, from D times the rest
  * of V. Its noise grows with B's condition, so setting that to zero can spoil a null vector, and the result
  * is checked.
- *
- * What is short in A's units can be very long in B's, as when two nearly equal large columns do a small one's
- * work. B's noise then swamps the fit, so such a matrix keeps the solutions that are shortest in B's units.
  *
  * Everything is conjugated, as it is in Vh. */
 #ifndef RESLA_RUNTIME_MIN_NORM_H
@@ -22,8 +22,8 @@
 
 enum {
     MIN_NORM_NULL_RATIO = 8, /* the null space is tried if MIN_NORM_NULL_RATIO * (n - r) <= r */
-    MIN_NORM_NOISE = 32,     /* a column of B errs by MIN_NORM_NOISE * eps * s[0] + 4 * s[r] */
-    MIN_NORM_LOSS = 128      /* the projection may always miss by MIN_NORM_LOSS * (eps * s[0] + s[r]) */
+    MIN_NORM_NOISE = 32,     /* the SVD errs in a column of B by MIN_NORM_NOISE * eps * s[0] + 4 * s[r] */
+    MIN_NORM_DATA_NOISE = 4  /* an entry of A errs by MIN_NORM_DATA_NOISE * eps times itself */
 };
 
 EITHER_SIDE fit_route min_norm_route(const fit_job *job, int64_t rank)
@@ -61,31 +61,86 @@ EITHER_SIDE void min_norm_set_noise(const fit_job *job, int64_t j, int64_t b, do
     *min_norm_note(job, j, b) = fmin(noise, least / (4 * sqrt((double)job->basis.rows)));
 }
 
-/* When row j loses this multiple of the pivot's row. */
+/* When row j loses this multiple of the pivot's row. A sum would grow exponentially with the steps, which the
+ * errors do not, and soon take data for noise. */
 EITHER_SIDE void min_norm_inherit_noise(const fit_job *job, int64_t j, int64_t b, int64_t row,
                                         double multiple)
 {
-    min_norm_set_noise(job, j, b, *min_norm_note(job, j, b) + multiple * *min_norm_note(job, row, b));
+    min_norm_set_noise(job, j, b, fmax(*min_norm_note(job, j, b), multiple * *min_norm_note(job, row, b)));
 }
 
-/* Row j of V S, or of the rest of V. */
-EITHER_SIDE void min_norm_load_row(const fit_job *job, int64_t j, int64_t b, int64_t width)
+/* Row j of the rest of V. */
+EITHER_SIDE void min_norm_load_null_row(const fit_job *job, int64_t j, int64_t b)
 {
     const spectrum s = spectrum_of(&job->scaled.s, b);
     const int64_t rank = job->plain.info[b].rank;
-    const bool null = job->states[b].route == FIT_NULL_SPACE;
-    double inverse_square =
-        0; /* of row j of B's pseudo-inverse, which magnifies the noise in a null vector */
-    for (int64_t i = 0; null && i < rank; ++i)
+    double inverse_square = 0; /* of row j of B's pseudo-inverse, which magnifies the noise */
+    for (int64_t i = 0; i < rank; ++i)
         inverse_square +=
             element_square(element_scaled(element_get(&job->scaled.vh, i, j, b), 1 / spectrum_at(s, i)));
-    for (int64_t i = 0; i < width; ++i) {
-        const double by = fit_scale(job, j, b) == 0 ? 0 : null ? 1 : spectrum_at(s, i);
-        const element x = element_scaled(element_get(&job->scaled.vh, null ? rank + i : i, j, b), by);
-        element_set(&job->basis, j, i, b, x.re, x.im);
+    for (int64_t i = rank; i < job->basis.rows; ++i) {
+        const element x = element_scaled(element_get(&job->scaled.vh, i, j, b), fit_scale(job, j, b) > 0);
+        element_set(&job->basis, j, i - rank, b, x.re, x.im);
     }
-    const double noise = min_norm_noise(s, rank);
-    min_norm_set_noise(job, j, b, null ? noise * (sqrt(inverse_square) + 1 / spectrum_at(s, 0)) : noise);
+    min_norm_set_noise(job, j, b, min_norm_noise(s, rank) * (sqrt(inverse_square) + 1 / spectrum_at(s, 0)));
+}
+
+EITHER_SIDE element min_norm_warp_sum(thread_group g, element x)
+{
+    const element sum = {group_warp_sum(g, x.re), group_warp_sum(g, x.im)};
+    return sum;
+}
+
+/* Puts U^H B in the basis or, if A has full row rank, B itself. The sum of the sizes of each entry's terms
+ * waits in the place of A's own Vh. */
+EITHER_SIDE void min_norm_load_rows(const fit_job *job, int64_t b, thread_group g)
+{
+    const int64_t m = job->plain.a.rows, rank = job->plain.info[b].rank;
+    const double unit = fit_unit(job, b);
+    FOR_WARP (g, e, 0, job->basis.rows * rank) {
+        const int64_t j = e / rank, along = e % rank;
+        const double scale = fit_scale(job, j, b);
+        element sum = {0, 0};
+        double terms = 0;
+        FOR_LANE (g, i, rank < m ? 0 : along, rank < m ? m : along + 1) {
+            element x = element_scaled(element_scaled(element_get(&job->plain.a, i, j, b), unit), scale);
+            if (rank < m)
+                x = element_times(element_conjugate(element_get(&job->scaled.u, i, along, b)), x);
+            sum.re += x.re, sum.im += x.im;
+            terms += fabs(x.re) + fabs(x.im);
+        }
+        sum = min_norm_warp_sum(g, sum);
+        terms = group_warp_sum(g, terms);
+        if (group_is_first_lane(g)) {
+            element_set(&job->basis, j, along, b, sum.re, sum.im);
+            element_set(&job->plain.vh, along, j, b, terms, 0);
+        }
+    }
+}
+
+/* Lengthens the columns that have less noise in A's units until all have the same, and notes each row's. */
+EITHER_SIDE void min_norm_balance(const fit_job *job, int64_t b, thread_group g)
+{
+    const int64_t n = job->basis.rows, rank = job->plain.info[b].rank;
+    double most = 0;
+    FOR_THREAD (g, i, 0, rank) {
+        double size = 0;
+        for (int64_t j = 0; j < n; ++j)
+            size = fmax(size, element_get(&job->plain.vh, i, j, b).re * min_norm_weight(job, j, b));
+        element_set(&job->coefficients, i, 0, b, size, 0);
+        most = fmax(most, size);
+    }
+    most = group_max(g, most);
+    FOR_THREAD (g, j, 0, n) {
+        double terms = 0; /* squared */
+        for (int64_t i = 0; i < rank; ++i) {
+            const double by = ldexp(1.0, ilogb(most / element_get(&job->coefficients, i, 0, b).re));
+            const element x = element_scaled(element_get(&job->basis, j, i, b), by);
+            element_set(&job->basis, j, i, b, x.re, x.im);
+            terms += element_square(element_scaled(element_get(&job->plain.vh, i, j, b), by));
+        }
+        min_norm_set_noise(job, j, b, MIN_NORM_DATA_NOISE * fit_epsilon(job) * sqrt(terms));
+    }
 }
 
 /* What is left of row j from column `step` on, or zero if that is noise. With `clears` it is then set to
@@ -160,12 +215,6 @@ EITHER_SIDE element min_norm_unscaled(const fit_job *job, int64_t j, int64_t i, 
     return element_scaled(element_get(&job->scaled.vh, i, j, b), fit_scale(job, j, b) * over_top);
 }
 
-EITHER_SIDE element min_norm_warp_sum(thread_group g, element x)
-{
-    const element sum = {group_warp_sum(g, x.re), group_warp_sum(g, x.im)};
-    return sum;
-}
-
 /* Of two columns of the basis, by a warp. */
 EITHER_SIDE element min_norm_dot(const fit_job *job, int64_t b, thread_group g, int64_t left, int64_t right)
 {
@@ -180,6 +229,8 @@ EITHER_SIDE element min_norm_dot(const fit_job *job, int64_t b, thread_group g, 
 EITHER_SIDE void min_norm_orthogonalise(const fit_job *job, int64_t b, thread_group g, int64_t count)
 {
     const resla_matrix *w = &job->basis;
+    if (g.thread == 0)
+        job->states[b].spanned = count;
     for (int64_t step = 0; step < count; ++step) {
         group_sync(g);
         const double square = min_norm_dot(job, b, g, step, step).re;
@@ -196,14 +247,12 @@ EITHER_SIDE void min_norm_orthogonalise(const fit_job *job, int64_t b, thread_gr
     }
 }
 
-/* Fills the basis with columns in echelon form, and returns their number. Each thread owns some rows. */
+/* Brings the basis to echelon form, and returns its number of columns. Each thread owns some rows. */
 EITHER_SIDE int64_t min_norm_echelon(const fit_job *job, int64_t b, thread_group g)
 {
     const int64_t rank = job->plain.info[b].rank, n = job->basis.rows;
     const bool null = job->states[b].route == FIT_NULL_SPACE;
     const int64_t width = null ? n - rank : rank, most = null ? job->states[b].live - rank : rank;
-    FOR_THREAD (g, j, 0, n)
-        min_norm_load_row(job, j, b, width);
     int64_t step = 0;
     for (; step < most; ++step) {
         const int64_t row = min_norm_pivot_row(job, b, g, step, width);
@@ -234,22 +283,22 @@ EITHER_SIDE bool min_norm_is_null(const fit_job *job, int64_t b, thread_group g,
     return group_max(g, worst) <= min_norm_noise(s, rank);
 }
 
-/* By at most one block. */
-EITHER_SIDE void min_norm_find_basis(const fit_job *job, int64_t b, thread_group g)
+/* These two are by at most one block. The first changes the route if it fails. */
+EITHER_SIDE void min_norm_span_null_space(const fit_job *job, int64_t b, thread_group g)
 {
-    fit_state *state = &job->states[b];
-    int64_t count;
-    for (;;) {
-        count = min_norm_echelon(job, b, g);
-        if (state->route == FIT_ROW_SPACE || min_norm_is_null(job, b, g, count))
-            break;
-        if (g.thread == 0)
-            state->route = FIT_ROW_SPACE;
-        group_sync(g);
-    }
-    min_norm_orthogonalise(job, b, g, count);
-    if (g.thread == 0)
-        state->spanned = count;
+    FOR_THREAD (g, j, 0, job->basis.rows)
+        min_norm_load_null_row(job, j, b);
+    const int64_t count = min_norm_echelon(job, b, g);
+    if (min_norm_is_null(job, b, g, count))
+        min_norm_orthogonalise(job, b, g, count);
+    else if (g.thread == 0)
+        job->states[b].route = FIT_ROW_SPACE;
+}
+
+EITHER_SIDE void min_norm_span_row_space(const fit_job *job, int64_t b, thread_group g)
+{
+    min_norm_balance(job, b, g);
+    min_norm_orthogonalise(job, b, g, min_norm_echelon(job, b, g));
 }
 
 /* The coefficients of D V in the basis. */
@@ -282,48 +331,6 @@ EITHER_SIDE element min_norm_entry(const fit_job *job, int64_t j, int64_t i, int
     const element x = min_norm_unscaled(job, j, i, b, 1 / state->top_scale),
                   rest = {x.re - sum.re, x.im - sum.im};
     return rest;
-}
-
-/* Entry j of the fit's column i, in B's units. */
-EITHER_SIDE element min_norm_adopted(const fit_job *job, int64_t j, int64_t i, int64_t b)
-{
-    const double scale = fit_scale(job, j, b);
-    return element_scaled(element_get(&job->plain.vh, i, j, b),
-                          scale > 0 ? job->states[b].top_scale / scale : 0);
-}
-
-/* How far B takes that column from s[i] times U's, by a warp: as measured in S V^H, and from B's `noise`. */
-EITHER_SIDE double min_norm_miss(const fit_job *job, int64_t b, thread_group g, int64_t i, double noise)
-{
-    const spectrum s = spectrum_of(&job->scaled.s, b);
-    double length = 0, miss = 0; /* squared */
-    FOR_LANE (g, j, 0, job->basis.rows)
-        length += element_square(min_norm_adopted(job, j, i, b));
-    for (int64_t along = 0; along < job->plain.info[b].rank; ++along) {
-        element sum = {0, 0};
-        FOR_LANE (g, j, 0, job->basis.rows)
-            sum = element_add_product(sum, element_conjugate(element_get(&job->scaled.vh, along, j, b)),
-                                      min_norm_adopted(job, j, i, b));
-        sum = min_norm_warp_sum(g, sum);
-        sum.re -= along == i;
-        miss += element_square(element_scaled(sum, spectrum_at(s, along)));
-    }
-    return sqrt(miss) + noise * sqrt(group_warp_sum(g, length));
-}
-
-/* Notes whether the projection has cost the fit more than half its digits. Where no triplet was dropped, the
- * columns' lengths are the problem's own, and only one digit need be left. */
-EITHER_SIDE void min_norm_check(const fit_job *job, int64_t b, thread_group g)
-{
-    const spectrum s = spectrum_of(&job->scaled.s, b);
-    const int64_t rank = job->plain.info[b].rank;
-    const double noise = fit_epsilon(job) * spectrum_at(s, 0) + (rank < s.count ? spectrum_at(s, rank) : 0);
-    const double share = rank < s.count ? 8 * sqrt(fit_epsilon(job)) : 1.0 / 16;
-    FOR_WARP (g, i, 0, rank) {
-        const double miss = min_norm_miss(job, b, g, i, noise);
-        if (group_is_first_lane(g) && !(miss <= fmax(MIN_NORM_LOSS * noise, share * spectrum_at(s, i))))
-            job->states[b].is_swamped = true;
-    }
 }
 
 #endif

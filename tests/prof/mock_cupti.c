@@ -44,7 +44,7 @@ CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFun
 
 CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle subscriber)
 {
-    subscribed = NULL;
+    subscribed = (CUpti_CallbackFunc)NULL;
     return CUPTI_SUCCESS;
 }
 

@@ -69,6 +69,44 @@ def test_collinear_columns_share_in_the_callers_units(
     assert_fits(lib, (base[..., group] * unit).astype(dtype), inverse, rank)
 
 
+ROWS_OF_DIFFERENT_SIZES = {
+    "a ramp and ones": np.array([np.arange(300) * 10, np.ones(300)]),
+    "a cubic Savitzky-Golay design": np.vander(np.arange(-50, 51), 4).T,
+    "years after a zero": np.array([np.r_[0, 2000:2100], np.ones(101)]),
+}
+
+
+@pytest.mark.parametrize("copies", [1, 2, 200], ids=["wide", "deficient", "tall"])
+@pytest.mark.parametrize("name", ROWS_OF_DIFFERENT_SIZES)
+def test_small_rows_count_in_long_columns(lib: Library, dtype: str, name: str, copies: int) -> None:
+    """A short column makes the scaled matrix well conditioned, but the shortest solution hardly uses it."""
+    rows = ROWS_OF_DIFFERENT_SIZES[name]
+    a = np.tile(rows, (copies, 1)) * (1j ** np.arange(rows.shape[1]) if "complex" in dtype else 1)
+    sizes = np.linalg.norm(rows, axis=1)
+    inverse = np.tile(np.linalg.pinv(a[: len(rows)] / sizes[:, None]) / sizes, copies) / copies
+    error = np.linalg.norm(lib.call(resla.pinv, a.astype(dtype)) - inverse) / np.linalg.norm(inverse)
+    assert error < 100 * np.finfo(dtype).eps + np.linalg.cond(rows) * np.finfo(float).eps
+
+
+def test_starts_ends_and_durations_share(lib: Library, dtype: str) -> None:
+    start, duration = np.arange(50) * 2000, np.arange(50) % 3
+    a = np.c_[start, start + duration, duration].astype(dtype)
+    x, _, rank, _ = lib.call(resla.lstsq, a, (2 * duration).astype(dtype))
+    assert rank == 2
+    np.testing.assert_allclose(x, np.array([-2, 2, 4]) / 3, rtol=1e-4)
+
+
+@single
+def test_many_sums_of_large_columns_beside_a_small_one(lib: Library, dtype: str) -> None:
+    base, mix = double(random((182, 81), dtype)) + 2, double(random((80, 81), dtype, seed=1))
+    a = np.c_[1e5 * base[:, :80], 1e5 * base[:, :80] @ mix, base[:, 80]].astype(dtype)
+    of_base = np.linalg.pinv(base)
+    inverse = np.r_[np.linalg.pinv(np.c_[np.eye(80), mix]) @ of_base[:80] / 1e5, of_base[80:]]
+    weights = np.linalg.norm(double(a), axis=0)[:, None]
+    error = np.linalg.norm(weights * (lib.call(resla.pinv, a) - inverse))
+    assert error < 1e-3 * np.linalg.norm(weights * inverse)
+
+
 @pytest.mark.parametrize("groups", [3, 40])
 def test_indicators_beside_a_large_feature(lib: Library, groups: int) -> None:
     m, rng = 30000, np.random.default_rng(0)
