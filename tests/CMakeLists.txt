@@ -116,8 +116,14 @@ endforeach()
 add_test(NAME architectures COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check-architectures)
 
 # ./run test configures the emulated card there.
-set(emulated ${PROJECT_BINARY_DIR}/emulated)
-file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/emulated.cmake "subdirs(\"${emulated}\")\n")
+file(CONFIGURE OUTPUT emulated.cmake @ONLY CONTENT [[
+if(EXISTS "@PROJECT_BINARY_DIR@/emulated")
+  subdirs("@PROJECT_BINARY_DIR@/emulated")
+else()
+  add_test(emulated sh -c "exit 77")
+  set_tests_properties(emulated PROPERTIES SKIP_RETURN_CODE 77)
+endif()
+]])
 set_property(DIRECTORY PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/emulated.cmake)
 
 add_subdirectory(cli)

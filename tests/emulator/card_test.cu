@@ -34,6 +34,15 @@ static __global__ void rotate_kernel(int *data, bool)
     data[blockIdx.x] = next + *scratch();
 }
 
+template <int THREADS>
+static __global__ void __launch_bounds__(THREADS, 2) peek_kernel(int *data, bool reads_first)
+{
+    if (!reads_first)
+        *scratch() = 0;
+    data[0] = *scratch();
+    data[1] = *dynamic_shared<int>();
+}
+
 static __global__ void diverge_kernel(int *, bool)
 {
     threadIdx.x % 2 ? __syncwarp() : __syncthreads();
@@ -112,6 +121,17 @@ START_TEST(launches_are_held_to_the_cards_limits)
 }
 END_TEST
 
+START_TEST(launch_bounds_hold_and_shared_memory_starts_unwritten)
+{
+    int *data = numbers_on(0, 2);
+#if defined(__x86_64__) && !defined(__clang__)
+    ck_assert_int_ne(launch(peek_kernel<96>, {PLAIN, 1, 97, 4}, data), cudaSuccess);
+#endif
+    ck_assert_int_eq(launch(peek_kernel<96>, {PLAIN, 1, 96, 4}, data), cudaSuccess);
+    ck_assert(fetch(data) == -1 && fetch(data + 1) == -1);
+}
+END_TEST
+
 START_TEST(a_missing_barrier_gives_a_wrong_result)
 {
     int *data = numbers_on(0, 64);
@@ -173,6 +193,7 @@ int main()
     TCase *all = tcase_create("card");
     tcase_set_timeout(all, 60);
     tcase_add_loop_test(all, launches_are_held_to_the_cards_limits, 0, int(std::size(limits)));
+    tcase_add_test(all, launch_bounds_hold_and_shared_memory_starts_unwritten);
     tcase_add_loop_test(all, a_missing_barrier_gives_a_wrong_result, 0, 2);
     tcase_add_test(all, blocks_of_a_grid_meet_and_keep_their_shared_memory);
     tcase_add_test(all, work_is_done_only_when_waited_for);

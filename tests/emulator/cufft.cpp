@@ -2,7 +2,6 @@
 #include "tests/emulator/vendor.h"
 #include "tests/prof/mock_driver.h"
 
-#include <cstring>
 #include <cufft.h>
 #include <fftw3.h>
 #include <map>
@@ -15,8 +14,6 @@ namespace
 struct transform : vendor_handle {
     std::vector<fftw_iodim64> axes;
     fftw_iodim64 batch;
-    size_t work_bytes = 0;
-    void *work = nullptr;
 };
 
 /* So that the result's bits do not depend on the addresses. */
@@ -34,12 +31,7 @@ cufftResult execute(cufftHandle handle, void *in, void *out, Run run)
         return CUFFT_INVALID_VALUE;
     if (t.work_bytes && !t.work)
         return CUFFT_NO_WORKSPACE;
-    const bool submitted = t.submit([t, run] {
-        if (t.work)
-            memset(t.work, -1, t.work_bytes);
-        run(t);
-    });
-    return submitted ? CUFFT_SUCCESS : CUFFT_EXEC_FAILED;
+    return t.submit([t, run] { run(t); }) ? CUFFT_SUCCESS : CUFFT_EXEC_FAILED;
 }
 
 } // namespace

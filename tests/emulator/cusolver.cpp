@@ -17,18 +17,24 @@ namespace
 
 constexpr int WORK_SIZE = 64;
 
-cusolverStatus_t submit(cusolverDnHandle_t handle, std::function<void()> run)
+template <class T>
+vendor_handle with_work(cusolverDnHandle_t handle, T *work)
 {
-    return handle->submit(std::move(run)) ? CUSOLVER_STATUS_SUCCESS : CUSOLVER_STATUS_EXECUTION_FAILED;
+    return {handle->card, handle->stream, work, WORK_SIZE * sizeof(T)};
+}
+
+cusolverStatus_t submit(const vendor_handle &handle, std::function<void()> run)
+{
+    return handle.submit(std::move(run)) ? CUSOLVER_STATUS_SUCCESS : CUSOLVER_STATUS_EXECUTION_FAILED;
 }
 
 /* For the drivers that talk to the host. */
-cusolverStatus_t converse(cusolverDnHandle_t handle, std::function<void()> run)
+cusolverStatus_t converse(const vendor_handle &handle, std::function<void()> run)
 {
     const std::lock_guard held(driver_lock);
     mock_copy(CUPTI_ACTIVITY_MEMCPY_KIND_HTOD, sizeof(int), 1);
     mock_copy(CUPTI_ACTIVITY_MEMCPY_KIND_DTOH, sizeof(int), 1);
-    const bool done = handle->submit(std::move(run)) && cudaStreamSynchronize(handle->stream) == cudaSuccess;
+    const bool done = handle.submit(std::move(run)) && cudaStreamSynchronize(handle.stream) == cudaSuccess;
     return done ? CUSOLVER_STATUS_SUCCESS : CUSOLVER_STATUS_EXECUTION_FAILED;
 }
 
@@ -113,10 +119,10 @@ cusolverStatus_t cusolverDnXgesvdjSetMaxSweeps(gesvdjInfo_t, int)
     {                                                                                                        \
         return ask(size);                                                                                    \
     }                                                                                                        \
-    cusolverStatus_t cusolverDn##X##getrf(cusolverDnHandle_t handle, int m, int n, T *a, int lda, T *,       \
+    cusolverStatus_t cusolverDn##X##getrf(cusolverDnHandle_t handle, int m, int n, T *a, int lda, T *work,   \
                                           int *pivots, int *info)                                            \
     {                                                                                                        \
-        return submit(handle,                                                                                \
+        return submit(with_work(handle, work),                                                               \
                       [=] { *info = LAPACKE_##x##getrf_work(LAPACK_COL_MAJOR, m, n, a, lda, pivots); });     \
     }                                                                                                        \
     cusolverStatus_t cusolverDn##X##gesvd_bufferSize(cusolverDnHandle_t, int, int, int *size)                \
@@ -125,11 +131,12 @@ cusolverStatus_t cusolverDnXgesvdjSetMaxSweeps(gesvdjInfo_t, int)
     }                                                                                                        \
     cusolverStatus_t cusolverDn##X##gesvd(cusolverDnHandle_t handle, signed char job_u, signed char job_vh,  \
                                           int m, int n, T *a, int lda, R *s, T *u, int ldu, T *vh, int ldvh, \
-                                          T *, int, R *, int *info)                                          \
+                                          T *work, int, R *, int *info)                                      \
     {                                                                                                        \
         if (m < n)                                                                                           \
             return CUSOLVER_STATUS_INVALID_VALUE;                                                            \
-        return converse(handle, [=] { *info = gesvd(job_u, job_vh, m, n, a, lda, s, u, ldu, vh, ldvh); });   \
+        return converse(with_work(handle, work),                                                             \
+                        [=] { *info = gesvd(job_u, job_vh, m, n, a, lda, s, u, ldu, vh, ldvh); });           \
     }                                                                                                        \
     cusolverStatus_t cusolverDn##X##gesvdj_bufferSize(cusolverDnHandle_t, cusolverEigMode_t, int, int, int,  \
                                                       const T *, int, const R *, const T *, int, const T *,  \
@@ -139,9 +146,10 @@ cusolverStatus_t cusolverDnXgesvdjSetMaxSweeps(gesvdjInfo_t, int)
     }                                                                                                        \
     cusolverStatus_t cusolverDn##X##gesvdj(cusolverDnHandle_t handle, cusolverEigMode_t mode, int thin,      \
                                            int m, int n, T *a, int lda, R *s, T *u, int ldu, T *v, int ldv,  \
-                                           T *, int, int *info, gesvdjInfo_t)                                \
+                                           T *work, int, int *info, gesvdjInfo_t)                            \
     {                                                                                                        \
-        return converse(handle, [=] { *info = gesvdj(mode, thin, m, n, a, lda, s, u, ldu, v, ldv); });       \
+        return converse(with_work(handle, work),                                                             \
+                        [=] { *info = gesvdj(mode, thin, m, n, a, lda, s, u, ldu, v, ldv); });               \
     }                                                                                                        \
     cusolverStatus_t cusolverDn##X##gesvdjBatched_bufferSize(cusolverDnHandle_t, cusolverEigMode_t, int,     \
                                                              int, const T *, int, const R *, const T *, int, \
@@ -151,9 +159,9 @@ cusolverStatus_t cusolverDnXgesvdjSetMaxSweeps(gesvdjInfo_t, int)
     }                                                                                                        \
     cusolverStatus_t cusolverDn##X##gesvdjBatched(cusolverDnHandle_t handle, cusolverEigMode_t mode, int m,  \
                                                   int n, T *a, int lda, R *s, T *u, int ldu, T *v, int ldv,  \
-                                                  T *, int, int *info, gesvdjInfo_t, int batch)              \
+                                                  T *work, int, int *info, gesvdjInfo_t, int batch)          \
     {                                                                                                        \
-        return submit(handle, [=] {                                                                          \
+        return submit(with_work(handle, work), [=] {                                                         \
             for (int64_t i = 0; i < batch; ++i)                                                              \
                 info[i] = gesvdj(mode, false, m, n, a + i * lda * n, lda, s + i * std::min(m, n),            \
                                  u + i * ldu * m, ldu, v + i * ldv * n, ldv);                                \
@@ -175,7 +183,7 @@ cusolverStatus_t cusolverDnXgesvdp_bufferSize(cusolverDnHandle_t, cusolverDnPara
 cusolverStatus_t cusolverDnXgesvdp(cusolverDnHandle_t handle, cusolverDnParams_t, cusolverEigMode_t mode,
                                    int thin, int64_t m, int64_t n, cudaDataType type, void *a, int64_t lda,
                                    cudaDataType, void *s, cudaDataType, void *u, int64_t ldu, cudaDataType,
-                                   void *v, int64_t ldv, cudaDataType, void *, size_t, void *, size_t,
+                                   void *v, int64_t ldv, cudaDataType, void *work, size_t, void *, size_t,
                                    int *info, double *perturbation)
 {
     const auto solve = [=](auto element, auto real) {
@@ -185,7 +193,7 @@ cusolverStatus_t cusolverDnXgesvdp(cusolverDnHandle_t handle, cusolverDnParams_t
                       int(ldv));
     };
     *perturbation = 0;
-    return converse(handle, [=] {
+    return converse(with_work(handle, static_cast<char *>(work)), [=] {
         *info = type == CUDA_R_32F   ? solve(0.f, 0.f)
                 : type == CUDA_R_64F ? solve(0., 0.)
                 : type == CUDA_C_32F ? solve(cuComplex(), 0.f)

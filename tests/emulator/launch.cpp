@@ -57,8 +57,8 @@ cudaError_t check_shape(const void *kernel, const cudaLaunchConfig_t &c)
     const dim3 blocks = c.gridDim;
     if (c.blockDim.y != 1 || c.blockDim.z != 1)
         fault("only blocks of one dimension are emulated");
-    if (c.blockDim.x - 1 >= 1024 || blocks.x - 1 >= unsigned(INT_MAX) || blocks.y - 1 >= 65535 ||
-        blocks.z - 1 >= 65535)
+    if (c.blockDim.x - 1 >= max_threads(kernel) || blocks.x - 1 >= unsigned(INT_MAX) ||
+        blocks.y - 1 >= 65535 || blocks.z - 1 >= 65535)
         return cudaErrorInvalidConfiguration;
     const size_t fixed = symbol_of(kernel).static_shared, asked = allowance(kernel).dynamic_shared;
     const bool fits =
@@ -82,7 +82,7 @@ cudaError_t launch(const void *kernel, const cudaLaunchConfig_t &c, void **argum
         if (members - 1 >= largest_cluster(kernel) || c.gridDim.x % members)
             return cudaErrorInvalidClusterSize;
     }
-    const grid shape = {symbol_of(kernel).name, c.gridDim, c.blockDim.x,
+    const grid shape = {symbol_of(kernel),      c.gridDim, c.blockDim.x,
                         c.dynamicSmemBytes,     widest,    unsigned(members),
                         card_model().capability};
     const auto run = [shape, body = functions.at(kernel).bind(kernel, arguments)] { run_grid(shape, body); };

@@ -239,7 +239,7 @@ CUresult cuPointerGetAttribute(void *value, CUpointer_attribute attribute, CUdev
 cudaError_t cudaMemsetAsync(void *memory, int value, size_t bytes, cudaStream_t stream)
 {
     ENTER_CUDA();
-    TRY_CUDA(check_range(memory, bytes, stream));
+    TRY_CUDA(card_holding(memory) == NO_CARD ? cudaErrorInvalidValue : check_range(memory, bytes, stream));
     return submit(stream, {[=] { memset(memory, value, bytes); }});
 }
 

@@ -6,6 +6,7 @@
 #include "tests/emulator/simt.h"
 
 #include "tests/emulator/pages.h"
+#include "tests/emulator/symbols.h"
 
 #include <boost/context/fiber.hpp>
 #include <cstdio>
@@ -185,6 +186,7 @@ void multiprocessor::run()
         fibers[made] = fiber(std::allocator_arg, boost::context::fixedsize_stack(STACK_BYTES), serve);
     for (unsigned first = 0; first < threads; first += WARP)
         live[first / WARP] = threads - first >= WARP ? ~0u : (1u << (threads - first)) - 1;
+    spoil_static_shared(launch->kernel);
     warp_barrier = block_barrier = barrier::none;
     step = votes = 0;
     begin_warp();
@@ -297,7 +299,7 @@ void fault(const char *what)
     fprintf(stderr, "The emulated card has faulted: %s\n", what);
     if (launch)
         fprintf(stderr, "in thread %u of block (%u, %u) of %s\n", threadIdx.x, blockIdx.x, blockIdx.y,
-                launch->kernel);
+                launch->kernel.name);
     abort();
 }
 

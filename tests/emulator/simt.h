@@ -51,7 +51,7 @@ void require_capability(int least, const char *what);
 void trap();
 
 struct grid {
-    const char *kernel;
+    const struct symbol &kernel;
     dim3 blocks;
     unsigned threads;
     size_t shared;

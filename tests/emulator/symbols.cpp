@@ -2,8 +2,10 @@
  * the thread-local symbols that the relocations within its code name. */
 #include "tests/emulator/symbols.h"
 
+#include "tests/emulator/pages.h"
 #include "tests/emulator/simt.h"
 
+#include <cstring>
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
@@ -28,7 +30,7 @@ static const char *map_file(const char *path)
     return static_cast<const char *>(bytes);
 }
 
-static void read_symbols(const link_map &object)
+static void read_symbols(link_map &object)
 {
     const char *file = map_file(*object.l_name ? object.l_name : "/proc/self/exe");
     const auto *header = reinterpret_cast<const Elf64_Ehdr *>(file);
@@ -42,7 +44,7 @@ static void read_symbols(const link_map &object)
     for (const auto *s = symbols; s < symbols + table->sh_size / sizeof *s; ++s)
         if (ELF64_ST_TYPE(s->st_info) == STT_FUNC && s->st_size)
             functions[object.l_addr + s->st_value] = {file + sections[table->sh_link].sh_offset + s->st_name,
-                                                      0};
+                                                      &object};
 
     std::set<std::pair<symbol *, const Elf64_Sym *>> counted;
     for (const auto *section = sections; section < end; ++section) {
@@ -55,8 +57,10 @@ static void read_symbols(const link_map &object)
             if (ELF64_ST_TYPE(variable->st_info) != STT_TLS)
                 continue;
             symbol &user = std::prev(functions.upper_bound(object.l_addr + r->r_offset))->second;
-            if (counted.emplace(&user, variable).second)
+            if (counted.emplace(&user, variable).second) {
                 user.static_shared += variable->st_size;
+                user.variables.emplace_back(variable->st_value, variable->st_size);
+            }
         }
     }
 }
@@ -69,6 +73,24 @@ const symbol &symbol_of(const void *kernel)
         dladdr1(kernel, &unused, reinterpret_cast<void **>(&object), RTLD_DL_LINKMAP))
         read_symbols(*object);
     return functions.at(uintptr_t(kernel));
+}
+
+/* Fewer NOPs than a warp's are padding. */
+unsigned max_threads(const void *kernel)
+{
+    constexpr unsigned char NOP = 0x90;
+    const auto *entry = static_cast<const unsigned char *>(kernel), *first = entry;
+    while (first[-1] == NOP)
+        --first;
+    return entry - first < 32 ? 1024 : unsigned(entry - first) / 32 * 32;
+}
+
+void spoil_static_shared(const symbol &kernel)
+{
+    char *storage = nullptr;
+    if (!kernel.variables.empty() && dlinfo(kernel.object, RTLD_DI_TLS_DATA, &storage) == 0 && storage)
+        for (const auto &[offset, size] : kernel.variables)
+            memset(storage + offset, UNWRITTEN, size);
 }
 
 } // namespace emulator

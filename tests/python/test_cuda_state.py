@@ -1,6 +1,7 @@
 """Graphs own their memory, and PyTorch's green contexts work."""
 
 import gc
+import importlib.util
 import time
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 import pytest
 
 import resla
-from libraries import DeviceLibrary, TorchCuda
+from libraries import DeviceLibrary, TorchCuda, missing
 from samples import assert_close, random
 
 pytestmark = pytest.mark.gpu
@@ -64,7 +65,9 @@ def test_a_later_call_frees_deleted_graphs(threads: bool) -> None:
 
 def test_a_green_context_stays_current_and_is_right() -> None:
     lib = TorchCuda()
-    green = pytest.importorskip("torch.cuda.green_contexts").GreenContext.create(16, 0)
+    if not importlib.util.find_spec("torch.cuda.green_contexts"):
+        missing("green context in this PyTorch")
+    green = importlib.import_module("torch.cuda.green_contexts").GreenContext.create(16, 0)
     data = random((1024, 1024))
     a = lib.put(data)
     lib.wait()

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import resla
-from libraries import Torch
+from libraries import Torch, missing
 from samples import assert_close, random
 
 #: Each takes a square matrix and gives one array.
@@ -36,7 +36,7 @@ each_call = pytest.mark.parametrize("call", CALLS.values(), ids=list(CALLS))
 @each_call
 def test_jit_trace_is_refused(torch_lib: Torch, call: Callable[[Any], Any]) -> None:
     if not hasattr(torch_lib.module.jit, "trace"):
-        pytest.skip("this PyTorch has no TorchScript")
+        missing("TorchScript")
     with pytest.raises(RuntimeError, match="resla cannot be traced"):
         torch_lib.module.jit.trace(lambda a: call(a), torch_lib.put(random((4, 4))), check_trace=False)
 

@@ -100,8 +100,18 @@ START_TEST(shared_bands)
 }
 END_TEST
 
-/* There, the first of these moves from a cluster to a block, and the rest begin on a grid with columns in
- * global memory: read twice, and held in registers. */
+/* Orthogonalising U multiplies it by a triangle of more than one tile. */
+START_TEST(triangular_products)
+{
+    const family kind = {"condition 100", fill_condition, 100};
+    problem p = problem_of(dtype_of(_i), (shape){93, 70}, only(&kind));
+    solve_and_verify(&p, (call_spec){.method = method_name(0)});
+    problem_free(&p);
+}
+END_TEST
+
+/* Under the small profile, the first of these moves from a cluster to a block, and the rest begin on a grid
+ * with columns in global memory: read twice, and held in registers. */
 START_TEST(reduction_stages)
 {
     const shape sizes[] = {{150, 130}, {3000, 20}, {1000, 62}, {2000, 31}};
@@ -137,6 +147,7 @@ void add_kernel_tests(Suite *suite)
     add_test(suite, wide_kernels, 3 * DTYPES);
     add_test(suite, long_routes, DTYPES * COUNT(long_batches));
     add_test(suite, shared_bands, DTYPES);
+    add_test(suite, triangular_products, DTYPES);
     add_test(suite, reduction_stages, 4);
     add_test(suite, failed_matrices, DTYPES);
     add_signal_kernel_tests(suite);

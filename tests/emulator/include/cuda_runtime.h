@@ -20,8 +20,15 @@
 #undef __launch_bounds__
 #undef __noinline__
 #define __shared__ static thread_local
-#define __launch_bounds__(...)
 #define __noinline__
+
+/* Leaves as many NOPs before the kernel as it may have threads, for symbols.cpp to count. */
+#if defined(__x86_64__) && !defined(__clang__)
+#define __launch_bounds__(threads, ...)                                                                      \
+    __attribute__((patchable_function_entry(long(threads), long(threads))))
+#else
+#define __launch_bounds__(...)
+#endif
 
 /* Under a sanitizer, inlining would take many minutes. The static shared memory of helpers is then not
  * counted. */
