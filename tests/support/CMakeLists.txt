@@ -3,7 +3,3 @@ add_library(resla_testing STATIC convolution.c dense.c fourier.c generate.c lapa
             reference.c tensor.c threads.c)
 target_include_directories(resla_testing PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(resla_testing PUBLIC resla resla_lapacke Threads::Threads m)
-if(RESLA_SANITIZE MATCHES address)
-  # These are the slow references that the product is judged by, and would add a third to a sanitized run.
-  target_compile_options(resla_testing PRIVATE -fno-sanitize=address,undefined)
-endif()
