@@ -36,7 +36,7 @@ static void mark(resla_context *ctx)
     if (ctx->mark.memory || device_enter(&ctx->gpu) != RESLA_OK)
         return;
     canary made = {.memory = ctx->gpu.deferred};
-    if (canary_identify(&made))
+    if (canary_identify(&made, ctx->gpu.ordinal))
         ctx->mark = made;
     (void)device_leave(&ctx->gpu, RESLA_OK);
 }

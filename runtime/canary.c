@@ -10,10 +10,12 @@
 
 /* cuda.h's values and prototypes, which the driver's ABI fixes. */
 enum { SUCCESS = 0, INVALID_VALUE = 1 };
-enum { POINTER_CONTEXT = 1, POINTER_BUFFER_ID = 7, POINTER_DEVICE_ORDINAL = 9 };
+enum { POINTER_BUFFER_ID = 7 };
 
 static struct {
     int (*cuDevicePrimaryCtxGetState)(int device, unsigned *flags, int *active);
+    int (*cuDevicePrimaryCtxRetain)(void **context, int device);
+    int (*cuDevicePrimaryCtxRelease_v2)(int device);
     int (*cuPointerGetAttribute)(void *value, int attribute, unsigned long long pointer);
     bool complete;
 } driver;
@@ -21,7 +23,8 @@ static struct {
 static void find_functions(void)
 {
     driver.complete =
-        DRIVER_FIND(driver, cuDevicePrimaryCtxGetState) && DRIVER_FIND(driver, cuPointerGetAttribute);
+        DRIVER_FIND(driver, cuDevicePrimaryCtxGetState) && DRIVER_FIND(driver, cuDevicePrimaryCtxRetain) &&
+        DRIVER_FIND(driver, cuDevicePrimaryCtxRelease_v2) && DRIVER_FIND(driver, cuPointerGetAttribute);
 }
 
 static bool driver_is_loaded(void)
@@ -33,16 +36,24 @@ static bool driver_is_loaded(void)
     return driver.complete;
 }
 
-static int ask(const canary *c, int attribute, void *value)
+/* A driver may want a live context to be current, and the thread may have none. */
+static int ask_id(const canary *c, unsigned long long *id)
 {
-    return driver.cuPointerGetAttribute(value, attribute, (uintptr_t)c->memory);
+    void *const current = driver_context();
+    driver_set_context(c->context);
+    const int code = driver.cuPointerGetAttribute(id, POINTER_BUFFER_ID, (uintptr_t)c->memory);
+    driver_set_context(current);
+    return code;
 }
 
-bool canary_identify(canary *c)
+bool canary_identify(canary *c, int device)
 {
-    return driver_is_loaded() && ask(c, POINTER_CONTEXT, &c->context) == SUCCESS &&
-           ask(c, POINTER_BUFFER_ID, &c->id) == SUCCESS &&
-           ask(c, POINTER_DEVICE_ORDINAL, &c->device) == SUCCESS;
+    c->device = device;
+    if (!driver_is_loaded() || driver.cuDevicePrimaryCtxRetain(&c->context, device) != SUCCESS)
+        return false;
+    const int code = ask_id(c, &c->id);
+    (void)driver.cuDevicePrimaryCtxRelease_v2(device);
+    return code == SUCCESS;
 }
 
 bool canary_is_gone(const canary *c)
@@ -53,10 +64,7 @@ bool canary_is_gone(const canary *c)
         return true;
     /* A primary context keeps its handle through a reset. With a live one current, any other error than that
      * for an unknown pointer means that CUDA has failed, which is for the solve to report. */
-    void *const current = driver_context();
-    driver_set_context(c->context);
     unsigned long long id = 0;
-    const int code = ask(c, POINTER_BUFFER_ID, &id);
-    driver_set_context(current);
+    const int code = ask_id(c, &id);
     return code == SUCCESS ? id != c->id : code == INVALID_VALUE;
 }

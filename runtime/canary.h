@@ -11,8 +11,8 @@ typedef struct canary {
     int device;
 } canary;
 
-/* Fills in the rest from `memory`. False if the driver cannot. */
-bool canary_identify(canary *c);
+/* Fills in the rest from `memory`, which is in that device's primary context. False if the driver cannot. */
+bool canary_identify(canary *c, int device);
 
 bool canary_is_gone(const canary *c);
 

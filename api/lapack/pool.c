@@ -75,7 +75,7 @@ static bool take_live(int device, pooled *taken)
 }
 
 /* The host's are not reused: they cost nothing to make, and one may stand for a GPU that was only busy. */
-static resla_status prepare(pooled *made)
+static resla_status prepare(pooled *made, int device)
 {
     const bool has_gpu = resla_get_backend(made->ctx) == RESLA_BACKEND_CUDA;
     if (has_gpu)
@@ -84,7 +84,7 @@ static resla_status prepare(pooled *made)
     if (!has_gpu)
         return RESLA_OK;
     TRY(resla_alloc(made->ctx, &made->mark.memory, 1));
-    made->reusable = canary_identify(&made->mark);
+    made->reusable = canary_identify(&made->mark, device);
     return RESLA_OK;
 }
 
@@ -98,7 +98,7 @@ static resla_status create(pooled *made, int device, bool gpu_only, message *err
     *made = (pooled){0};
     resla_status status = resla_create(&made->ctx, &options);
     if (status == RESLA_OK)
-        status = prepare(made);
+        status = prepare(made, device);
     return status == RESLA_OK ? RESLA_OK : FAIL(error, status, "%s", resla_last_error(made->ctx));
 }
 

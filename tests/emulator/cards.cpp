@@ -144,3 +144,14 @@ CUresult cuDevicePrimaryCtxGetState(CUdevice card, unsigned *flags, int *active)
     *active = 1;
     return CUresult(check_ordinal(card));
 }
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice card)
+{
+    *context = context_of(card);
+    return CUresult(check_ordinal(card));
+}
+
+CUresult cuDevicePrimaryCtxRelease(CUdevice card)
+{
+    return CUresult(check_ordinal(card));
+}

@@ -225,14 +225,9 @@ CUresult cuPointerGetAttribute(void *value, CUpointer_attribute attribute, CUdev
     const auto found = find(reinterpret_cast<const void *>(pointer));
     if (sticky_error || found == allocations.end() || found->second.card == PINNED)
         return sticky_error ? CUresult(sticky_error) : CUDA_ERROR_INVALID_VALUE;
-    if (attribute == CU_POINTER_ATTRIBUTE_CONTEXT)
-        *static_cast<CUcontext *>(value) = context_of(found->second.card);
-    else if (attribute == CU_POINTER_ATTRIBUTE_BUFFER_ID)
-        *static_cast<unsigned long long *>(value) = found->second.id;
-    else if (attribute == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL)
-        *static_cast<int *>(value) = found->second.card;
-    else
+    if (attribute != CU_POINTER_ATTRIBUTE_BUFFER_ID)
         return CUDA_ERROR_NOT_SUPPORTED;
+    *static_cast<unsigned long long *>(value) = found->second.id;
     return CUDA_SUCCESS;
 }
 

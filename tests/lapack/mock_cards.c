@@ -51,7 +51,7 @@ enum {
     CONTEXT_IS_DESTROYED = 709,
     LAUNCH_FAILED = 719
 };
-enum { POINTER_CONTEXT = 1, POINTER_BUFFER_ID = 7, POINTER_DEVICE_ORDINAL = 9 };
+enum { POINTER_BUFFER_ID = 7 };
 
 static int get_current(void **context)
 {
@@ -80,6 +80,19 @@ static int get_state(int device, unsigned *flags, int *active)
     return SUCCESS;
 }
 
+static int retain(void **context, int device)
+{
+    *context = &mock.primary[device];
+    return SUCCESS;
+}
+
+/* The runtime still holds it. */
+static int release(int device)
+{
+    ck_assert(mock.primary[device].active);
+    return SUCCESS;
+}
+
 /* As strict as a driver may be: it wants a live context. */
 static int get_attribute(void *value, int attribute, unsigned long long pointer)
 {
@@ -88,15 +101,9 @@ static int get_attribute(void *value, int attribute, unsigned long long pointer)
     if (mock.failed)
         return LAUNCH_FAILED;
     const unsigned long long id = *(unsigned long long *)(uintptr_t)pointer;
-    mock_context *owner = &mock.primary[pointer >= (uintptr_t)&mock.primary[1]];
-    if (id && attribute == POINTER_CONTEXT)
-        *(void **)value = owner;
-    else if (id && attribute == POINTER_BUFFER_ID)
-        *(unsigned long long *)value = id;
-    else if (id && attribute == POINTER_DEVICE_ORDINAL)
-        *(int *)value = owner->device;
-    else
+    if (!id || attribute != POINTER_BUFFER_ID)
         return INVALID_VALUE;
+    *(unsigned long long *)value = id;
     return SUCCESS;
 }
 
@@ -115,6 +122,8 @@ void *mock_dlsym(void *library, const char *name)
                      {"cuCtxSetCurrent", (function)set_current},
                      {"cuCtxGetDevice", (function)get_device},
                      {"cuDevicePrimaryCtxGetState", (function)get_state},
+                     {"cuDevicePrimaryCtxRetain", (function)retain},
+                     {"cuDevicePrimaryCtxRelease_v2", (function)release},
                      {"cuPointerGetAttribute", (function)get_attribute}};
     for (size_t i = 0; library == &mock && i < sizeof functions / sizeof *functions; i++)
         if (!strcmp(name, functions[i].name))
