@@ -69,7 +69,7 @@ function(add_backend_test name backend)
     list(APPEND test_LABELS gpu)
   endif()
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" LABELS "${test_LABELS}" SKIP_RETURN_CODE 77
-    TIMEOUT 1800 COST 1) # before the short tests, such as the examples
+    TIMEOUT 1800 COST 1) # those of a higher cost start first
   if(alone IN_LIST test_LABELS)
     set_tests_properties(${name} PROPERTIES RUN_SERIAL ON)
   elseif(gpu IN_LIST test_LABELS)
@@ -87,11 +87,17 @@ add_suite_run(host-fft-large host CK_RUN_SUITE=fft_large)
 add_suite_run(host-fft-memory host CK_RUN_SUITE=fft_memory)
 foreach(profile default kepler geforce)
   set(narrowed cuda RESLA_DEVICE_PROFILE=${profile})
-  add_suite_run(cuda-${profile} ${narrowed} CK_EXCLUDE_TAGS=long SHARDS 5)
+  add_suite_run(cuda-${profile} ${narrowed} CK_EXCLUDE_TAGS=long SHARDS 6)
+  foreach(shard RANGE 5)
+    set_tests_properties(cuda-${profile}-${shard} PROPERTIES COST 2)
+  endforeach()
   add_suite_run(cuda-${profile}-long ${narrowed} CK_INCLUDE_TAGS=long LABELS long)
   add_suite_run(cuda-${profile}-structured ${narrowed} CK_RUN_SUITE=structured_large LABELS long)
   add_suite_run(cuda-${profile}-fft-large ${narrowed} CK_RUN_SUITE=fft_large LABELS long)
 endforeach()
+# Without --long, these two profiles take half of each test's iterations each.
+set_property(TEST cuda-kepler-3 cuda-kepler-4 cuda-kepler-5 cuda-geforce-0 cuda-geforce-1 cuda-geforce-2
+  APPEND PROPERTY LABELS long)
 foreach(suite kernels squares policies)
   add_suite_run(cuda-small-${suite} cuda RESLA_DEVICE_PROFILE=small CK_RUN_SUITE=${suite})
 endforeach()
@@ -109,8 +115,11 @@ add_suite_run(cuda-fft-memory cuda CK_RUN_SUITE=fft_memory LABELS alone long) # 
 foreach(profile default small)
   set(sample cuda RESLA_DEVICE_PROFILE=${profile} CK_RUN_SUITE=kernels)
   set(check ${CMAKE_CURRENT_SOURCE_DIR}/gpu/check-sanitizer)
-  add_backend_test(sanitizer-memcheck-${profile} ${sample} RESLA_TEST_SHARDS=3 COMMAND ${check} memcheck $<TARGET_FILE:resla-tests>)
-  add_backend_test(sanitizer-racecheck-${profile} ${sample} RESLA_TEST_SHARDS=9 COMMAND ${check} racecheck $<TARGET_FILE:resla-tests>)
+  add_backend_test(sanitizer-memcheck-${profile} ${sample} RESLA_TEST_SHARDS=3
+    COMMAND ${check} memcheck $<TARGET_FILE:resla-tests>)
+  add_backend_test(sanitizer-racecheck-${profile} ${sample} RESLA_TEST_SHARDS=17
+    COMMAND ${check} racecheck $<TARGET_FILE:resla-tests>)
+  set_tests_properties(sanitizer-racecheck-${profile} PROPERTIES COST 1.5)
 endforeach()
 
 add_test(NAME architectures COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check-architectures)

@@ -39,5 +39,7 @@ endif()
 
 add_backend_test(faults-host host COMMAND test-faults)
 add_backend_test(faults-cuda cuda "CK_EXCLUDE_TAGS=alone long" SHARDS 3 COMMAND test-faults)
-add_backend_test(faults-cuda-alone cuda CK_INCLUDE_TAGS=alone LABELS alone COMMAND test-faults)
+add_backend_test(faults-cuda-alone cuda CK_INCLUDE_TAGS=alone SHARDS 3 LABELS alone COMMAND test-faults)
+set_property(TEST faults-cuda-alone-0 faults-cuda-alone-1 APPEND PROPERTY LABELS long)
+set_tests_properties(faults-cuda-0 faults-cuda-1 faults-cuda-2 PROPERTIES COST 1.5)
 add_backend_test(faults-cuda-soak cuda CK_INCLUDE_TAGS=long LABELS alone long COMMAND test-faults)

@@ -1,9 +1,11 @@
 add_executable(test-lapack main.c conventions_test.c cuda_program_test.c routing_test.c trial.c)
 target_link_libraries(test-lapack PRIVATE resla_lapack resla_lapack_calls resla_harness)
 set_target_properties(test-lapack PROPERTIES ENABLE_EXPORTS ON) # for xerbla_
-foreach(backend host auto cuda)
+foreach(backend host auto)
   add_backend_test(lapack-${backend} ${backend} COMMAND test-lapack)
 endforeach()
+add_backend_test(lapack-cuda cuda SHARDS 3 COMMAND test-lapack)
+set_property(TEST lapack-cuda-2 APPEND PROPERTY LABELS long)
 
 # The pool alone, over mock_cards.c in place of libresla and CUDA's driver.
 set(pool_sources runtime/canary.c api/lapack/pool.c runtime/driver_context.c runtime/error.c)
@@ -45,7 +47,6 @@ if(NOT RESLA_SANITIZE)
     add_backend_test(xeigtst${type}-host host ${check})
     add_backend_test(xeigtst${type}-cuda cuda ${check})
   endforeach()
-  # The other two have both precisions, and both fields.
-  set_property(TEST xeigtstd-cuda xeigtstc-cuda APPEND PROPERTY LABELS long)
-  set_tests_properties(xeigtsts-cuda xeigtstz-cuda lapack-cuda PROPERTIES COST 2) # they are the longest
+  set_property(TEST xeigtstd-cuda xeigtstc-cuda xeigtstz-cuda APPEND PROPERTY LABELS long)
+  set_tests_properties(xeigtsts-cuda PROPERTIES COST 2)
 endif()

@@ -14,5 +14,6 @@ add_backend_test(mpi-host host ${check})
 add_backend_test(mpi-cuda cuda ${check} 3)
 add_backend_test(mpi-cuda-command cuda ${check} command)
 add_backend_test(mpi-cuda-other-sizes cuda LABELS long ${check} 1 2 4)
+set_tests_properties(mpi-cuda PROPERTIES COST 1.5)
 # Ranks that wait for a core take four times as long.
 set_tests_properties(mpi-host PROPERTIES PROCESSORS 4)
