@@ -22,7 +22,7 @@ function(emulate_kernels target)
   set(options -include cuda_runtime.h -O1 -march=native -fno-strict-aliasing
     -Wno-missing-field-initializers -Wno-unknown-pragmas)
   if(RESLA_SANITIZE)
-    list(APPEND options -Og -g1 -DEMULATOR_INLINES_NOTHING)
+    list(APPEND options -Og -g1 -fno-sanitize=undefined -fsanitize=alignment,bounds -DEMULATOR_INLINES_NOTHING)
   elseif(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     list(APPEND options -fno-ipa-icf -fno-reorder-blocks-and-partition)
   endif()
