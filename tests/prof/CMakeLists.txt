@@ -24,7 +24,6 @@ target_link_libraries(mock-regions PRIVATE mock-cupti Threads::Threads ${CMAKE_D
 target_compile_definitions(test-prof PRIVATE MOCK_CUPTI="libcupti.so.${RESLA_CUPTI_SOVERSION}")
 add_dependencies(test-prof mock-program mock-regions)
 
-add_test(NAME prof-transfers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-transfers ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
-add_test(NAME prof-torch COMMAND ${PROJECT_SOURCE_DIR}/tests/python/interpret python3
+add_backend_test(prof-transfers cuda COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-transfers ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+add_backend_test(prof-torch cuda COMMAND ${PROJECT_SOURCE_DIR}/tests/python/interpret python3
   ${CMAKE_CURRENT_SOURCE_DIR}/agree_with_torch.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
-set_tests_properties(prof-transfers prof-torch PROPERTIES SKIP_RETURN_CODE 77 LABELS gpu)
