@@ -16,7 +16,9 @@ static call call_on(route way, const problem *p)
 {
     call c = call_new(p, (call_spec){.method = way.named ? way.method : NULL});
     const char *picked = svd_plan_method(call_plan(&c));
-    const bool crowded = on_gpu() && p->a.batch >= tested_card().multiprocessors; /* the limits then move */
+    /* The bidiagonal method's limits move for a batch that fills the card. */
+    const bool crowded =
+        on_gpu() && strcmp(way.method, "bidiagonal") == 0 && p->a.batch >= tested_card().multiprocessors;
     EXPECT(crowded || strcmp(picked, on_gpu() ? way.method : "lapack") == 0, "%s: the method is %s", c.label,
            picked);
     return c;
