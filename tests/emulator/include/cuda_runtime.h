@@ -11,6 +11,7 @@
 #include <cstring>
 #include <math.h>
 #include <type_traits>
+#include <utility>
 
 /* Code for every card is compiled. What the presented one lacks faults when it runs. */
 #define __CUDA_ARCH__ 900
@@ -47,14 +48,6 @@ To bits_of(const From &from)
     To to;
     memcpy(&to, &from, sizeof to);
     return to;
-}
-
-template <class T, class Change>
-T atomically(T *place, Change change)
-{
-    const T old = *place;
-    *place = change(old);
-    return old;
 }
 
 } // namespace emulator
@@ -159,19 +152,19 @@ void __stcs(T *to, T x)
 template <class T>
 T atomicMax(T *place, std::common_type_t<T> x)
 {
-    return emulator::atomically(place, [x](T old) { return max(old, x); });
+    return std::exchange(*place, max(*place, x));
 }
 
 template <class T>
 T atomicMin(T *place, std::common_type_t<T> x)
 {
-    return emulator::atomically(place, [x](T old) { return min(old, x); });
+    return std::exchange(*place, min(*place, x));
 }
 
 template <class T>
 T atomicOr(T *place, std::common_type_t<T> x)
 {
-    return emulator::atomically(place, [x](T old) { return old | x; });
+    return std::exchange(*place, *place | x);
 }
 
 /* ---- Warps and blocks ---- */
