@@ -1,6 +1,8 @@
 /* The solver of a build without CUDA. No device opens there, so the API never gets this far. */
+#include "solver/eigh/eigh.h"
 #include "solver/linalg/algebra.h"
 #include "solver/list/list.h"
+#include "solver/qr/qr.h"
 #include "solver/truncation.h"
 #include "solver/tsqr_block.h"
 
@@ -31,6 +33,29 @@ resla_status block_execute(const block_plan *plan, device *gpu, block_operands x
 
 resla_status solver_execute(const solver_plan *plan, device *gpu, const svd_operands *operands,
                             void *workspace, status_word *word)
+{
+    return solver_attach(gpu);
+}
+
+resla_status solver_plan_create_eigh(solver_plan *plan, device *gpu, const eigh_shape *shape,
+                                     const char *name)
+{
+    return solver_attach(gpu);
+}
+
+resla_status solver_execute_eigh(const solver_plan *plan, device *gpu, const eigh_operands *x,
+                                 void *workspace, status_word *word)
+{
+    return solver_attach(gpu);
+}
+
+resla_status solver_plan_create_qr(solver_plan *plan, device *gpu, const qr_shape *shape, const char *name)
+{
+    return solver_attach(gpu);
+}
+
+resla_status solver_execute_qr(const solver_plan *plan, device *gpu, const qr_operands *x, void *workspace,
+                               status_word *word)
 {
     return solver_attach(gpu);
 }
