@@ -225,6 +225,16 @@ double measure_norm(const resla_matrix *a)
     return frobenius(a, scale) / scale;
 }
 
+svd_error measure_relative(const resla_matrix *error, const resla_matrix *whole, resla_dtype dtype)
+{
+    norms above = norms_start(error->cols), below = norms_start(whole->cols);
+    norms_add(&above, error, 0);
+    norms_add(&below, whole, 0);
+    const double eps = type_eps(dtype);
+    return (svd_error){relative(sqrt(above.squares), sqrt(below.squares) * eps),
+                       relative(norms_finish(&above), norms_finish(&below) * (double)whole->rows * eps)};
+}
+
 double measure_overlap(const resla_matrix *x, const resla_matrix *y)
 {
     resla_matrix products = dense_inner(x, 1, y);
@@ -312,9 +322,9 @@ static resla_matrix normal_probes(resla_dtype dtype, int64_t length)
     return probes;
 }
 
-double screen_svd(const resla_matrix *a, const resla_matrix *u, const resla_matrix *s, const resla_matrix *vh)
+double screen_reconstruction(const resla_matrix *a, const resla_matrix *u, const resla_matrix *s,
+                             const resla_matrix *vh)
 {
-    const resla_matrix v = matrix_transposed(vh);
     resla_matrix probes = normal_probes(a->dtype, a->rows), images = dense_inner(a, 1, &probes),
                  inner = dense_inner(u, 1, &probes);
     for (int64_t i = 0; i < s->rows; i++) {
@@ -330,8 +340,15 @@ double screen_svd(const resla_matrix *a, const resla_matrix *u, const resla_matr
     matrix_free(&images);
     matrix_free(&inner);
     matrix_free(&rebuilt);
-    return worse(residual, worse(probe_orthogonality(u, normal_probes(a->dtype, u->cols)),
-                                 probe_orthogonality(&v, normal_probes(a->dtype, v.cols))));
+    return residual;
+}
+
+double screen_svd(const resla_matrix *a, const resla_matrix *u, const resla_matrix *s, const resla_matrix *vh)
+{
+    const resla_matrix v = matrix_transposed(vh);
+    return worse(screen_reconstruction(a, u, s, vh),
+                 worse(probe_orthogonality(u, normal_probes(a->dtype, u->cols)),
+                       probe_orthogonality(&v, normal_probes(a->dtype, v.cols))));
 }
 
 static double basis_error(const resla_matrix *q)

@@ -33,6 +33,10 @@ double measure_svd(const resla_matrix *a, const resla_matrix *u, const resla_mat
 double screen_svd(const resla_matrix *a, const resla_matrix *u, const resla_matrix *s,
                   const resla_matrix *vh);
 
+/* Its residual alone, which may be twice measure_reconstruction. The factors need not be orthonormal. */
+double screen_reconstruction(const resla_matrix *a, const resla_matrix *u, const resla_matrix *s,
+                             const resla_matrix *vh);
+
 /* |A - U S Vh|_F / |A|_F, or |A V - U S|_F / |A|_F (and no ratio) if s has fewer than k values. With one
  * factor NULL: how far A's images of the other are from orthogonal vectors of lengths S. */
 svd_error measure_residual(const resla_matrix *a, const resla_matrix *u, const resla_matrix *s,
@@ -48,6 +52,9 @@ double measure_projection(const resla_matrix *a, const resla_matrix *u, const re
 
 /* |A|_F itself, not in eps. */
 double measure_norm(const resla_matrix *a);
+
+/* |error|_F / |whole|_F in this type's eps, for dense matrices with entries that are safe to square. */
+svd_error measure_relative(const resla_matrix *error, const resla_matrix *whole, resla_dtype dtype);
 
 /* The largest entry of XhY. */
 double measure_overlap(const resla_matrix *x, const resla_matrix *y);

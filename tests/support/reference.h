@@ -11,4 +11,12 @@ double *reference_values(const resla_matrix *a);
  * False if gesdd fails. */
 bool reference_svd(const resla_matrix *a, resla_matrix *u, resla_matrix *s, resla_matrix *vh);
 
+/* The eigenvalues of the first matrix, which is Hermitian: ascending, and computed in double. The caller
+ * frees them. */
+double *reference_eigenvalues(const resla_matrix *a);
+
+/* As reference_svd: heevd's values and vectors, and the thin factors of geqrf and ungqr. */
+bool reference_eigh(const resla_matrix *a, resla_matrix *w, resla_matrix *v);
+bool reference_qr(const resla_matrix *a, resla_matrix *q, resla_matrix *r);
+
 #endif
