@@ -2,9 +2,10 @@
 add_library(resla_perf STATIC
   bench/bench.c bench/case.c bench/failure.c bench/input.c bench/job.c bench/memory.c bench/mixed.c bench/parallel.c
   bench/platform_host.c bench/progress.c bench/row.c
-  ops/exact.c ops/filter.c ops/fit.c ops/host.c ops/host_accuracy.c ops/list.c ops/pca.c ops/plain.c ops/polar.c
-  ops/probes.c ops/signal.c ops/signal_accuracy.c ops/solution.c ops/svd.c ops/svd_accuracy.c ops/svd_case.c ops/table.c
-  peers/copies_peer.c peers/drivers.c peers/peer.c peers/peer_accuracy.c peers/peer_choice.c
+  ops/exact.c ops/factor_accuracy.c ops/factor_case.c ops/filter.c ops/fit.c ops/host.c ops/host_accuracy.c
+  ops/list.c ops/pca.c ops/plain.c ops/polar.c ops/probes.c ops/signal.c ops/signal_accuracy.c ops/solution.c
+  ops/svd.c ops/svd_accuracy.c ops/svd_case.c ops/table.c
+  peers/copies_peer.c peers/drivers.c peers/peer.c peers/peer_accuracy.c peers/peer_choice.c peers/peers_host.c
   sweep_large.c sweep_point.c sweep_report.c sweep_squares.c)
 target_link_libraries(resla_perf PUBLIC resla_testing Threads::Threads)
 

@@ -9,7 +9,6 @@
 #include "perf/suite.h"
 #include "perf/sweep.h"
 #include "perf/usage.h"
-#include "tests/support/matrix.h"
 #include <errno.h>
 #include <getopt.h>
 #include <math.h>
@@ -112,12 +111,6 @@ static bool read_options(request *q, int argc, char **argv)
     return options_agree(q);
 }
 
-static bool can_be_quick(const perf_case *c)
-{
-    return strncmp(c->name, "svd-", 4) == 0 && c->batch == 1 && !type_is_complex(c->dtype) &&
-           c->rows >= c->cols && c->want_u && c->want_vh && !c->full_u && !c->row_major;
-}
-
 /* False if `name` is no case's. One that is already selected stays where it is. */
 static bool select_case(request *q, const char *name)
 {
@@ -125,7 +118,8 @@ static bool select_case(request *q, const char *name)
     if (!case_parse(name, &added.problem))
         return false;
     case_set_sampling(&added.problem, q->oversampling, q->iterations);
-    added.problem.quick = q->quick && can_be_quick(&added.problem);
+    const op *o = added.problem.op;
+    added.problem.quick = q->quick && o->can_be_quick && o->can_be_quick(&added.problem);
     for (size_t i = 0; i < q->count; i++)
         if (strcmp(q->rows[i].problem.name, name) == 0)
             return true;
@@ -186,7 +180,7 @@ static resla_status start(const request *q, bench *b)
     TRY(b->on->open(b->ctx));
     b->no_drivers = !q->no_peer && b->on->open_drivers && b->on->open_drivers() != RESLA_OK;
     if (b->no_drivers)
-        note("the peers of every SVD are left out (%s)", failure_message());
+        note("the peers of every factorisation are left out (%s)", failure_message());
     memory_watch(b->on, q->memory_mib * (1 << 20));
     svd_options_init(&b->options);
     b->options.method = q->method;

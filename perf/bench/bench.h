@@ -22,7 +22,7 @@ typedef struct bench {
     const platform *on;
     svd_options options;
     bool no_peer;
-    bool no_drivers;     /* the peers of an SVD could not be opened */
+    bool no_drivers;     /* the factorisations' peers could not be opened */
     double peer_seconds; /* the most that one call of a peer should take */
     peer_set peers;      /* empty leaves the choice to the case */
     bool check_peer, tsv;

@@ -8,6 +8,9 @@
 
 typedef enum case_input { CASE_NORMAL, CASE_RAMP, CASE_GRADED } case_input;
 
+/* What a driver computes, and what a case asks of one. */
+typedef enum factorisation { FACTOR_SVD, FACTOR_EIGH, FACTOR_QR } factorisation;
+
 typedef struct perf_case {
     const char *name;
     const struct op *op;
@@ -16,12 +19,14 @@ typedef struct perf_case {
     int64_t distinct; /* matrices that are generated and judged; the batch repeats them, whole for svd */
     case_input input;
     bool row_major;
+    bool quick;         /* made by mixed.h if graded, where that can, and judged by probes */
+    const char *method; /* that its name gives, in place of --method */
+    factorisation kind;
 
-    /* Of an SVD. */
+    /* Of an SVD. U stands for eigh's V and for Q as well. */
     int64_t triplets; /* the length of S */
     bool want_u, want_vh, full_u, topk;
     int32_t oversampling, iterations; /* of topk, for Resla and the peer alike */
-    bool quick; /* made by mixed.h if graded, and judged by probes.h; only for what those take */
 
     int64_t right_sides; /* of lstsq */
 

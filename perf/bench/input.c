@@ -2,7 +2,9 @@
 
 #include "perf/bench/mixed.h"
 #include "perf/bench/parallel.h"
+#include "tests/support/factors.h"
 #include "tests/support/generate.h"
+#include <stdlib.h>
 
 enum { SEED = 1, FILTER_SEED = 0 };
 
@@ -14,12 +16,28 @@ typedef struct order {
     resla_matrix a;
 } order;
 
+static void fill_graded_hermitian(const resla_matrix *a, uint64_t seed)
+{
+    double *values = must_alloc(a->rows, sizeof *values);
+    for (int64_t i = 0; i < a->rows; i++)
+        values[i] = spaced_value(SPACING_GEOMETRIC, graded_last_value(a->dtype), i, a->rows);
+    generate_hermitian_spectrum(a, values, seed);
+    free(values);
+}
+
+static bool can_be_mixed(const resla_matrix *a)
+{
+    return !type_is_complex(a->dtype) && a->rows >= a->cols;
+}
+
 void input_fill(const perf_case *c, const resla_matrix *a, int64_t first)
 {
     const uint64_t seed = SEED + (uint64_t)first;
     if (c->input == CASE_RAMP)
         generate_ramp(a);
-    else if (c->input == CASE_GRADED && c->quick)
+    else if (c->input == CASE_GRADED && c->kind == FACTOR_EIGH)
+        fill_graded_hermitian(a, seed);
+    else if (c->input == CASE_GRADED && c->quick && c->batch == 1 && can_be_mixed(a))
         mixed_fill_graded(a, seed);
     else if (c->input == CASE_GRADED)
         generate_graded_of_rank(a, smaller(case_k(c), GRADED_RANK_PER_TRIPLET * c->triplets), seed);
@@ -70,6 +88,13 @@ resla_matrix input_new_long(const perf_case *c)
     if (!is_one_normal_matrix(c))
         return input_new(c);
     return generate_through(case_new_matrix(c, c->rows, c->cols), case_k(c), larger(c->rows, c->cols));
+}
+
+resla_matrix input_new_hermitian(const perf_case *c)
+{
+    const resla_matrix a = input_new(c);
+    make_hermitian(&a);
+    return a;
 }
 
 resla_matrix input_new_signals(const perf_case *c)

@@ -13,6 +13,9 @@ resla_matrix input_new(const perf_case *c);
 /* Likewise, where one matrix may be far too long for one thread, and have only one panel of columns. */
 resla_matrix input_new_long(const perf_case *c);
 
+/* Likewise with each lower triangle mirrored. Graded matrices are positive definite. */
+resla_matrix input_new_hermitian(const perf_case *c);
+
 /* Likewise for signals, and for a convolution's filter. */
 resla_matrix input_new_signals(const perf_case *c);
 resla_matrix input_new_filter(const perf_case *c);

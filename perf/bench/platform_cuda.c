@@ -1,8 +1,8 @@
 #include "perf/bench/buffer.h"
+#include "perf/bench/cublas_calls.h"
 #include "perf/bench/platform.h"
 #include "perf/peers/cufft_peer.h"
 #include "perf/peers/peers_cuda.h"
-#include <cublas_v2.h>
 #include <cufft.h>
 #include <cusolverDn.h>
 #include <dlfcn.h>
@@ -13,13 +13,6 @@ static cublasHandle_t blas;
 static resla_status from_cuda(cudaError_t error)
 {
     return error == cudaSuccess ? RESLA_OK : failure(RESLA_ERROR_DEVICE, "CUDA", cudaGetErrorString(error));
-}
-
-static resla_status from_cublas(cublasStatus_t status)
-{
-    return status == CUBLAS_STATUS_SUCCESS
-               ? RESLA_OK
-               : failure(RESLA_ERROR_DEVICE, "cuBLAS", cublasGetStatusString(status));
 }
 
 static resla_status cuda_attach(resla_context *ctx)
@@ -38,7 +31,7 @@ static resla_status cuda_open(resla_context *ctx)
 
 static resla_status cuda_open_drivers(void)
 {
-    return cuda_peers_open(stream);
+    return cuda_peers_open(stream, blas);
 }
 
 static void cuda_close(void)
@@ -136,14 +129,6 @@ static resla_status cuda_copy(void *to, const void *from, size_t bytes, lane on)
 static resla_status cuda_fill(void *memory, int byte, size_t bytes)
 {
     return from_cuda(cudaMemsetAsync(memory, byte, bytes, stream));
-}
-
-/* A real routine reads only the first of each pair. */
-static const void *scalar(resla_dtype dtype, bool one)
-{
-    static const cuFloatComplex singles[] = {{0, 0}, {1, 0}};
-    static const cuDoubleComplex doubles[] = {{0, 0}, {1, 0}};
-    return type_is_single(dtype) ? (const void *)&singles[one] : &doubles[one];
 }
 
 static resla_status cuda_product(resla_dtype dtype, int m, int n, int k, const void *a, const void *b,

@@ -1,8 +1,7 @@
-/* Without a GPU, the peer is LAPACKE's gesdd as a program would plainly call it. */
 #include "perf/bench/buffer.h"
 #include "perf/bench/platform.h"
+#include "perf/peers/peers_host.h"
 #include <cblas.h>
-#include <lapacke.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -82,20 +81,6 @@ static resla_status host_product(resla_dtype dtype, int m, int n, int k, const v
         cblas_zgemm(CblasColMajor, CblasConjTrans, CblasNoTrans, m, n, k, one, a, k, b, k, zero, c, m);
     return RESLA_OK;
 }
-
-/* It gives both factors or neither. */
-static resla_status gesdd_solve(const peer *p)
-{
-    const char vectors = p->full ? 'A' : 'S';
-    const lapack_int info = BY_TYPE(p->dtype, LAPACKE_sgesdd, LAPACKE_dgesdd, LAPACKE_cgesdd, LAPACKE_zgesdd,
-                                    LAPACK_COL_MAJOR, p->want_u || p->want_v ? vectors : 'N', p->m, p->n,
-                                    p->a, p->m, p->s, p->u, p->m, p->v, p->full ? p->n : p->k);
-    *(int *)p->info = info;
-    return info == LAPACK_WORK_MEMORY_ERROR ? out_of_host_memory() : RESLA_OK;
-}
-
-static const peer_driver host_peers[] = {{.name = "gesdd", .gives_vh = true, .solve = gesdd_solve},
-                                         {.name = NULL}};
 
 const platform host_platform = {
     .copy_bytes = (size_t)256 << 20,

@@ -34,6 +34,8 @@ typedef struct op {
 
     /* The rest may be NULL or false. */
 
+    /* Whether --quick applies. */
+    bool (*can_be_quick)(const perf_case *c);
     /* Releases what job_close does not, whether or not `open` succeeded. */
     void (*close)(struct job *j);
     /* Whether there is room where the context computes. By default, for `bytes`. */

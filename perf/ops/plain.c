@@ -71,14 +71,20 @@ double plain_host_bytes(const perf_case *c)
     return plain_bytes(c) / (double)c->batch * (double)(c->distinct + widening * REFERENCE_COPIES);
 }
 
+resla_status plain_open_operands(job *j)
+{
+    operands *x = j->state;
+    *x = j->c->op->function->shape(j->c);
+    for (int i = 0; i < MAX_OPERANDS; i++)
+        TRY(job_alloc_matrix(j, &x->at[i]));
+    return buffer_upload(j->b->ctx, x->at[0].data, j->c->batch, j->input);
+}
+
 resla_status plain_open(job *j)
 {
     const plain_function *f = j->c->op->function;
-    operands *x = j->state;
-    *x = f->shape(j->c);
-    for (int i = 0; i < MAX_OPERANDS; i++)
-        TRY(job_alloc_matrix(j, &x->at[i]));
-    TRY(buffer_upload(j->b->ctx, x->at[0].data, j->c->batch, j->input));
+    const operands *x = j->state;
+    TRY(plain_open_operands(j));
     TRY(job_create_context(j));
     TRY(j->b->on->attach(j->ctx));
     j->method = j->b->options.method ? j->b->options.method : "auto";

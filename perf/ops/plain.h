@@ -43,6 +43,9 @@ resla_matrix plain_real_column(const perf_case *c, int64_t rows);
 double plain_factor_flops(const perf_case *c);
 double plain_value_flops(const perf_case *c);
 
+/* The first step of plain_open, for any job whose state starts with its operands. */
+resla_status plain_open_operands(job *j);
+
 double plain_bytes(const perf_case *c);
 resla_status plain_fits(const bench *b, const perf_case *c);
 double plain_host_bytes(const perf_case *c);

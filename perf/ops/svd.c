@@ -28,6 +28,13 @@ static resla_status fits(const bench *b, const perf_case *c)
     return svd_fits_with(b, c, svd_bytes(c));
 }
 
+/* What probes.h takes. */
+static bool can_be_quick(const perf_case *c)
+{
+    return c->batch == 1 && !type_is_complex(c->dtype) && c->rows >= c->cols && c->want_u && c->want_vh &&
+           !c->full_u && !c->row_major;
+}
+
 static resla_matrix generate(const perf_case *c)
 {
     return c->quick ? input_new_long(c) : input_new(c);
@@ -95,6 +102,7 @@ const op svd_op = {
     .name = "svd",
     .usage = "BATCHxROWSxCOLS-TYPE[-MARK]...; TYPE is f32, f64, c64 or c128",
     .parse = svd_parse,
+    .can_be_quick = can_be_quick,
     PLANNED_SVD,
 };
 

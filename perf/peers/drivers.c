@@ -2,12 +2,15 @@
 
 #include "perf/bench/buffer.h"
 #include "perf/bench/progress.h"
-#include "perf/ops/svd_case.h"
+#include "perf/ops/plain.h"
 #include <inttypes.h>
 #include <math.h>
 
 /* As a platform's peer_slowdown, for a driver that is mostly products: gesvdr's on an H100. */
 static const double RANDOMIZED_SLOWDOWN = 3;
+
+/* The most for eigh and QR: syevd's on an H100, at 4096 x 4096. */
+static const double DIRECT_SLOWDOWN = 20;
 
 /* A peer that is called once a matrix starts on this many. Among several peers, it gets no more. */
 enum { LOOPED_PEER_SAMPLE = 16 };
@@ -33,6 +36,9 @@ resla_status drivers_time_sample(row *r, const bench *b, const peer_driver *driv
 /* A rough guess, for one matrix. The rest of a full U comes from reflectors, at nearly the GEMM rate. */
 static double predicted_seconds(const bench *b, const peer_driver *driver, const perf_case *c)
 {
+    if (c->kind != FACTOR_SVD)
+        return fmin(DIRECT_SLOWDOWN, b->on->peer_slowdown) *
+               bench_gemm_seconds(b, c->dtype, c->op->function->flops(c));
     const int64_t k = case_k(c);
     const double rest = 4 * (double)(c->rows * larger(case_u_cols(c) - k, 0)) * (double)k;
     return bench_gemm_seconds(b, c->dtype,
@@ -78,7 +84,7 @@ void drivers_time(row *r, const bench *b, const solution *home)
         return;
     const peer_driver *table = b->on->peers;
     const peer_set chosen = peers_for(table, b->peers, &r->problem);
-    if (!chosen && b->peers && b->peers != ALL_PEERS) {
+    if (!chosen && peers_of_kind(table, b->peers, &r->problem) && b->peers != ALL_PEERS) {
         note("%s: no peer in --peer takes this shape or job", r->problem.name);
         r->peer_failed = true;
     }

@@ -1,4 +1,4 @@
-/* Adds the vendor's SVD drivers to a row's peers. `home` is as in peer_time. */
+/* Adds the vendor's drivers to a row's peers. `home` is as in peer_time. */
 #ifndef RESLA_PERF_PEERS_DRIVERS_H
 #define RESLA_PERF_PEERS_DRIVERS_H
 

@@ -1,5 +1,5 @@
 /* Turns a case into the job that a driver can do, and charges the driver for what preserving the input takes.
- * Nobody is charged for giving V in place of Vᴴ. */
+ * Nobody is charged for giving V in place of Vᴴ, and a driver of eigh or QR is given column-major input. */
 #include "perf/peers/peer.h"
 
 #include "perf/bench/bench.h"
@@ -26,8 +26,8 @@ typedef struct peer_job {
 /* A full U is the whole job of a peer that can leave V out. */
 static peer shape_of(const peer_driver *driver, const perf_case *c, bool adjoint)
 {
-    const bool transposed = c->row_major != adjoint;
-    const bool want_u = c->want_u, want_v = c->want_vh && !c->full_u;
+    const bool transposed = c->kind == FACTOR_SVD && c->row_major != adjoint;
+    const bool want_u = c->want_u && !driver->only_r, want_v = c->want_vh && !c->full_u;
     return (peer){.dtype = c->dtype,
                   .batch = (int)c->batch,
                   .m = (int)(transposed ? c->cols : c->rows),
@@ -41,6 +41,15 @@ static peer shape_of(const peer_driver *driver, const perf_case *c, bool adjoint
                   .want_u = transposed ? want_v : want_u,
                   .want_v = transposed ? want_u : want_v,
                   .full = driver->only_full || case_u_cols(c) > case_k(c)};
+}
+
+static void size_factors(peer *p, factorisation kind)
+{
+    const bool makes_q = kind == FACTOR_QR && p->want_u;
+    if (kind == FACTOR_SVD || (makes_q && p->full))
+        p->u_elements = (int64_t)p->m * peer_vectors(p, p->m);
+    if (kind == FACTOR_SVD || makes_q)
+        p->v_elements = (int64_t)p->n * (makes_q ? p->k : peer_vectors(p, p->n));
 }
 
 /* With a spare column, since OpenBLAS 0.3.21's complex gemv reads one element past a row. */
@@ -69,8 +78,19 @@ static double operand_bytes(const peer_job *j)
 {
     const peer *p = &j->p;
     const double input = (double)p->m * p->n * (p->conjugated || !j->driver->preserves_input ? 2 : 1);
-    const double each = input + (double)(factor_elements(p, p->m) + factor_elements(p, p->n) + p->k);
+    const double each = input + (double)(p->u_elements + p->v_elements + p->k);
     return (p->batch * each + (p->conjugated ? (double)p->k * p->k : 0)) * (double)resla_dtype_size(p->dtype);
+}
+
+static resla_status upload_input(const peer_job *j, const perf_case *c, const resla_matrix *input)
+{
+    if (c->kind == FACTOR_SVD || !c->row_major)
+        return buffer_upload(j->b->ctx, j->input, c->batch, input);
+    resla_matrix columns = matrix_new(input->dtype, input->rows, input->cols, input->batch);
+    matrix_assign(&columns, input, 1);
+    const resla_status status = buffer_upload(j->b->ctx, j->input, c->batch, &columns);
+    matrix_free(&columns);
+    return status;
 }
 
 static resla_status open_input(peer_job *j, const perf_case *c, const resla_matrix *input)
@@ -79,47 +99,74 @@ static resla_status open_input(peer_job *j, const perf_case *c, const resla_matr
     const bool stored_wide = c->row_major ? c->cols < c->rows : c->rows < c->cols;
     const bool adjoint = j->driver->only_tall && stored_wide;
     j->p = shape_of(j->driver, c, adjoint);
+    size_factors(&j->p, c->kind);
     TRY(memory_require(operand_bytes(j), 0, "its operands"));
     TRY(alloc_batch(j, &j->input, c->rows * c->cols));
-    TRY(buffer_upload(j->b->ctx, j->input, c->batch, input));
+    TRY(upload_input(j, c, input));
     if (adjoint || !j->driver->preserves_input)
         TRY(alloc_batch(j, &j->scratch, c->rows * c->cols));
     j->p.a = j->scratch ? j->scratch : j->input;
     return adjoint ? upload_identity(j) : RESLA_OK;
 }
 
-/* Both factors get room whatever the job: cuSOLVER's Jacobi drivers fail without it. gesvdr gets room for all
- * k triplets, as in NVIDIA's sample, since it may write more than it was asked for. */
+static resla_status upload_pointers(peer_job *j)
+{
+    peer *p = &j->p;
+    const int64_t batch = p->batch;
+    const size_t bytes = 2 * (size_t)batch * sizeof(void *);
+    TRY(memory_alloc(j->b->ctx, &p->pointers, bytes));
+    void **pointers = must_alloc(1, bytes);
+    for (int64_t b = 0; b < batch; b++) {
+        pointers[b] = element_at(p->a, p->dtype, b * p->m * p->n);
+        pointers[batch + b] = element_at(p->tau, p->dtype, b * p->k);
+    }
+    const resla_status status = from_resla(j->b->ctx, resla_copy(j->b->ctx, p->pointers, pointers, bytes));
+    free(pointers);
+    return status;
+}
+
+static resla_status open_work(peer_job *j)
+{
+    peer *p = &j->p;
+    TRY(j->driver->size_work(p));
+    if (p->work_size < 0)
+        return failure(RESLA_ERROR_MEMORY, j->driver->name, "the size of its workspace overflows an int");
+    const size_t bytes = p->work_bytes + bytes_of(p->dtype, larger(p->work_size, 1));
+    TRY(memory_require((double)bytes, operand_bytes(j), "its operands and workspace"));
+    p->host_work = p->host_work_bytes ? calloc(1, p->host_work_bytes) : NULL;
+    if (p->host_work_bytes && !p->host_work)
+        return out_of_host_memory();
+    return memory_alloc(j->b->ctx, &p->work, bytes);
+}
+
+/* An SVD's factors both get room whatever the job: cuSOLVER's Jacobi drivers fail without it. gesvdr gets
+ * room for all k triplets, as in NVIDIA's sample, since it may write more than it was asked for. */
 static resla_status open_outputs(peer_job *j)
 {
     resla_context *ctx = j->b->ctx;
     peer *p = &j->p;
     const resla_dtype real = resla_real_dtype(p->dtype);
-    TRY(alloc_batch(j, &p->u, factor_elements(p, p->m)));
-    TRY(alloc_batch(j, &p->v, factor_elements(p, p->n)));
+    TRY(alloc_batch(j, &p->u, p->u_elements));
+    TRY(alloc_batch(j, &p->v, p->v_elements));
     TRY(buffer_alloc(ctx, &p->s, real, (int64_t)p->batch * p->k));
     TRY(buffer_alloc(ctx, &p->real_work, real, (int64_t)REAL_WORK_PER_VALUE * p->k));
     TRY(memory_alloc(ctx, &p->info, sizeof(int) * (size_t)p->batch));
     TRY(j->b->on->fill(p->info, 0, sizeof(int) * (size_t)p->batch));
-    if (!j->driver->size_work)
-        return RESLA_OK;
-    TRY(j->driver->size_work(p));
-    if (p->work_size < 0)
-        return failure(RESLA_ERROR_MEMORY, j->driver->name, "the size of its workspace overflows an int");
-    if (p->host_work_bytes > 0)
-        p->host_work = must_alloc(1, p->host_work_bytes);
-    const size_t bytes = p->work_bytes + bytes_of(p->dtype, larger(p->work_size, 1));
-    TRY(memory_require((double)bytes, operand_bytes(j), "its operands and workspace"));
-    return memory_alloc(ctx, &p->work, bytes);
+    if (j->driver->kind == FACTOR_QR)
+        TRY(alloc_batch(j, &p->tau, p->k));
+    if (j->driver->takes_pointers)
+        TRY(upload_pointers(j));
+    return j->driver->size_work ? open_work(j) : RESLA_OK;
 }
 
+/* The calls take turns with the workspace and tau. */
 static peer one_matrix(const peer *p, int64_t b)
 {
     peer one = *p;
     one.batch = 1;
     one.a = element_at(p->a, p->dtype, b * p->m * p->n);
-    one.u = element_at(p->u, p->dtype, b * factor_elements(p, p->m));
-    one.v = element_at(p->v, p->dtype, b * factor_elements(p, p->n));
+    one.u = element_at(p->u, p->dtype, b * p->u_elements);
+    one.v = element_at(p->v, p->dtype, b * p->v_elements);
     one.s = element_at(p->s, resla_real_dtype(p->dtype), b * p->k);
     one.info = (int *)p->info + b;
     return one;
@@ -194,8 +241,8 @@ static resla_status open_job(peer_job *j, const perf_case *c, const resla_matrix
 
 static void close_job(const peer_job *j)
 {
-    void *const owned[] = {j->input, j->scratch, j->identity,    j->p.u,   j->p.s,
-                           j->p.v,   j->p.work,  j->p.real_work, j->p.info};
+    void *const owned[] = {j->input,  j->scratch,     j->identity, j->p.u,   j->p.s,       j->p.v,
+                           j->p.work, j->p.real_work, j->p.info,   j->p.tau, j->p.pointers};
     for (size_t i = 0; i < sizeof owned / sizeof *owned; i++)
         resla_free(j->b->ctx, owned[i]);
     free(j->p.host_work);

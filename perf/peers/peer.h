@@ -10,7 +10,12 @@ struct bench;
 typedef struct peer_driver peer_driver;
 
 /* One driver's arguments, in the memory of resla_alloc. The shape is the one that the driver sees, which
- * may be the case's transpose. */
+ * may be the case's transpose.
+ *
+ *     SVD    fills u, s and v
+ *     eigh   puts the values in s, and if want_u, the vectors in a
+ *     QR     leaves R in a's upper triangle, unless want_u: then that of v, k x n, has it, and peer_q has Q
+ */
 typedef struct peer {
     resla_dtype dtype;
     int batch, m, n, k;
@@ -19,25 +24,37 @@ typedef struct peer {
     bool want_u, want_v;
     bool full; /* u is m x m and v is n x n; otherwise each has k vectors */
     void *a, *u, *s, *v;
-    void *info; /* an int a matrix */
+    int64_t u_elements, v_elements; /* for one matrix */
+    void *tau;                      /* of QR: k a matrix */
+    void *pointers;                 /* to each matrix of a, and then to each one's tau */
+    void *info;                     /* an int a matrix */
     void *work, *real_work;
     int work_size;
     size_t work_bytes, host_work_bytes;
     void *host_work; /* from malloc */
 } peer;
 
-/* The room for one factor, whose vectors have this length. */
-static inline int64_t factor_elements(const peer *p, int64_t length)
+/* The vectors in a factor, if they have this length. */
+static inline int peer_vectors(const peer *p, int length)
 {
-    return length * (p->full ? length : p->k);
+    return p->full ? length : p->k;
+}
+
+/* A full Q is wider than A, and a thin one takes its place. */
+static inline void *peer_q(const peer *p)
+{
+    return p->full ? p->u : p->a;
 }
 
 struct peer_driver {
     const char *name;
+    factorisation kind;
     bool batched;         /* takes the whole batch; the others are called once a matrix */
     bool preserves_input; /* the others pay for a copy */
     bool only_tall;       /* pays for the adjoint of wide input, in place of that copy */
     bool only_thin, only_full;
+    bool only_r; /* makes no Q, whatever the job */
+    bool takes_pointers;
     bool gives_vh;      /* the others give V */
     bool randomized;    /* takes topk and nothing else */
     bool approximate;   /* far from Resla's accuracy on ill-conditioned input */

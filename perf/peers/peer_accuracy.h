@@ -3,8 +3,8 @@
 
 #include "perf/peers/peer.h"
 
-/* Judges what a driver left in `p`, against `input` on the host. Of a full factor, only the vectors that have
- * values are judged. */
+/* Judges what a driver left in `p`, against `input` on the host. Of a full factor, only the leading k vectors
+ * are judged. */
 resla_status peer_accuracy(resla_context *ctx, const peer_driver *driver, const peer *p, const perf_case *c,
                            const resla_matrix *input, accuracy *found);
 

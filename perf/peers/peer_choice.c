@@ -34,13 +34,22 @@ static bool accepts(const peer_driver *driver, const perf_case *c)
            (driver->most_order == 0 || larger(c->rows, c->cols) <= driver->most_order);
 }
 
+peer_set peers_of_kind(const peer_driver *table, peer_set named, const perf_case *c)
+{
+    for (unsigned i = 0; table[i].name; i++)
+        if (table[i].kind != c->kind)
+            named &= ~(1U << i);
+    return named;
+}
+
 peer_set peers_for(const peer_driver *table, peer_set named, const perf_case *c)
 {
+    named = peers_of_kind(table, named, c);
     peer_set set = 0;
     for (unsigned i = 0; table[i].name; i++) {
         const peer_driver *driver = &table[i];
         /* A whole SVD shows the best that topk could do, but may take hours, so it runs only by name. */
-        const bool alike = driver->randomized == c->topk;
+        const bool alike = driver->kind == c->kind && driver->randomized == c->topk;
         if (!named && alike && (!driver->preferred || driver->preferred(c)))
             return 1U << i;
         if ((named == ALL_PEERS ? alike : peers_have(named, table, driver)) && accepts(driver, c))

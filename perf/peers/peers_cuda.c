@@ -1,7 +1,9 @@
-/* cuSOLVER's drivers, at their default settings. Only gesvd can leave out just one factor. */
+/* cuSOLVER's drivers, at their default settings, and cuBLAS's batched QR. Of the SVD's, only gesvd can leave
+ * out just one factor. */
 #include "perf/peers/peers_cuda.h"
 
 #include "perf/bench/buffer.h"
+#include "perf/bench/cublas_calls.h"
 #include "perf/bench/platform.h"
 #include "perf/peers/peer_choice.h"
 #include <cusolverDn.h>
@@ -10,6 +12,7 @@
 /* gesvdjBatched takes sides up to the first, and is faster than gesvda up to the second. */
 enum { GESVDJ_BATCHED_MAX_ORDER = 32, GESVDJ_BATCHED_BEST_ORDER = 8 };
 
+static cublasHandle_t blas;
 static cusolverDnHandle_t solver;
 static gesvdjInfo_t jacobi_settings;
 static cusolverDnParams_t generic_settings;
@@ -24,8 +27,9 @@ static resla_status from_cusolver(cusolverStatus_t status)
                    "cuSOLVER", why);
 }
 
-resla_status cuda_peers_open(cudaStream_t stream)
+resla_status cuda_peers_open(cudaStream_t stream, cublasHandle_t handle)
 {
+    blas = handle;
     TRY(from_cusolver(cusolverDnCreate(&solver)));
     TRY(from_cusolver(cusolverDnSetStream(solver, stream)));
     TRY(from_cusolver(cusolverDnCreateParams(&generic_settings)));
@@ -157,6 +161,97 @@ static resla_status gesvdr_solve(const peer *p)
                                            p->work_bytes, p->host_work, p->host_work_bytes, p->info));
 }
 
+/* What syevd, syevBatched and their size queries all start with. */
+#define EIGH_ARGUMENTS(p)                                                                                    \
+    solver, generic_settings, vectors(p), CUBLAS_FILL_MODE_LOWER, (p)->n, data_type((p)->dtype), (p)->a,     \
+        (p)->n, data_type(resla_real_dtype((p)->dtype)), (p)->s, data_type((p)->dtype)
+
+static resla_status syevd_size(peer *p)
+{
+    return from_cusolver(cusolverDnXsyevd_bufferSize(EIGH_ARGUMENTS(p), &p->work_bytes, &p->host_work_bytes));
+}
+
+static resla_status syevd_solve(const peer *p)
+{
+    return from_cusolver(cusolverDnXsyevd(EIGH_ARGUMENTS(p), p->work, p->work_bytes, p->host_work,
+                                          p->host_work_bytes, p->info));
+}
+
+#if CUSOLVER_VERSION >= 11701
+static resla_status syev_batched_size(peer *p)
+{
+    return from_cusolver(
+        cusolverDnXsyevBatched_bufferSize(EIGH_ARGUMENTS(p), &p->work_bytes, &p->host_work_bytes, p->batch));
+}
+
+static resla_status syev_batched_solve(const peer *p)
+{
+    return from_cusolver(cusolverDnXsyevBatched(EIGH_ARGUMENTS(p), p->work, p->work_bytes, p->host_work,
+                                                p->host_work_bytes, p->info, p->batch));
+}
+#else
+static resla_status syev_batched_solve(const peer *p)
+{
+    (void)p;
+    return failure(RESLA_ERROR_UNAVAILABLE, "absent", "it needs CUDA 12.6.2 or later");
+}
+
+static resla_status syev_batched_size(peer *p)
+{
+    return syev_batched_solve(p);
+}
+#endif
+
+static resla_status geqrf_size(peer *p)
+{
+    int for_q = 0;
+    TRY(from_cusolver(BY_TYPE(p->dtype, cusolverDnSgeqrf_bufferSize, cusolverDnDgeqrf_bufferSize,
+                              cusolverDnCgeqrf_bufferSize, cusolverDnZgeqrf_bufferSize, solver, p->m, p->n,
+                              p->a, p->m, &p->work_size)));
+    if (p->want_u)
+        TRY(from_cusolver(BY_TYPE(p->dtype, cusolverDnSorgqr_bufferSize, cusolverDnDorgqr_bufferSize,
+                                  cusolverDnCungqr_bufferSize, cusolverDnZungqr_bufferSize, solver, p->m,
+                                  peer_vectors(p, p->m), p->k, peer_q(p), p->m, p->tau, &for_q)));
+    /* A size that has overflowed stays negative. */
+    if (p->work_size >= 0 && (for_q < 0 || for_q > p->work_size))
+        p->work_size = for_q;
+    return RESLA_OK;
+}
+
+/* Packs A's first rows into `to`. */
+static resla_status copy_rows(const peer *p, int rows, void *to)
+{
+    return from_cublas(BY_TYPE(p->dtype, cublasSgeam, cublasDgeam, cublasCgeam, cublasZgeam, blas,
+                               CUBLAS_OP_N, CUBLAS_OP_N, rows, p->n, scalar(p->dtype, true), p->a, p->m,
+                               scalar(p->dtype, false), to, rows, to, rows));
+}
+
+static resla_status geqrf_solve(const peer *p)
+{
+    TRY(from_cusolver(BY_TYPE(p->dtype, cusolverDnSgeqrf, cusolverDnDgeqrf, cusolverDnCgeqrf,
+                              cusolverDnZgeqrf, solver, p->m, p->n, p->a, p->m, p->tau, p->work, p->work_size,
+                              p->info)));
+    if (!p->want_u)
+        return RESLA_OK;
+    TRY(copy_rows(p, p->k, p->v));
+    if (p->full)
+        TRY(copy_rows(p, p->m, peer_q(p)));
+    return from_cusolver(BY_TYPE(p->dtype, cusolverDnSorgqr, cusolverDnDorgqr, cusolverDnCungqr,
+                                 cusolverDnZungqr, solver, p->m, peer_vectors(p, p->m), p->k, peer_q(p), p->m,
+                                 p->tau, p->work, p->work_size, p->info));
+}
+
+/* Its one info is on the host, and is only about the arguments. */
+static resla_status geqrf_batched_solve(const peer *p)
+{
+    void *taus = (void **)p->pointers + p->batch;
+    int info = 0;
+    TRY(from_cublas(BY_TYPE(p->dtype, cublasSgeqrfBatched, cublasDgeqrfBatched, cublasCgeqrfBatched,
+                            cublasZgeqrfBatched, blas, p->m, p->n, p->pointers, p->m, taus, &info,
+                            p->batch)));
+    return info == 0 ? RESLA_OK : failure(RESLA_ERROR_UNSUPPORTED, "cuBLAS", "it refused an argument");
+}
+
 static bool has_full_u(const perf_case *c)
 {
     return c->full_u;
@@ -212,6 +307,21 @@ const peer_driver cuda_peers[] = {
      .size_work = gesvdr_size,
      .solve = gesvdr_solve},
     {.name = "gesvdj", .size_work = gesvdj_size, .solve = gesvdj_solve},
+    {.name = "syevBatched",
+     .kind = FACTOR_EIGH,
+     .batched = true,
+     .preferred = is_batch,
+     .size_work = syev_batched_size,
+     .solve = syev_batched_solve},
+    {.name = "syevd", .kind = FACTOR_EIGH, .size_work = syevd_size, .solve = syevd_solve},
+    {.name = "geqrfBatched",
+     .kind = FACTOR_QR,
+     .batched = true,
+     .only_r = true,
+     .takes_pointers = true,
+     .preferred = is_batch,
+     .solve = geqrf_batched_solve},
+    {.name = "geqrf+orgqr", .kind = FACTOR_QR, .size_work = geqrf_size, .solve = geqrf_solve},
     {.name = NULL},
 };
 _Static_assert(sizeof cuda_peers / sizeof *cuda_peers <= MAX_PEERS + 1, "a row has no room for every peer");
