@@ -46,6 +46,18 @@ void svd_options_init_size(svd_options *options, size_t size)
     write_sized(options, size, &defaults, sizeof defaults);
 }
 
+void eigh_options_init_size(eigh_options *options, size_t size)
+{
+    const eigh_options defaults = {
+        .size = size, .absolute_cutoff = -1, .relative_cutoff = -1, .initialized = 1};
+    write_sized(options, size, &defaults, sizeof defaults);
+}
+
+void qr_options_init_size(qr_options *options, size_t size)
+{
+    write_sized(options, size, &(qr_options){.size = size, .initialized = 1}, sizeof *options);
+}
+
 void fft_options_init_size(fft_options *options, size_t size)
 {
     write_sized(options, size, &(fft_options){.size = size}, sizeof *options);
@@ -79,6 +91,21 @@ static resla_status check_flags(uint32_t flags, uint32_t known, message *error)
 {
     if (flags & ~known)
         return FAIL(error, RESLA_ERROR_ARGUMENT, "options.flags has the unknown bits %#x", flags & ~known);
+    return RESLA_OK;
+}
+
+static resla_status check_reserved(uint32_t reserved, message *error)
+{
+    if (reserved)
+        return FAIL(error, RESLA_ERROR_ARGUMENT, "options.reserved is %#x; it must be zero", reserved);
+    return RESLA_OK;
+}
+
+static resla_status check_initialized(bool initialized, const char *type, message *error)
+{
+    if (!initialized)
+        return FAIL(error, RESLA_ERROR_ARGUMENT,
+                    "options has zeros for its defaults; call %s_init before setting its fields", type);
     return RESLA_OK;
 }
 
@@ -152,9 +179,7 @@ resla_status options_read_conv(conv_options *options, const conv_options *given,
     conv_options_init(options);
     TRY(overlay(options, sizeof *options, "conv_options", given, error));
     TRY(check_flags(options->flags, CONV_CORRELATE | CONV_CALLER_WORKSPACE | CONV_INTEGERS, error));
-    if (options->reserved)
-        return FAIL(error, RESLA_ERROR_ARGUMENT, "options.reserved is %#x; it must be zero",
-                    options->reserved);
+    TRY(check_reserved(options->reserved, error));
     options->method = unless_auto(options->method);
     return RESLA_OK;
 }
@@ -171,9 +196,7 @@ resla_status options_read_svd(svd_options *options, const svd_options *given, me
 {
     svd_options_init(options);
     TRY(overlay(options, sizeof *options, "svd_options", given, error));
-    if (lacks_defaults(options))
-        return FAIL(error, RESLA_ERROR_ARGUMENT,
-                    "options has zeros for its defaults; call svd_options_init before setting its fields");
+    TRY(check_initialized(!lacks_defaults(options), "svd_options", error));
     TRY(check_flags(options->flags,
                     SVD_OVERWRITE_INPUT | SVD_CALLER_WORKSPACE | SVD_ALLOW_VENDOR | SVD_RETRY_ON_HOST,
                     error));
@@ -183,6 +206,40 @@ resla_status options_read_svd(svd_options *options, const svd_options *given, me
     TRY(check_limit("max_discarded", options->max_discarded, error));
     TRY(check_range("oversampling", options->oversampling, INT32_MAX, error));
     TRY(check_range("power_iterations", options->power_iterations, MAX_ITERATIONS, error));
+    options->method = unless_auto(options->method);
+    return RESLA_OK;
+}
+
+static resla_status check_shift(const char *field, double value, message *error)
+{
+    if (!isfinite(value) || value < 0)
+        return FAIL(error, RESLA_ERROR_ARGUMENT, "options.%s is %g; it must be finite, and zero or more",
+                    field, value);
+    return RESLA_OK;
+}
+
+resla_status options_read_eigh(eigh_options *options, const eigh_options *given, message *error)
+{
+    eigh_options_init(options);
+    TRY(overlay(options, sizeof *options, "eigh_options", given, error));
+    TRY(check_initialized(options->initialized, "eigh_options", error));
+    TRY(check_flags(options->flags, EIGH_UPPER | EIGH_CALLER_WORKSPACE | EIGH_LARGEST, error));
+    TRY(check_reserved(options->reserved, error));
+    TRY(check_shift("shift", options->shift, error));
+    TRY(check_shift("relative_shift", options->relative_shift, error));
+    TRY(check_limit("absolute_cutoff", options->absolute_cutoff, error));
+    TRY(check_limit("relative_cutoff", options->relative_cutoff, error));
+    options->method = unless_auto(options->method);
+    return RESLA_OK;
+}
+
+resla_status options_read_qr(qr_options *options, const qr_options *given, message *error)
+{
+    qr_options_init(options);
+    TRY(overlay(options, sizeof *options, "qr_options", given, error));
+    TRY(check_initialized(options->initialized, "qr_options", error));
+    TRY(check_flags(options->flags, QR_CALLER_WORKSPACE, error));
+    TRY(check_reserved(options->reserved, error));
     options->method = unless_auto(options->method);
     return RESLA_OK;
 }

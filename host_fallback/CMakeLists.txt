@@ -1,8 +1,10 @@
 target_sources(resla PRIVATE
-  algebra.c blas.c blas_room.c workers.c
+  algebra.c batch.c blas.c blas_room.c outputs.c packed.c workers.c
+  eigh/drivers.c eigh/host_eigh.c
   fft/conv.c fft/direct_conv.c fft/engine.c fft/mend.c fft/survey.c
-  svd/deliver.c svd/drivers.c svd/host_list.c svd/host_svd.c svd/matrix_svd.c svd/packed.c svd/randomized.c
-    svd/signs.c svd/thread_partition.c)
+  qr/host_qr.c
+  svd/deliver.c svd/drivers.c svd/host_list.c svd/host_svd.c svd/matrix_svd.c svd/randomized.c svd/signs.c
+    svd/thread_partition.c)
 target_link_libraries(resla PRIVATE resla_lapacke)
 if(RESLA_FFTW)
   target_sources(resla PRIVATE fft/fftw.c)

@@ -5,9 +5,6 @@
 #include <cblas.h>
 #include <lapacke.h>
 
-/* Twice ilaenv's block size. */
-enum { BLOCK = 64 };
-
 /* The arguments that all four routines share, given alpha and beta as each takes them. */
 #define GEMM_ARGUMENTS(alpha, beta)                                                                          \
     CblasColMajor, left, right, (int)c->rows, (int)c->cols, inner, alpha, a->data, view_either_leading(a),   \
@@ -44,29 +41,29 @@ void blas_multiply_views(resla_matrix c, double alpha, resla_matrix a, resla_mat
 
 int64_t blas_basis_work(int64_t cols)
 {
-    return (1 + BLOCK) * cols;
+    return (1 + LAPACK_BLOCK) * cols;
 }
 
 /* These routines fail only on a bad argument. */
+void blas_geqrf(const resla_matrix *a, void *tau, void *work, int64_t work_length)
+{
+    const lapack_int m = (lapack_int)a->rows;
+    (void)BY_TYPE(a->dtype, LAPACKE_sgeqrf_work, LAPACKE_dgeqrf_work, LAPACKE_cgeqrf_work,
+                  LAPACKE_zgeqrf_work, LAPACK_COL_MAJOR, m, (lapack_int)a->cols, a->data, m, tau, work,
+                  (lapack_int)work_length);
+}
+
+void blas_orgqr(const resla_matrix *q, int64_t reflectors, const void *tau, void *work, int64_t work_length)
+{
+    const lapack_int m = (lapack_int)q->rows;
+    (void)BY_TYPE(q->dtype, LAPACKE_sorgqr_work, LAPACKE_dorgqr_work, LAPACKE_cungqr_work,
+                  LAPACKE_zungqr_work, LAPACK_COL_MAJOR, m, (lapack_int)q->cols, (lapack_int)reflectors,
+                  q->data, m, tau, work, (lapack_int)work_length);
+}
+
 void blas_basis(const resla_matrix *a, void *work)
 {
-    const lapack_int m = (lapack_int)a->rows, n = (lapack_int)a->cols, size = BLOCK * n;
-    void *tau = work, *rest = (char *)work + (size_t)n * resla_dtype_size(a->dtype);
-    switch (a->dtype) {
-    case RESLA_F32:
-        (void)LAPACKE_sgeqrf_work(LAPACK_COL_MAJOR, m, n, a->data, m, tau, rest, size);
-        (void)LAPACKE_sorgqr_work(LAPACK_COL_MAJOR, m, n, n, a->data, m, tau, rest, size);
-        break;
-    case RESLA_F64:
-        (void)LAPACKE_dgeqrf_work(LAPACK_COL_MAJOR, m, n, a->data, m, tau, rest, size);
-        (void)LAPACKE_dorgqr_work(LAPACK_COL_MAJOR, m, n, n, a->data, m, tau, rest, size);
-        break;
-    case RESLA_C64:
-        (void)LAPACKE_cgeqrf_work(LAPACK_COL_MAJOR, m, n, a->data, m, tau, rest, size);
-        (void)LAPACKE_cungqr_work(LAPACK_COL_MAJOR, m, n, n, a->data, m, tau, rest, size);
-        break;
-    default:
-        (void)LAPACKE_zgeqrf_work(LAPACK_COL_MAJOR, m, n, a->data, m, tau, rest, size);
-        (void)LAPACKE_zungqr_work(LAPACK_COL_MAJOR, m, n, n, a->data, m, tau, rest, size);
-    }
+    void *tau = work, *rest = (char *)work + (size_t)a->cols * resla_dtype_size(a->dtype);
+    blas_geqrf(a, tau, rest, LAPACK_BLOCK * a->cols);
+    blas_orgqr(a, a->cols, tau, rest, LAPACK_BLOCK * a->cols);
 }

@@ -4,6 +4,11 @@
 
 #include <resla/types.h>
 
+enum {
+    LAPACK_BLOCK = 64,              /* 2 * ilaenv's block size */
+    LAPACK_BLOCK_TRIANGLE = 65 * 64 /* the triangular factor that ormqr keeps in its workspace */
+};
+
 typedef enum product { A_B, ADJOINT_A_B, A_ADJOINT_B } product;
 
 /* c = that product + beta c. */
@@ -12,6 +17,10 @@ void blas_gemm(product which, const resla_matrix *a, const resla_matrix *b, doub
 
 /* c = alpha a b + beta c, for views with view_leading. Those of a and b may be their transposes'. */
 void blas_multiply_views(resla_matrix c, double alpha, resla_matrix a, resla_matrix b, double beta);
+
+/* LAPACK's, in place. They need an element of `work` for each column, and LAPACK_BLOCK to run blocked. */
+void blas_geqrf(const resla_matrix *a, void *tau, void *work, int64_t work_length);
+void blas_orgqr(const resla_matrix *q, int64_t reflectors, const void *tau, void *work, int64_t work_length);
 
 /* The elements of workspace that the next needs. */
 int64_t blas_basis_work(int64_t cols);

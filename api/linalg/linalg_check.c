@@ -40,17 +40,11 @@ static resla_status begin(linalg_request *r, const op *kind, const resla_matrix 
 static resla_status add(linalg_request *r, int operand, const resla_matrix *v, int64_t rows, int64_t cols,
                         unsigned kind)
 {
-    message *error = r->call.on.gpu->error;
-    const char *name = r->call.op->names[operand];
     const resla_dtype dtype = r->call.operands[0].dtype;
-    if (!v)
-        return kind & OPTIONAL ? RESLA_OK : REFUSE("%s is NULL", name);
-    TRY(problem_add_companion(&r->call, operand, v, kind & REAL ? resla_real_dtype(dtype) : dtype));
-    if (v->rows != rows || v->cols != cols)
-        return REFUSE("%s.%s is %" PRId64 "; %s must be %" PRId64 " x %" PRId64, name,
-                      v->rows != rows ? "rows" : "cols", v->rows != rows ? v->rows : v->cols, name, rows,
-                      cols);
-    return RESLA_OK;
+    if (!v && kind & OPTIONAL)
+        return RESLA_OK;
+    return problem_add_shaped(&r->call, operand, v, kind & REAL ? resla_real_dtype(dtype) : dtype, rows,
+                              cols);
 }
 
 static int64_t short_side(const resla_matrix *a)

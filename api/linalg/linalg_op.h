@@ -16,7 +16,7 @@ extern const op long_linalg_op;
 /* All of such an op but its operands. */
 #define LINALG_OP                                                                                            \
     .parameters_size = sizeof(linalg_call), .key_size = offsetof(linalg_call, svd.rules),                    \
-    .state_size = sizeof(linalg_state), .host_method = SVD_HOST_METHOD, .is_cheap = true,                    \
+    .state_size = sizeof(linalg_state), .host_method = LAPACK_METHOD, .is_cheap = true,                      \
     .gpu_gain = linalg_op_gpu_gain, .batch_axes = matrix_batch_axes, .create = linalg_op_create,             \
     .workspace_size = linalg_op_workspace_size, .run = linalg_op_run, .describe = linalg_op_describe
 

@@ -9,7 +9,7 @@ add_library(resla_mpi_team OBJECT team.c)
 target_include_directories(resla_mpi_team PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(resla_mpi_team PUBLIC MPI::MPI_C)
 
-add_library(resla_mpi SHARED alike.c householder.c svd_mpi.c tree.c ${PROJECT_SOURCE_DIR}/host_fallback/svd/packed.c
+add_library(resla_mpi SHARED alike.c householder.c svd_mpi.c tree.c ${PROJECT_SOURCE_DIR}/host_fallback/packed.c
   ${PROJECT_SOURCE_DIR}/runtime/base/error.c ${PROJECT_SOURCE_DIR}/runtime/base/view.c)
 add_library(resla::mpi ALIAS resla_mpi)
 # Users get the MPI that this was built with, by its files, since no other would do.

@@ -3,7 +3,7 @@
 #include "api/mpi/alike.h"
 #include "api/mpi/tree.h"
 #include "api/svd/tsqr/tsqr.h"
-#include "host_fallback/svd/packed.h"
+#include "host_fallback/packed.h"
 
 #include <inttypes.h>
 #include <limits.h>

@@ -65,7 +65,8 @@ typedef struct op {
     bool takes_arrays;                /* of fixed strides; otherwise it takes batches of matrices of any */
     size_t parameters_size, key_size; /* the second counts the leading bytes that `create` may read */
     size_t state_size;
-    const char *suffix;      /* of its svd_plan_create and svd_plan_execute, if they have one */
+    /* Of its plan_create and plan_execute. The first is "svd" if NULL. */
+    const char *prefix, *suffix;
     const char *host_method; /* a name that only the host has */
 
     bool is_cheap;           /* a state is quick to make, holds nothing, and serves shorter chunks too */

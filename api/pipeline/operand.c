@@ -90,6 +90,26 @@ resla_status problem_add_companion(problem *p, int operand, const resla_matrix *
     return RESLA_OK;
 }
 
+resla_status problem_add_shaped(problem *p, int operand, const resla_matrix *v, resla_dtype dtype,
+                                int64_t rows, int64_t cols)
+{
+    message *error = p->on.gpu->error;
+    const char *name = p->op->names[operand];
+    TRY(problem_add_companion(p, operand, v, dtype));
+    if (v->rows != rows || v->cols != cols)
+        return REFUSE("%s.%s is %" PRId64 "; %s must be %" PRId64 " x %" PRId64, name,
+                      v->rows != rows ? "rows" : "cols", v->rows != rows ? v->rows : v->cols, name, rows,
+                      cols);
+    return RESLA_OK;
+}
+
+resla_status problem_add_optional(problem *p, int operand, const resla_matrix *v, int64_t rows, int64_t cols)
+{
+    const resla_matrix first = problem_matrix(p, 0),
+                       none = resla_colmajor(NULL, first.dtype, rows, 0, first.batch);
+    return problem_add_shaped(p, operand, v ? v : &none, first.dtype, rows, v ? cols : 0);
+}
+
 void problem_set_info(problem *p, svd_info *info, int64_t items)
 {
     const resla_matrix v = info_view(info, items);

@@ -23,6 +23,13 @@ resla_status problem_add_matrix(problem *p, int operand, const resla_matrix *v);
 /* The same for a matrix that must have this type and the batch of the first operand. */
 resla_status problem_add_companion(problem *p, int operand, const resla_matrix *v, resla_dtype dtype);
 
+/* The same, and it must have this shape. */
+resla_status problem_add_shaped(problem *p, int operand, const resla_matrix *v, resla_dtype dtype,
+                                int64_t rows, int64_t cols);
+
+/* The same with the first operand's type. NULL adds one with no columns. */
+resla_status problem_add_optional(problem *p, int operand, const resla_matrix *v, int64_t rows, int64_t cols);
+
 /* As a column of doubles for each item. */
 void problem_set_info(problem *p, svd_info *info, int64_t items);
 

@@ -98,12 +98,13 @@ resla_status plan_begin_call(const void *handle, const op *kind, problem *call)
     if (!handle)
         return FAIL(&thread_error, RESLA_ERROR_ARGUMENT, "plan is NULL");
     const problem *planned = planned_problem(handle);
-    const char *suffix = planned->op->suffix ? planned->op->suffix : "";
+    const char *prefix = planned->op->prefix ? planned->op->prefix : "svd",
+               *suffix = planned->op->suffix ? planned->op->suffix : "";
     TRY(context_check(planned->on.ctx));
     if (planned->op != kind)
         return FAIL(planned->on.gpu->error, RESLA_ERROR_ARGUMENT,
-                    "plan was made by svd_plan_create%s, so only svd_plan_execute%s can run it", suffix,
-                    suffix);
+                    "plan was made by %s_plan_create%s, so only %s_plan_execute%s can run it", prefix, suffix,
+                    prefix, suffix);
     *call = (problem){planned->op,
                       planned->on,
                       planned->parameters,

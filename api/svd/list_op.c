@@ -156,7 +156,7 @@ static void describe(const void *state, const problem *p, message *to)
     const list_state *s = state;
     const list_parameters *list = p->parameters;
     message_append(to, "%s on the %s, for a list of %" PRId64 " matrices: %s",
-                   on_host(p) ? SVD_HOST_METHOD : s->gpu.name, on_host(p) ? "host" : "GPU",
+                   on_host(p) ? LAPACK_METHOD : s->gpu.name, on_host(p) ? "host" : "GPU",
                    problem_matrix(p, OPERAND_INFO).batch,
                    on_host(p) ? p->on.host_reason : s->gpu.reason.text);
     svd_describe_terms(p, &list->svd, list->keeps_table, true, false, to);
@@ -166,7 +166,7 @@ const op list_op = {.names = {"a", [OPERAND_INFO] = "info"},
                     .inputs = 1,
                     .parameters_size = sizeof(list_parameters),
                     .state_size = sizeof(list_state),
-                    .host_method = SVD_HOST_METHOD,
+                    .host_method = LAPACK_METHOD,
                     .suffix = "_list",
                     .is_bound = true,
                     .gpu_gain = gpu_gain,

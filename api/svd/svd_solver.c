@@ -9,9 +9,6 @@
 #include <math.h>
 #include <strings.h>
 
-/* A slice of a batch on the host gives each thread at least MIN_TURNS chunks. */
-enum { MIN_TURNS = 32 };
-
 resla_status svd_parameters_read(svd_parameters *parameters, problem *p, const svd_options *given)
 {
     svd_options all, *kept = &parameters->options;
@@ -44,11 +41,11 @@ double svd_gain(const problem *p, double gain)
 
 resla_status svd_check_host_method(const problem *p, requirements *needs)
 {
-    needs->method = is_randomized(p) ? SKETCH_METHOD : SVD_HOST_METHOD;
+    needs->method = is_randomized(p) ? SKETCH_METHOD : LAPACK_METHOD;
     if (p->method && strcasecmp(p->method, needs->method) != 0)
         return FAIL(p->on.gpu->error, RESLA_ERROR_ARGUMENT,
                     "options.method is \"%s\", but %s and %s are the only methods on %s", p->method,
-                    SVD_HOST_METHOD, SKETCH_METHOD, p->on.ctx->description.text);
+                    LAPACK_METHOD, SKETCH_METHOD, p->on.ctx->description.text);
     return RESLA_OK;
 }
 
@@ -74,18 +71,16 @@ resla_status svd_solver_create(svd_solver *solver, const problem *p, const svd_s
                     "%s is %" PRId64 ", but the %s method gives only s.rows (%" PRId64 ") vectors",
                     vectors == shape->u_cols ? "u.cols" : "vh.rows", vectors, SKETCH_METHOD, shape->triplets);
     if (on_host(p)) {
-        const thread_partition *threads = &solver->host.partition;
         TRY(svd_check_host_method(p, needs));
         TRY(host_svd_plan(&solver->host, shape, is_randomized(p) ? options : NULL, error));
-        needs->grain = threads->threads > 1 ? MIN_TURNS * threads->chunk * threads->threads : 1;
+        require_threads(&solver->host.partition, needs);
         return RESLA_OK;
     }
     svd_options named = *options;
     named.method = p->method;
     TRY(solver_plan_create(&solver->gpu, p->on.gpu, shape, &named));
-    needs->method = solver->gpu.name;
+    require_solver(&solver->gpu, needs);
     needs->talks = !solver->gpu.silent;
-    needs->vendor = solver->gpu.calls_vendor ? VENDOR_IN_WORKSPACE : VENDOR_UNUSED;
     return svd_check_retry(p, shape, options);
 }
 
@@ -168,10 +163,9 @@ void svd_solver_describe(const svd_solver *solver, const problem *p, const svd_p
                          message *to)
 {
     if (on_host(p))
-        message_append(to, "%s (%s) on the host: %s", is_randomized(p) ? SKETCH_METHOD : SVD_HOST_METHOD,
-                       solver->host.driver, p->on.host_reason);
+        describe_on_host(p, is_randomized(p) ? SKETCH_METHOD : LAPACK_METHOD, solver->host.driver, to);
     else
-        message_append(to, "%s on the GPU: %s", solver->gpu.name, solver->gpu.reason);
+        describe_on_gpu(&solver->gpu, to);
     svd_describe_terms(p, parameters, !on_host(p) && solver->gpu.silent, on_host(p) || solver->gpu.bounded,
                        !on_host(p) && !p->method, to);
 }

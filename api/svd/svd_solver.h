@@ -2,11 +2,8 @@
 #ifndef RESLA_API_SVD_SVD_SOLVER_H
 #define RESLA_API_SVD_SVD_SOLVER_H
 
-#include "api/pipeline/op.h"
+#include "api/backends.h"
 #include "host_fallback/svd/host_svd.h"
-#include "solver/solver.h"
-
-#define SVD_HOST_METHOD "lapack"
 
 /* Only `options` may be part of a plan's key, so that changing the rules plans nothing anew. */
 typedef struct svd_parameters {
@@ -48,12 +45,5 @@ void svd_solver_describe(const svd_solver *solver, const problem *p, const svd_p
                          message *to);
 void svd_describe_terms(const problem *p, const svd_parameters *parameters, bool silent, bool bounded,
                         bool may_use_vendor, message *to);
-
-/* Counts matrices that needed a second LAPACK driver. */
-static inline void count_lapack_retries(device *gpu, int64_t retries)
-{
-    gpu->counts.lapack_retries += retries;
-    gpu->counts.fallbacks += retries;
-}
 
 #endif

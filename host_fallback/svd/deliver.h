@@ -2,7 +2,15 @@
 #ifndef RESLA_HOST_FALLBACK_SVD_DELIVER_H
 #define RESLA_HOST_FALLBACK_SVD_DELIVER_H
 
+#include "runtime/base/view.h"
 #include "solver/common/svd_problem.h"
+
+/* Matrix `index` of the input, or its plain transpose if it is wide. */
+static inline resla_matrix tall_input(const svd_operands *operands, int64_t index)
+{
+    const resla_matrix a = view_slice(operands->a, index, 1);
+    return a.rows < a.cols ? view_transposed(a) : a;
+}
 
 /* Finite factors of tall_input times `scale`, with at least the triplets that are wanted. S is packed. */
 typedef struct tall_factors {

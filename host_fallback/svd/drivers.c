@@ -3,6 +3,7 @@
  * resulting size makes xerbla print, or writes out of bounds. */
 #include "host_fallback/svd/drivers.h"
 
+#include "host_fallback/blas.h"
 #include "runtime/base/view.h"
 #include <inttypes.h>
 #include <lapacke.h>
@@ -10,16 +11,11 @@
 
 _Static_assert(sizeof(lapack_int) == 4, "the limits below are those of 32-bit LAPACK");
 
-enum {
-    BLOCK = 64,              /* 2 * ilaenv's block size */
-    BLOCK_TRIANGLE = 65 * 64 /* the triangular factor that ormqr keeps in its workspace */
-};
-
 /* What lets the Householder steps run blocked. A much taller matrix is reduced by QR first, so its height
  * matters only for a full U. */
 static int64_t blocking_room(const driver_plan *p)
 {
-    return BLOCK * (p->n + (p->job == 'A' ? p->m : min64(p->m, 2 * p->n))) + BLOCK_TRIANGLE;
+    return LAPACK_BLOCK * (p->n + (p->job == 'A' ? p->m : min64(p->m, 2 * p->n))) + LAPACK_BLOCK_TRIANGLE;
 }
 
 static int64_t gesdd_work(const driver_plan *p)

@@ -33,7 +33,7 @@ static resla_status plan_entry(host_list *list, host_entry *entry, const svd_ope
         if (entry->shared) {
             entry->plan.tall = spread_out.tall;
             list->threads = (int)max64(list->threads, spread_out.partition.threads);
-            list->share_size = larger_size(list->share_size, entry->plan.share_size);
+            list->share_size = larger_size(list->share_size, entry->plan.partition.share_size);
         }
     }
     list->workspace_size = larger_size(list->workspace_size, entry->plan.workspace_size);

@@ -12,8 +12,7 @@
 typedef struct host_plan {
     svd_shape shape;
     thread_partition partition;
-    size_t share_size;      /* what one thread needs */
-    size_t workspace_size;  /* a share for each */
+    size_t workspace_size;  /* a share for each thread */
     const char *driver;     /* the LAPACK driver that is tried first: "gesdd" or "gesvd" */
     driver_plan tall;       /* for A, or for its transpose if it is wide; zeroed if A is empty */
     randomized_plan sketch; /* instead of that, if its m is not zero */

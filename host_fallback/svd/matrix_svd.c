@@ -4,8 +4,8 @@
 #include "host_fallback/svd/matrix_svd.h"
 
 #include "host_fallback/entries.h"
+#include "host_fallback/packed.h"
 #include "host_fallback/svd/deliver.h"
-#include "host_fallback/svd/packed.h"
 #include <math.h>
 
 /* Sums from the small end, and in units of the largest value, so that nothing is lost to cancellation. */

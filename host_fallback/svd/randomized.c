@@ -6,8 +6,8 @@
 
 #include "host_fallback/blas.h"
 #include "host_fallback/entries.h"
+#include "host_fallback/packed.h"
 #include "host_fallback/svd/deliver.h"
-#include "host_fallback/svd/packed.h"
 #include "solver/common/sketch.h"
 
 resla_status randomized_plan_init(randomized_plan *plan, const svd_shape *shape, const svd_options *options,

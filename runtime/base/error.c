@@ -32,11 +32,12 @@ const char *resla_status_string(resla_status status)
         [RESLA_ERROR_DEVICE] = "CUDA failed",
         [RESLA_ERROR_NOT_FINITE] = "the input holds a NaN or Inf",
         [RESLA_ERROR_NO_CONVERGENCE] = "the iteration did not converge",
-        [RESLA_ERROR_OVERFLOW] = "the largest singular value overflows",
+        [RESLA_ERROR_OVERFLOW] = "the largest value or a result overflows",
         [RESLA_ERROR_CAPTURE] = "not possible during graph capture",
         [RESLA_ERROR_FORKED] = "the context belongs to another process",
         [RESLA_ERROR_UNAVAILABLE] = "tracing is unavailable",
         [RESLA_ERROR_CANCELLED] = "cancelled",
+        [RESLA_ERROR_INDEFINITE] = "the input is not positive semi-definite",
     };
     return (size_t)status < sizeof names / sizeof *names ? names[status] : "unknown status";
 }

@@ -38,7 +38,8 @@ resla_status progress_tell(progress_range range, double done, message *error)
 resla_status progress_end(progress_range whole, resla_status status)
 {
     const bool finished = status == RESLA_OK || status == RESLA_ERROR_NOT_FINITE ||
-                          status == RESLA_ERROR_NO_CONVERGENCE || status == RESLA_ERROR_OVERFLOW;
+                          status == RESLA_ERROR_NO_CONVERGENCE || status == RESLA_ERROR_OVERFLOW ||
+                          status == RESLA_ERROR_INDEFINITE;
     if (finished && whole.callback)
         (void)cancels(whole, 1);
     return status;

@@ -25,11 +25,12 @@ typedef enum resla_status {
     RESLA_ERROR_DEVICE = 5,         /* CUDA or one of its libraries failed */
     RESLA_ERROR_NOT_FINITE = 6,     /* a matrix holds a NaN or Inf; its outputs are NaN */
     RESLA_ERROR_NO_CONVERGENCE = 7, /* a matrix did not converge; its outputs are NaN: see max_sweeps */
-    RESLA_ERROR_OVERFLOW = 8,       /* a matrix is finite, but its largest singular value is not */
+    RESLA_ERROR_OVERFLOW = 8,       /* a matrix is finite, but its largest value or a result is not */
     RESLA_ERROR_CAPTURE = 9,        /* not possible during graph capture; the capture is still valid */
     RESLA_ERROR_FORKED = 10,        /* the context was created by another process */
     RESLA_ERROR_UNAVAILABLE = 11,   /* CUPTI cannot count here; the message says why */
-    RESLA_ERROR_CANCELLED = 12      /* by the progress callback; the outputs are partly written */
+    RESLA_ERROR_CANCELLED = 12,     /* by the progress callback; the outputs are partly written */
+    RESLA_ERROR_INDEFINITE = 13     /* a matrix is not positive semi-definite; its power is NaN */
 } resla_status;
 
 /* Complex elements are (real, imaginary) pairs. Zero is no type, so that a zeroed view is refused. */

@@ -17,6 +17,7 @@ _EXCEPTIONS: dict[int, type[Exception]] = {
     7: LinAlgError,  # RESLA_ERROR_NO_CONVERGENCE
     8: LinAlgError,  # RESLA_ERROR_OVERFLOW
     11: UnavailableError,  # RESLA_ERROR_UNAVAILABLE
+    13: LinAlgError,  # RESLA_ERROR_INDEFINITE
 }
 
 

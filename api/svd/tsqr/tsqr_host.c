@@ -1,8 +1,8 @@
 /* The passes on the host, where the matrix is one block. */
 #include "api/svd/tsqr/tsqr_job.h"
 #include "host_fallback/blas.h"
+#include "host_fallback/packed.h"
 #include "host_fallback/svd/host_svd.h"
-#include "host_fallback/svd/packed.h"
 #include "runtime/base/layout.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "host_fallback/svd/packed.h"
+#include "host_fallback/packed.h"
 
 #include "host_fallback/entries.h"
 #include <float.h>
@@ -68,15 +68,20 @@ void packed_copy(const resla_matrix *to, const resla_matrix *from)
         view_copy(to, from);
 }
 
-bool packed_load(const resla_matrix *packed, const resla_matrix *from, double *scale)
+bool packed_normalise(const resla_matrix *packed, double *scale)
 {
-    packed_copy(packed, from);
     const double largest = packed_largest(packed);
     if (!isfinite(largest))
         return false;
     *scale = scale_for(largest);
     packed_scale(packed, *scale);
     return true;
+}
+
+bool packed_load(const resla_matrix *packed, const resla_matrix *from, double *scale)
+{
+    packed_copy(packed, from);
+    return packed_normalise(packed, scale);
 }
 
 /* Column by column, which keeps the sums short. */
