@@ -2,8 +2,8 @@
 add_library(resla_perf STATIC
   bench/bench.c bench/case.c bench/failure.c bench/input.c bench/job.c bench/memory.c bench/mixed.c bench/parallel.c
   bench/platform_host.c bench/progress.c bench/row.c
-  ops/exact.c ops/factor_accuracy.c ops/factor_case.c ops/filter.c ops/fit.c ops/host.c ops/host_accuracy.c
-  ops/list.c ops/pca.c ops/plain.c ops/polar.c ops/probes.c ops/signal.c ops/signal_accuracy.c ops/solution.c
+  ops/eigh.c ops/exact.c ops/factor_accuracy.c ops/factor_case.c ops/filter.c ops/fit.c ops/host.c ops/host_accuracy.c
+  ops/list.c ops/pca.c ops/plain.c ops/polar.c ops/probes.c ops/qr.c ops/signal.c ops/signal_accuracy.c ops/solution.c
   ops/svd.c ops/svd_accuracy.c ops/svd_case.c ops/table.c
   peers/copies_peer.c peers/drivers.c peers/peer.c peers/peer_accuracy.c peers/peer_choice.c peers/peers_host.c
   sweep_large.c sweep_point.c sweep_report.c sweep_squares.c)
@@ -37,8 +37,11 @@ if(RESLA_TESTS)
            host-20000x16x16-f32-16MiB host-9000x16x16-f64-16MiB-pageable-twice)
   add_test(NAME perf-linalg COMMAND resla-perf --tsv list-40x48x20-c64 pinv-3x40x9-c128 lstsq-5x60x8-f32-k3-rowmajor
            polar-3x9x40-f64 rotation-2000x3x3-f32 filter-2x60x40-f32-k5 rebuild-2x60x40-c64-k5 pca-2x300x20-f32-k4)
+  set(factors eigh-50x8x8-f32 eigh-3x40x40-c128-rowmajor eigh-2x20x20-c64-values eigh-1x130x130-f64-graded
+      qr-50x8x6-f32 qr-2x9x40-c64-rowmajor qr-2x40x9-c128-full qr-2x30x20-f64-ronly qr-1x900x70-f32-graded)
+  add_test(NAME perf-factors COMMAND resla-perf --tsv --quick --no-peer ${factors})
   # An error of a thousand eps or more, or none that is a number, fails.
-  set_tests_properties(perf perf-quick perf-host perf-linalg perf-signals PROPERTIES
+  set_tests_properties(perf perf-quick perf-factors perf-host perf-linalg perf-signals PROPERTIES
                        FAIL_REGULAR_EXPRESSION "\t(-?nan|inf|[0-9][0-9][0-9][0-9]+\\.[0-9]+)\n")
   # Well conditioned, since gesvda loses orthogonality as the square of the condition number.
   add_test(NAME perf-peers COMMAND resla-perf --check-peer --peer all svd-2x8x30-c128 svd-2x30x8-c64-rowmajor)
@@ -47,13 +50,17 @@ if(RESLA_TESTS)
   # The last figure on a line is the peer's error, which has an exponent from a thousand eps on.
   set_tests_properties(perf-peers perf-signal-peers PROPERTIES
                        FAIL_REGULAR_EXPRESSION "(nan|inf|e\\+[0-9]+)  [a-z]+\n|left out|did not converge")
+  # Only a peer that the toolkit lacks may be left out.
+  add_test(NAME perf-factor-peers COMMAND resla-perf --check-peer --peer all ${factors})
+  set_tests_properties(perf-factor-peers PROPERTIES
+                       FAIL_REGULAR_EXPRESSION "(nan|inf|e\\+[0-9]+)  [a-z]+\n|left out(,| \\([^a])|did not converge")
   # The sweeps judge their own errors.
   add_test(NAME perf-sweep COMMAND resla-perf --sweep x7x7-f32 x32x32-c128 x33x33-c128)
   add_test(NAME perf-sweep-large COMMAND resla-perf --sweep-large x130x130 x753x251-f32 x6400x64-f64)
   set_tests_properties(perf-sweep perf-sweep-large PROPERTIES FAIL_REGULAR_EXPRESSION "left out")
   set_tests_properties(perf perf-quick perf-host perf-linalg perf-signals perf-peers perf-signal-peers perf-sweep perf-sweep-large
-                       PROPERTIES LABELS gpu)
-  foreach(part memory peers save compare malformed progress plot host list linalg peerless crossover sweep)
+                       perf-factors perf-factor-peers PROPERTIES LABELS gpu)
+  foreach(part memory peers save compare malformed progress plot host list linalg factors peerless crossover sweep)
     add_test(NAME perf-run-${part} COMMAND ${PROJECT_SOURCE_DIR}/tests/perf/check $<TARGET_FILE:resla-perf> ${part})
     set_tests_properties(perf-run-${part} PROPERTIES SKIP_RETURN_CODE 77)
   endforeach()

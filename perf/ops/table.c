@@ -5,6 +5,8 @@
 #define OPS(X) \
     X(svd) \
     X(topk) \
+    X(eigh) \
+    X(qr) \
     X(fft) \
     X(conv) \
     X(conv2d) \

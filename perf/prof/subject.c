@@ -12,7 +12,7 @@ enum { EXIT_USAGE = 2, EXIT_SKIP = 77, TAPS = 16, TRIPLETS = 8 };
 
 typedef struct subject {
     const char *name;
-    enum { SVD, RAMP, TRUNCATED, FFT, CONV } kind;
+    enum { SVD, RAMP, TRUNCATED, EIGH, QR, FFT, CONV } kind;
     const char *method;
     int64_t batch, m, n; /* of float matrices; or of complex signals, with n = 2 floats an entry */
 } subject;
@@ -28,6 +28,11 @@ static const subject subjects[] = {{"fused", SVD, "fused", 100, 16, 16},
                                    {"gesvdp", SVD, "gesvdp", 1, 400, 200},
                                    {"ramp", RAMP, NULL, 1, 40000, 232},
                                    {"ramp-gesvd", RAMP, "gesvd", 1, 40000, 232},
+                                   {"eigh-fused", EIGH, "fused", 100, 16, 16},
+                                   {"eigh-tridiagonal", EIGH, "tridiagonal", 2, 200, 200},
+                                   {"qr-fused", QR, "fused", 100, 32, 32},
+                                   {"qr-householder", QR, "householder", 2, 300, 200},
+                                   {"qr-cholesky", QR, "cholesky", 1, 4000, 64},
                                    {"fft", FFT, NULL, 64, 1024, 2},
                                    {"conv-fused", CONV, "fused", 64, 1024, 2},
                                    {"conv-direct", CONV, "direct", 64, 1024, 2},
@@ -62,7 +67,7 @@ static int64_t triplets(const subject *job)
     return job->kind == TRUNCATED ? TRIPLETS : job->n;
 }
 
-/* All of the results lie in `out`, one after another. */
+/* All of the results lie in `out`, one after another. eigh and QR use the places of the SVD's factors. */
 static resla_status compute(const subject *job, const float *in, const float *out)
 {
     const int64_t batch = job->batch, m = job->m, n = job->n, k = triplets(job);
@@ -80,6 +85,18 @@ static resla_status compute(const subject *job, const float *in, const float *ou
                        u = resla_colmajor(out, RESLA_F32, m, k, batch),
                        vh = resla_colmajor(out + batch * m * k, RESLA_F32, k, n, batch),
                        s = resla_colmajor(out + batch * (m + n) * k, RESLA_F32, k, 1, batch);
+    if (job->kind == EIGH) {
+        eigh_options options;
+        eigh_options_init(&options);
+        options.method = job->method;
+        return eigh_compute(ctx, &a, &s, &u, NULL, &options);
+    }
+    if (job->kind == QR) {
+        qr_options options;
+        qr_options_init(&options);
+        options.method = job->method;
+        return qr_compute(ctx, &a, &u, &vh, NULL, &options);
+    }
     svd_options options;
     svd_options_init(&options);
     options.method = job->method;

@@ -1,6 +1,6 @@
 /* resla-perf's measures of error pass a right answer, and fail it once any part is spoilt. On the host. */
 #include "perf/bench/buffer.h"
-#include "perf/ops/plain.h"
+#include "perf/ops/factor_case.h"
 #include "perf/ops/table.h"
 #include "tests/support/measure.h"
 #include <math.h>
@@ -64,6 +64,44 @@ static void ignore_determinant(const job *j)
     expect(j, false, "the polar factor");
 }
 
+/* Column 0 with the last, in every matrix. */
+static void exchange_ends(const resla_matrix *v)
+{
+    for (int64_t b = 0; b < v->batch; b++) {
+        const resla_matrix one = matrix_at(v, b);
+        for (int64_t i = 0; i < v->rows; i++) {
+            const double _Complex first = matrix_get(&one, i, 0);
+            matrix_set(&one, i, 0, matrix_get(&one, i, v->cols - 1));
+            matrix_set(&one, i, v->cols - 1, first);
+        }
+    }
+}
+
+/* Every pair is still right. */
+static void unsort(const job *j)
+{
+    const operands *x = j->state;
+    const resla_matrix values = matrix_transposed(&x->at[FACTOR_CORE]);
+    exchange_ends(&values);
+    exchange_ends(&x->at[FACTOR_BASIS]);
+    expect(j, false, "values out of order");
+}
+
+/* Q R is unchanged. */
+static void unbalance(const job *j)
+{
+    const operands *x = j->state;
+    matrix_assign(&x->at[FACTOR_BASIS], &x->at[FACTOR_BASIS], 2);
+    matrix_assign(&x->at[FACTOR_CORE], &x->at[FACTOR_CORE], 0.5);
+    expect(j, false, "a long Q");
+}
+
+static void nudge_all(const job *j)
+{
+    nudge_input(j);
+    nudge_operands(j);
+}
+
 static const struct {
     const char *name;
     void (*spoil)(const job *j);
@@ -83,7 +121,30 @@ static const struct {
     {"filter-3x12x7-c128-k3", nudge_operands},
     {"rebuild-3x12x7-f64-k3", nudge_operands},
     {"pca-3x12x7-c128-k3", nudge_operands},
+    {"eigh-3x12x12-c128", nudge_all},
+    {"eigh-3x12x12-f64-values", nudge_all},
+    {"eigh-2x70x70-c128-rowmajor", nudge_all},
+    {"eigh-1x70x70-f64-graded", nudge_all},
+    {"eigh-3x12x12-f32", unsort},
+    {"qr-3x12x7-c128", nudge_all},
+    {"qr-3x7x12-f64-ronly", nudge_all},
+    {"qr-2x90x70-f64-full", nudge_all},
+    {"qr-2x70x90-c128-rowmajor", nudge_all},
+    {"qr-3x12x7-c64", negate},
+    {"qr-2x90x70-f32", unbalance},
 };
+
+static void try_plant(const bench *b, const perf_case *c, void (*spoil)(const job *j))
+{
+    resla_matrix input = c->op->generate(c);
+    job j;
+    require(job_open(&j, b, c, &input));
+    require(c->op->run(&j));
+    expect(&j, true, "Resla's answer");
+    spoil(&j);
+    job_close(&j);
+    matrix_free(&input);
+}
 
 int main(void)
 {
@@ -95,14 +156,10 @@ int main(void)
         perf_case c;
         if (!case_parse(plants[i].name, &c))
             give_up(plants[i].name);
-        resla_matrix input = c.op->generate(&c);
-        job j;
-        require(job_open(&j, &b, &c, &input));
-        require(c.op->run(&j));
-        expect(&j, true, "Resla's answer");
-        plants[i].spoil(&j);
-        job_close(&j);
-        matrix_free(&input);
+        try_plant(&b, &c, plants[i].spoil);
+        c.quick = c.op->can_be_quick && c.op->can_be_quick(&c);
+        if (c.quick)
+            try_plant(&b, &c, plants[i].spoil);
     }
     resla_destroy(b.ctx);
     return failed ? EXIT_FAILURE : EXIT_SUCCESS;
