@@ -33,7 +33,7 @@ resla_status eigh_drivers_init(eigh_drivers *drivers, const eigh_shape *shape, m
                               .lwork = (is_complex ? 1 : 2) * square + linear,
                               .lrwork = is_complex ? 2 * square + 5 * n + 1 : 0,
                               .liwork = 5 * n + 3};
-    if (n <= MAX_BAND_ORDER) {
+    if (n <= MAX_BAND_ORDER && !is_complex) { /* hbev's phases of denormal entries are not of length one */
         drivers->order[0] = DRIVER_SBEV;
         drivers->order[1] = DRIVER_SYEVD;
     } else if (!syevd_fits) {
