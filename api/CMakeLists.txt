@@ -2,7 +2,7 @@ target_sources(resla PRIVATE
   backends.c context.c counts.c hooks.c memory.c options.c region_table.c retired.c
   pipeline/execute.c pipeline/explicit_plan.c pipeline/operand.c pipeline/pipeline.c pipeline/plan.c
     pipeline/rehearse.c pipeline/schedule.c
-  eigh/eigh.c eigh/eigh_op.c eigh/eigh_solver.c
+  eigh/eigh.c eigh/eigh_composites.c eigh/eigh_op.c eigh/eigh_solver.c
   linalg/composites.c linalg/linalg.c linalg/linalg_check.c linalg/linalg_op.c linalg/long_composites.c
     linalg/long_linalg_op.c linalg/op_builder.c
   qr/qr.c qr/qr_op.c

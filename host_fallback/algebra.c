@@ -22,6 +22,15 @@ static void run_elementwise(device *gpu, const elementwise_op *p)
     }
 }
 
+static void run_eigen_pass(device *gpu, const eigen_pass *p)
+{
+    (void)gpu;
+    for (int64_t b = 0; b < p->out.batch; ++b)
+        for (int64_t j = 0; j < p->out.cols; ++j)
+            for (int64_t i = 0; i < p->out.rows; ++i)
+                eigen_pass_element(p, i, j, b);
+}
+
 static void run_fit(device *gpu, const fit_job *job, fit_phase first, fit_phase last)
 {
     (void)gpu;
@@ -57,6 +66,7 @@ static resla_status getrf(device *gpu, workspace_layout *room, resla_matrix a, i
 }
 
 const algebra host_algebra = {.run_elementwise = run_elementwise,
+                              .run_eigen_pass = run_eigen_pass,
                               .run_fit = run_fit,
                               .fill_failed = fill_failed,
                               .gemm = gemm,

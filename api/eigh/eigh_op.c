@@ -37,22 +37,9 @@ static resla_status run(const void *state, const problem *chunk, void *workspace
     return eigh_solver_run(state, chunk, &x, workspace, sink);
 }
 
-static void describe(const void *state, const problem *call, message *to)
-{
-    eigh_solver_describe(state, call, to);
-}
-
 const op eigh_op = {.names = {"a", "w", "v", [OPERAND_INFO] = "info"},
-                    .inputs = 1,
-                    .parameters_size = sizeof(eigh_parameters),
-                    .key_size = offsetof(eigh_parameters, caller_workspace),
-                    .state_size = sizeof(eigh_solver),
-                    .prefix = "eigh",
-                    .host_method = LAPACK_METHOD,
-                    .is_cheap = true,
+                    EIGH_OP,
                     .gpu_gain = gpu_gain,
-                    .batch_axes = matrix_batch_axes,
                     .create = create,
                     .workspace_size = workspace_size,
-                    .run = run,
-                    .describe = describe};
+                    .run = run};

@@ -48,8 +48,9 @@ resla_status eigh_solver_run(const eigh_solver *solver, const problem *p, const 
     return solver_execute_eigh(&numbered, p->on.gpu, x, workspace, sink.word);
 }
 
-void eigh_solver_describe(const eigh_solver *solver, const problem *p, message *to)
+void eigh_solver_describe(const void *state, const problem *p, message *to)
 {
+    const eigh_solver *solver = state;
     if (on_host(p))
         describe_on_host(p, LAPACK_METHOD, eigh_driver_name(&solver->host.drivers), to);
     else

@@ -21,7 +21,7 @@ size_t eigh_solver_size(const eigh_solver *solver, const problem *p);
 resla_status eigh_solver_run(const eigh_solver *solver, const problem *p, const eigh_operands *x,
                              void *workspace, status_sink sink);
 
-/* The method and why, and then the promises. */
-void eigh_solver_describe(const eigh_solver *solver, const problem *p, message *to);
+/* An op's describe, if its state is an eigh_solver. */
+void eigh_solver_describe(const void *state, const problem *p, message *to);
 
 #endif

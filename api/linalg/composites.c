@@ -115,17 +115,10 @@ static small_polar polar_job(const resla_matrix *x, bool proper)
     return (small_polar){x[POLAR_A], x[POLAR_Q], x[POLAR_H], x[OPERAND_INFO].data, .proper = proper};
 }
 
-/* The matrix is brought near one first, so that no value overflows or loses digits as a denormal. `size`
- * receives the largest entry, for every place of a matrix. */
+/* `size` is as in builder_near_one. */
 static svd_operands solve_scaled(op_builder *builder, const resla_matrix *x, resla_matrix *size)
 {
-    const resla_matrix a = x[POLAR_A], of_columns = builder_take(builder, RESLA_F64, a.cols, 1),
-                       scaled = builder_take_like(builder, a);
-    *size = builder_take(builder, RESLA_F64, 1, 1);
-    builder_reduce(builder, (elementwise_op){EW_LARGEST, view_transposed(of_columns), .in = a});
-    builder_reduce(builder, (elementwise_op){EW_LARGEST, *size, .in = of_columns});
-    size->row_stride = size->col_stride = 0;
-    builder_map(builder, (elementwise_op){EW_SCALE, scaled, a, *size, .number = -1});
+    const resla_matrix scaled = builder_near_one(builder, x[POLAR_A], false, size);
     return solve(builder, (svd_operands){scaled, .info = x[OPERAND_INFO].data});
 }
 

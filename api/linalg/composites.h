@@ -43,17 +43,4 @@ void compose_scores(op_builder *builder, const resla_matrix *x);
 void compose_long_lstsq(op_builder *builder, const resla_matrix *x);
 void compose_long_pca(op_builder *builder, const resla_matrix *x);
 
-/* A column as the first row of a matrix whose rows are all alike. */
-static inline resla_matrix for_columns(resla_matrix column)
-{
-    column.col_stride = column.row_stride;
-    column.row_stride = 0;
-    return column;
-}
-
-static inline resla_matrix for_rows(resla_matrix column)
-{
-    return view_transposed(for_columns(column));
-}
-
 #endif

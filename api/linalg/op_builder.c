@@ -28,20 +28,54 @@ static workspace_layout spare_room(const op_builder *builder)
     return (workspace_layout){builder_is_live(builder) ? builder->room.base : NULL, builder->room.size};
 }
 
-static void end_step(op_builder *builder, workspace_layout spare, resla_status status)
+void builder_note(op_builder *builder, resla_status status)
 {
-    builder->peak = spare.size > builder->peak ? spare.size : builder->peak;
     builder->status = builder->status == RESLA_OK ? status : builder->status;
 }
 
-static void fill_failed(const op_builder *builder, const resla_matrix *x)
+static void end_step(op_builder *builder, workspace_layout spare, resla_status status)
+{
+    builder->peak = spare.size > builder->peak ? spare.size : builder->peak;
+    builder_note(builder, status);
+}
+
+void *builder_scratch(op_builder *builder, size_t size)
+{
+    workspace_layout spare = spare_room(builder);
+    void *memory = layout_take(&spare, 1, 1, size);
+    end_step(builder, spare, RESLA_OK);
+    return memory;
+}
+
+static void fill_failed(const op_builder *builder)
 {
     const int inputs = builder->chunk->op->inputs;
     failed_outputs job = {.info = builder->info,
-                          .keeps_unconverged = svd_keeps_unconverged(&builder->call->svd.options)};
+                          .keeps_unconverged =
+                              builder->call && svd_keeps_unconverged(&builder->call->svd.options),
+                          .word = builder->call ? NULL : builder->sink.word,
+                          .first_matrix = builder->sink.first};
     for (int i = inputs; i < OPERAND_INFO; ++i)
-        job.views[i - inputs] = x[i];
+        job.views[i - inputs] = problem_matrix(builder->chunk, i);
     builder->on->fill_failed(builder->gpu, &job);
+}
+
+op_builder builder_begin(const problem *chunk, void *workspace, status_sink sink)
+{
+    return (op_builder){.chunk = chunk,
+                        .on = on_host(chunk) ? &host_algebra : &gpu_algebra,
+                        .gpu = chunk->on.gpu,
+                        .sink = sink,
+                        .batch = problem_matrix(chunk, 0).batch,
+                        .room = {workspace, 0},
+                        .peak = 1 /* so that a composite op that needs no room still gets a base */};
+}
+
+void builder_end(op_builder *builder)
+{
+    if (builder_is_live(builder) && builder->info)
+        fill_failed(builder);
+    end_step(builder, builder->room, RESLA_OK);
 }
 
 op_builder builder_follow(const linalg_state *state, const problem *chunk, void *workspace, status_sink sink)
@@ -49,19 +83,11 @@ op_builder builder_follow(const linalg_state *state, const problem *chunk, void 
     resla_matrix x[MAX_OPERANDS];
     for (int i = 0; i < MAX_OPERANDS; ++i)
         x[i] = problem_matrix(chunk, i);
-    op_builder builder = {chunk->parameters,
-                          state,
-                          chunk,
-                          on_host(chunk) ? &host_algebra : &gpu_algebra,
-                          chunk->on.gpu,
-                          sink,
-                          .batch = x[0].batch,
-                          .room = {workspace, 0}};
-    builder.peak = 1; /* so that a composite op that needs no room still gets a base */
+    op_builder builder = builder_begin(chunk, workspace, sink);
+    builder.call = chunk->parameters;
+    builder.state = state;
     (state->blocks ? builder.call->compose_long : builder.call->compose)(&builder, x);
-    if (builder_is_live(&builder) && builder.info)
-        fill_failed(&builder, x);
-    end_step(&builder, builder.room, RESLA_OK);
+    builder_end(&builder);
     return builder;
 }
 
@@ -109,12 +135,10 @@ static void solve_with(op_builder *builder, const svd_solver *solver, const svd_
                                !mask);
         return;
     }
-    workspace_layout spare = spare_room(builder);
-    void *workspace = layout_take(&spare, 1, 1, svd_solver_size(solver, builder->chunk, rules, x));
-    end_step(builder, spare,
-             builder_is_live(builder)
-                 ? svd_solver_run(solver, builder->chunk, rules, *x, mask, workspace, builder->sink)
-                 : RESLA_OK);
+    void *workspace = builder_scratch(builder, svd_solver_size(solver, builder->chunk, rules, x));
+    if (workspace)
+        builder_note(builder,
+                     svd_solver_run(solver, builder->chunk, rules, *x, mask, workspace, builder->sink));
 }
 
 /* The room is taken even if the caller has one, since a plan is made without it. */
@@ -145,6 +169,14 @@ void builder_map(op_builder *builder, elementwise_op p)
 {
     if (builder_is_live(builder) && !view_is_empty(&p.out))
         builder->on->run_elementwise(builder->gpu, &p);
+}
+
+void builder_eigen_pass(op_builder *builder, eigen_pass p, eigen_pass_kind kind, resla_matrix out)
+{
+    p.kind = kind;
+    p.out = out;
+    if (builder_is_live(builder) && !view_is_empty(&out))
+        builder->on->run_eigen_pass(builder->gpu, &p);
 }
 
 static bool suits_blas(const resla_matrix *v)
@@ -204,6 +236,19 @@ void builder_reduce(op_builder *builder, elementwise_op p)
     }
     builder_map(builder, p);
     end_step(builder, spare, RESLA_OK);
+}
+
+resla_matrix builder_near_one(op_builder *builder, resla_matrix a, bool is_lower, resla_matrix *size)
+{
+    const resla_matrix of_columns = builder_take(builder, RESLA_F64, a.cols, 1),
+                       scaled = builder_take_like(builder, a);
+    *size = builder_take(builder, RESLA_F64, 1, 1);
+    builder_reduce(builder,
+                   (elementwise_op){EW_LARGEST, view_transposed(of_columns), a, .is_lower = is_lower});
+    builder_reduce(builder, (elementwise_op){EW_LARGEST, *size, .in = of_columns});
+    size->row_stride = size->col_stride = 0;
+    builder_map(builder, (elementwise_op){EW_SCALE, scaled, a, *size, .number = -1, .is_lower = is_lower});
+    return scaled;
 }
 
 const int *builder_getrf(op_builder *builder, resla_matrix a)

@@ -1,5 +1,5 @@
-/* A function of linalg.h: its operands, and a composite op that is followed once to size the workspace and
- * once to compute. */
+/* A composite op, which is followed once to size the workspace and once to compute, and the operands of one
+ * that is a function of linalg.h. */
 #ifndef RESLA_API_LINALG_OP_BUILDER_H
 #define RESLA_API_LINALG_OP_BUILDER_H
 
@@ -36,7 +36,7 @@ typedef struct linalg_state {
 /* Where a composite op is at work. Once a step has failed, or if `room` has no base, the steps only take
  * room. */
 struct op_builder {
-    const linalg_call *call;
+    const linalg_call *call; /* this and the state are NULL outside linalg.h */
     const linalg_state *state;
     const problem *chunk;
     const algebra *on;
@@ -50,7 +50,11 @@ struct op_builder {
     resla_status status;
 };
 
-/* Follows a chunk's composite op, and returns where that ended. A failed matrix gets NaN in every output. */
+/* These come before and after a chunk's steps. A failed matrix gets NaN in every output. */
+op_builder builder_begin(const problem *chunk, void *workspace, status_sink sink);
+void builder_end(op_builder *builder);
+
+/* Both, around the composite op of a function of linalg.h. */
 op_builder builder_follow(const linalg_state *state, const problem *chunk, void *workspace, status_sink sink);
 
 /* Dense and column-major, for the rest of the composite op. */
@@ -61,6 +65,10 @@ resla_matrix builder_take_like(op_builder *builder, resla_matrix v);
 
 /* Sets the builder's info to the caller's, or else to one from the workspace. */
 svd_info *builder_take_info(op_builder *builder, svd_info *given);
+
+/* For a step of the caller's own: the first gives its scratch space, or NULL unless it is to run. */
+void *builder_scratch(op_builder *builder, size_t size);
+void builder_note(op_builder *builder, resla_status status);
 
 /* The call's SVD. Without the caller's info, this takes one. */
 void builder_solve(op_builder *builder, svd_operands *x);
@@ -76,6 +84,8 @@ bool builder_is_live(const op_builder *builder);
 
 void builder_map(op_builder *builder, elementwise_op p);
 
+void builder_eigen_pass(op_builder *builder, eigen_pass p, eigen_pass_kind kind, resla_matrix out);
+
 void builder_fit(op_builder *builder, const fit_job *job, fit_phase first, fit_phase last);
 
 /* Gives back all that has been taken since `room.size` was this. */
@@ -90,10 +100,27 @@ void builder_unit_gemm(op_builder *builder, resla_matrix out, resla_matrix a, re
 /* EW_SUM, EW_SQUARES or EW_LARGEST into one row, as a tree. */
 void builder_reduce(op_builder *builder, elementwise_op p);
 
+/* Returns a copy of `a` that is brought near one, so that no value overflows or loses digits as a denormal.
+ * `size` receives the largest entry, for every place of a matrix. `is_lower` is as in elementwise_op. */
+resla_matrix builder_near_one(op_builder *builder, resla_matrix a, bool is_lower, resla_matrix *size);
+
 /* Returns the pivots. */
 const int *builder_getrf(op_builder *builder, resla_matrix a);
 
 /* Returns false if the back end has no such kernel for this call. */
 bool builder_small_polar(op_builder *builder, small_polar job);
+
+/* A column as the first row of a matrix whose rows are all alike. */
+static inline resla_matrix for_columns(resla_matrix column)
+{
+    column.col_stride = column.row_stride;
+    column.row_stride = 0;
+    return column;
+}
+
+static inline resla_matrix for_rows(resla_matrix column)
+{
+    return view_transposed(for_columns(column));
+}
 
 #endif

@@ -75,6 +75,7 @@ static bool load(const share *own, resla_matrix a)
     return true;
 }
 
+// NOLINTBEGIN(clang-analyzer-core.NullDereference): a share that is at work has a base
 /* geqrf's diagonal is real, but of either sign. Returns false if an entry overflows. */
 static bool deliver_r(const share *own, const resla_matrix *output, int64_t index)
 {
@@ -106,6 +107,7 @@ static void deliver_q(const host_qr_plan *plan, const share *own, const resla_ma
         }
     output_copy(output, index, own->q);
 }
+// NOLINTEND(clang-analyzer-core.NullDereference)
 
 static svd_info solve_matrix(const host_qr_plan *plan, const share *own, const qr_operands *x, int64_t index)
 {

@@ -1,10 +1,11 @@
-/* What a back end supplies for the functions of linalg.h. On the host, `gpu` only takes the message. Each
+/* What a back end supplies for composite ops. On the host, `gpu` only takes the message. Each
  * function with a `room` takes its scratch space there, and does no more unless that has a base. */
 #ifndef RESLA_SOLVER_COMMON_ALGEBRA_H
 #define RESLA_SOLVER_COMMON_ALGEBRA_H
 
 #include "runtime/base/layout.h"
 #include "runtime/device/device.h"
+#include "solver/common/eigen_pass.h"
 #include "solver/common/elementwise_op.h"
 #include "solver/common/failed_outputs.h"
 #include "solver/common/fit.h"
@@ -12,6 +13,8 @@
 
 typedef struct algebra {
     void (*run_elementwise)(device *gpu, const elementwise_op *p);
+
+    void (*run_eigen_pass)(device *gpu, const eigen_pass *p);
 
     /* The phases from `first` to `last`. */
     void (*run_fit)(device *gpu, const fit_job *job, fit_phase first, fit_phase last);

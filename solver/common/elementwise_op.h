@@ -38,13 +38,30 @@ typedef struct elementwise_op {
     bool conjugates; /* the result */
     const svd_info *info;
     const int *pivots;
+    bool is_lower; /* for EW_SCALE and EW_LARGEST: `in` is Hermitian, and only its lower triangle is read */
 } elementwise_op;
+
+/* Of the power of two that EW_SCALE multiplies by. */
+static inline HOST_DEVICE int scale_exponent(double by, double number)
+{
+    return by > 0 && by <= DBL_MAX ? (int)(number * ilogb(by)) : 0;
+}
+
+static inline HOST_DEVICE element elementwise_input(const elementwise_op *p, int64_t i, int64_t j, int64_t b)
+{
+    element x = {0, 0};
+    if (!p->is_lower || i >= j)
+        x = element_get(&p->in, i, j, b);
+    if (p->is_lower && i == j)
+        x.im = 0;
+    return x;
+}
 
 static inline HOST_DEVICE element elementwise_pairwise(const elementwise_op *p, int64_t i, int64_t j,
                                                        int64_t b)
 {
     const element zero = {0, 0};
-    element x = element_get(&p->in, i, j, b);
+    element x = elementwise_input(p, i, j, b);
     const element by = p->kind == EW_COPY ? zero : element_get(&p->by, i, j, b);
     if (p->kind == EW_TURN)
         return element_times(x, by);
@@ -56,7 +73,7 @@ static inline HOST_DEVICE element elementwise_pairwise(const elementwise_op *p, 
     } else if (p->kind == EW_ADD) {
         x.re += by.re, x.im += by.im;
     } else if (p->kind == EW_SCALE) {
-        const int exponent = by.re > 0 && by.re <= DBL_MAX ? (int)(p->number * ilogb(by.re)) : 0;
+        const int exponent = scale_exponent(by.re, p->number);
         x.re = ldexp(x.re, exponent), x.im = ldexp(x.im, exponent);
     } else if (by.re == 0) {
         return zero;
@@ -108,7 +125,7 @@ static inline HOST_DEVICE element elementwise_largest(const elementwise_op *p, i
 {
     element largest = {0, 0};
     for (; i < p->in.rows; i += p->out.rows) {
-        const element x = element_get(&p->in, i, j, b);
+        const element x = elementwise_input(p, i, j, b);
         largest.re = fmax(largest.re, fmax(fabs(x.re), fabs(x.im)));
     }
     return largest;

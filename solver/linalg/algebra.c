@@ -11,6 +11,11 @@ static void run_elementwise(device *gpu, const elementwise_op *p)
     launch_elements(gpu->stream, p);
 }
 
+static void run_eigen_pass(device *gpu, const eigen_pass *p)
+{
+    launch_eigen_pass(gpu->stream, p);
+}
+
 static void run_fit(device *gpu, const fit_job *job, fit_phase first, fit_phase last)
 {
     launch_fit(gpu->stream, gpu->caps.multiprocessors, job, first, last);
@@ -42,5 +47,5 @@ static void run_small_polar(device *gpu, const small_polar *job)
     launch_small_polar(gpu->stream, job);
 }
 
-const algebra gpu_algebra = {run_elementwise, run_fit,   fill_failed,    gemm,
-                             unit_gemm,       lu_factor, run_small_polar};
+const algebra gpu_algebra = {run_elementwise, run_eigen_pass, run_fit,        fill_failed, gemm,
+                             unit_gemm,       lu_factor,      run_small_polar};

@@ -1,20 +1,30 @@
-/* The passes of solver/common/elementwise_op.h. A thread owns an element of the output, in the order of its
- * memory, or a matrix. They are simple loops, with nothing in shared memory. */
+/* The passes of solver/common/elementwise_op.h and eigen_pass.h. A thread owns an element of the output, in
+ * the order of its memory, or a matrix. They are simple loops, with nothing in shared memory. */
 #include "solver/linalg/algebra_kernels.h"
 
 #include "solver/kernels/common.cuh"
 
 constexpr int THREADS = 256; /* in a block */
 
+DEVICE void visit_element(const elementwise_op &p, int64_t i, int64_t j, int64_t b)
+{
+    elementwise_element(&p, i, j, b);
+}
+
+DEVICE void visit_element(const eigen_pass &p, int64_t i, int64_t j, int64_t b)
+{
+    eigen_pass_element(&p, i, j, b);
+}
+
 /* Dividing 64-bit numbers would take longer than the rest of most passes. */
-template <class Index>
-static __global__ void elements_kernel(launch_context, elementwise_op p, bool down, int64_t count)
+template <class Index, class Pass>
+static __global__ void elements_kernel(launch_context, Pass p, bool down, int64_t count)
 {
     const Index length = Index(down ? p.out.rows : p.out.cols), lines = Index(down ? p.out.cols : p.out.rows);
     for (int64_t own = own_item(); own < count; own += int64_t(gridDim.x) * blockDim.x) {
         const Index at = Index(own) % length, line = Index(own) / length % lines,
                     b = Index(own) / length / lines;
-        elementwise_element(&p, down ? at : line, down ? line : at, b);
+        visit_element(p, down ? at : line, down ? line : at, b);
     }
 }
 
@@ -24,15 +34,27 @@ static __global__ void matrices_kernel(launch_context, elementwise_op p)
         elementwise_matrix(&p, own_item());
 }
 
+template <class Pass>
+static void launch_pass(void *stream, const Pass &p)
+{
+    const int64_t count = p.out.rows * p.out.cols * p.out.batch;
+    launch(count >> 32 ? elements_kernel<int64_t, Pass> : elements_kernel<unsigned, Pass>,
+           stateless_context(stream), {min64(ceil_div(count, THREADS), 1 << 20), THREADS}, p,
+           view_runs_down(&p.out), count);
+}
+
 void launch_elements(void *stream, const elementwise_op *p)
 {
-    const int64_t count = p->out.rows * p->out.cols * p->out.batch;
     if (elementwise_is_by_matrix(p))
         launch(matrices_kernel, stateless_context(stream), {ceil_div(p->out.batch, THREADS / 2), THREADS / 2},
                *p);
     else
-        launch(count >> 32 ? elements_kernel<int64_t> : elements_kernel<unsigned>, stateless_context(stream),
-               {min64(ceil_div(count, THREADS), 1 << 20), THREADS}, *p, view_runs_down(&p->out), count);
+        launch_pass(stream, *p);
+}
+
+void launch_eigen_pass(void *stream, const eigen_pass *p)
+{
+    launch_pass(stream, *p);
 }
 
 /* A thread looks at a matrix's code, and its block fills each that has failed. */

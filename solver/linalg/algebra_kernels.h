@@ -8,6 +8,7 @@
 extern "C" {
 #endif
 
+#include "solver/common/eigen_pass.h"
 #include "solver/common/elementwise_op.h"
 #include "solver/common/failed_outputs.h"
 #include "solver/common/fit.h"
@@ -16,6 +17,7 @@ extern "C" {
 /* ---- algebra.cu ---- */
 
 void launch_elements(void *stream, const elementwise_op *p);
+void launch_eigen_pass(void *stream, const eigen_pass *p);
 
 void launch_fill_failed(void *stream, const failed_outputs *job);
 

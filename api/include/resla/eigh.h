@@ -1,5 +1,5 @@
 /* The eigenvalues and eigenvectors A = V diag(w) V^H of a batch of n x n Hermitian or real symmetric
- * matrices, and their powers.
+ * matrices, their powers and their SVD.
  *
  * Only one triangle of A is read, and the imaginary parts of its diagonal count as zeros. Memory, ordering,
  * `info` and failures are as in svd_compute. `info` and `options` may be NULL. A is never changed. */
@@ -18,7 +18,10 @@ enum {
     /* The caller will pass a workspace to the plan, so planning reserves none. */
     EIGH_CALLER_WORKSPACE = 2,
     /* A short w gets the largest values, and not the smallest. They ascend either way. */
-    EIGH_LARGEST = 4
+    EIGH_LARGEST = 4,
+    /* eigh_power takes any Hermitian matrix and a whole exponent, so -1 gives the pseudo-inverse. Values keep
+     * their signs, and the cut-offs apply to their magnitudes. */
+    EIGH_INDEFINITE = 8
 };
 
 typedef struct eigh_options {
@@ -58,12 +61,21 @@ RESLA_API resla_status eigh_compute(resla_context *ctx, const resla_matrix *a, c
 
 /* out = (A + shift I)^exponent, n x n and Hermitian, for a positive semi-definite A and a finite exponent.
  *
- * Values that rounding has made negative count as zeros. A value that is dropped adds nothing to out, so a
- * negative exponent gives a power of the pseudo-inverse; info.rank counts those that are kept. If the options
- * set neither a shift nor a cut-off, the values at the level of rounding are dropped. A matrix that is
- * clearly indefinite even with its shift fails with RESLA_ERROR_INDEFINITE. */
+ * Values that rounding has made negative count as zeros. A value that is dropped, as a zero always is, adds
+ * nothing to out, so a negative exponent gives a power of the pseudo-inverse; info.rank counts those that are
+ * kept. If the options set neither a shift nor a cut-off, the values at the level of rounding are dropped:
+ * up to (8 + 2 sqrt(n)) eps times the largest, or twice the magnitude of the most negative.
+ *
+ * A matrix fails, and its out is NaN, with RESLA_ERROR_INDEFINITE if a shifted value is below -sqrt(eps)
+ * times A's largest magnitude, and with RESLA_ERROR_OVERFLOW if an entry of out overflows. */
 RESLA_API resla_status eigh_power(resla_context *ctx, const resla_matrix *a, const resla_matrix *out,
                                   double exponent, svd_info *info, const eigh_options *options);
+
+/* The SVD of a Hermitian A from its eigenvalues: s, n x 1, has their magnitudes, and u their signs. u and vh
+ * are n x n, or NULL. The order and the signs are svd_compute's. */
+RESLA_API resla_status eigh_svd(resla_context *ctx, const resla_matrix *a, const resla_matrix *u,
+                                const resla_matrix *s, const resla_matrix *vh, svd_info *info,
+                                const eigh_options *options);
 
 /* ---- Plans: each function is as svd.h's of the same name ---- */
 
@@ -82,6 +94,13 @@ RESLA_API resla_status eigh_plan_create_power(resla_context *ctx, eigh_plan **pl
 RESLA_API resla_status eigh_plan_execute_power(eigh_plan *plan, const resla_matrix *a,
                                                const resla_matrix *out, svd_info *info, void *workspace,
                                                size_t workspace_size);
+
+RESLA_API resla_status eigh_plan_create_svd(resla_context *ctx, eigh_plan **plan, const resla_matrix *a,
+                                            const resla_matrix *u, const resla_matrix *s,
+                                            const resla_matrix *vh, const eigh_options *options);
+RESLA_API resla_status eigh_plan_execute_svd(eigh_plan *plan, const resla_matrix *a, const resla_matrix *u,
+                                             const resla_matrix *s, const resla_matrix *vh, svd_info *info,
+                                             void *workspace, size_t workspace_size);
 
 RESLA_API size_t eigh_plan_workspace_size(const eigh_plan *plan);
 RESLA_API const char *eigh_plan_describe(const eigh_plan *plan);

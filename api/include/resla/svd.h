@@ -21,7 +21,7 @@ extern "C" {
 
 /* The outcome for one matrix. */
 typedef struct svd_info {
-    int32_t code;     /* 0, RESLA_ERROR_NOT_FINITE, RESLA_ERROR_NO_CONVERGENCE or RESLA_ERROR_OVERFLOW */
+    int32_t code;     /* 0, or RESLA_ERROR_NOT_FINITE, _NO_CONVERGENCE, _OVERFLOW or _INDEFINITE */
     int32_t sweeps;   /* Jacobi sweeps; 0 if the method does not report them */
     int64_t rank;     /* triplets kept: p or as truncated, and 0 for a non-finite matrix */
     double discarded; /* the share of the squared singular values' sum that lies beyond those kept */

@@ -1,0 +1,106 @@
+/* eigh_power and eigh_svd: the eigensolver, and passes over its results. */
+#include "api/eigh/eigh_op.h"
+
+#include "api/linalg/op_builder.h"
+
+/* A power is of the lower triangle of a copy. */
+static eigh_shape shape_in(const problem *p)
+{
+    const resla_matrix a = problem_matrix(p, EIGH_A);
+    const bool is_power = p->op == &eigh_power_op;
+    return (eigh_shape){a.dtype,
+                        a.rows,
+                        a.batch,
+                        a.rows,
+                        .vectors = is_power || problem_has(p, HERMITIAN_U) || problem_has(p, HERMITIAN_VH),
+                        .upper = !is_power && ((const eigh_parameters *)p->parameters)->upper};
+}
+
+static eigen_pass solve(op_builder *builder, const eigh_solver *solver, resla_matrix a, svd_info *info)
+{
+    const resla_matrix w = builder_take(builder, resla_real_dtype(a.dtype), a.rows, 1),
+                       v = builder_take(builder, a.dtype, a.rows,
+                                        shape_in(builder->chunk).vectors ? a.rows : 0);
+    void *workspace = builder_scratch(builder, eigh_solver_size(solver, builder->chunk));
+    if (workspace)
+        builder_note(builder, eigh_solver_run(solver, builder->chunk, &(eigh_operands){a, w, v, info},
+                                              workspace, builder->sink));
+    return (eigen_pass){.w = w, .v = v, .info = info};
+}
+
+/* out = V (conj(V) weights)^T. An upper triangle is the lower one of A^T, whose power is out^T. */
+static void compose_power(op_builder *builder, const eigh_solver *solver)
+{
+    const eigh_parameters *given = builder->chunk->parameters;
+    resla_matrix a = problem_matrix(builder->chunk, EIGH_A), out = problem_matrix(builder->chunk, POWER_OUT),
+                 size;
+    if (given->upper) {
+        a = view_transposed(a);
+        out = view_transposed(out);
+    }
+    const resla_matrix scaled = builder_near_one(builder, a, true, &size),
+                       weighed = resla_colmajor(scaled.data, a.dtype, a.rows, a.cols, a.batch);
+    eigen_pass p = solve(builder, solver, scaled,
+                         builder_take_info(builder, builder->chunk->operands[OPERAND_INFO].data));
+    if (view_is_empty(&a))
+        return;
+    p.rules = given->power;
+    p.states = layout_take(&builder->room, builder->batch, 1, sizeof(power_state));
+    builder_eigen_pass(builder, p, POWER_SURVEY, size);
+    builder_eigen_pass(builder, p, POWER_WEIGH, p.w);
+    builder_map(builder, (elementwise_op){EW_TURN, weighed, p.v, for_columns(p.w), .conjugates = true});
+    builder_unit_gemm(builder, out, p.v, view_transposed(weighed));
+    builder_eigen_pass(builder, p, POWER_FINISH, out);
+}
+
+/* The builder gets no info, since a failed matrix's NaNs pass through, and one that overflows keeps its
+ * vectors. */
+static void compose_svd(op_builder *builder, const eigh_solver *solver)
+{
+    const problem *chunk = builder->chunk;
+    eigen_pass p = solve(builder, solver, problem_matrix(chunk, EIGH_A), chunk->operands[OPERAND_INFO].data);
+    p.u = problem_matrix(chunk, HERMITIAN_U);
+    p.s = problem_matrix(chunk, HERMITIAN_S);
+    p.vh = problem_matrix(chunk, HERMITIAN_VH);
+    builder_eigen_pass(builder, p, EIGEN_TO_SVD, p.u.cols ? p.u : view_transposed(p.vh.cols ? p.vh : p.s));
+}
+
+static op_builder follow(const void *state, const problem *chunk, void *workspace, status_sink sink)
+{
+    op_builder builder = builder_begin(chunk, workspace, sink);
+    (chunk->op == &eigh_power_op ? compose_power : compose_svd)(&builder, state);
+    builder_end(&builder);
+    return builder;
+}
+
+static double gpu_gain(const problem *call)
+{
+    const eigh_shape shape = shape_in(call);
+    return eigh_gain(call, &shape);
+}
+
+static resla_status create(void *state, const problem *chunk, requirements *needs)
+{
+    const eigh_shape shape = shape_in(chunk);
+    TRY(eigh_solver_create(state, chunk, &shape, needs));
+    if (chunk->op == &eigh_power_op)
+        needs->vendor = VENDOR_ON_OPERANDS;
+    return RESLA_OK;
+}
+
+static size_t workspace_size(const void *state, const problem *chunk)
+{
+    return follow(state, chunk, NULL, (status_sink){0}).peak;
+}
+
+static resla_status run(const void *state, const problem *chunk, void *workspace, status_sink sink)
+{
+    return follow(state, chunk, workspace, sink).status;
+}
+
+#define COMPOSITE(name)                                                                                      \
+    EIGH_OP, .suffix = "_" #name, .gpu_gain = gpu_gain, .create = create, .workspace_size = workspace_size,  \
+             .run = run
+
+const op eigh_power_op = {{"a", "out", [OPERAND_INFO] = "info"}, COMPOSITE(power)};
+const op eigh_svd_op = {{"a", "u", "s", "vh", [OPERAND_INFO] = "info"}, COMPOSITE(svd)};
