@@ -22,6 +22,15 @@ def of_rank(shape: tuple[int, ...], rank: int, dtype: str) -> Any:
     return ((u[..., :rank] * np.linspace(1, 0.5, rank)) @ vh[..., :rank, :]).astype(dtype)
 
 
+def hermitian(values: Any, dtype: str, batch: tuple[int, ...] = ()) -> Any:
+    """Matrices with these eigenvalues. Their vectors depend only on the shape, and on being complex."""
+    q = np.linalg.qr(
+        random((*batch, len(values), len(values)), "complex128" if "complex" in dtype else "float64")
+    ).Q
+    a = (q * values) @ adjoint(q)
+    return (a / 2 + adjoint(a) / 2).astype(dtype)
+
+
 def double(a: Any) -> Any:
     return a.astype(np.promote_types(a.dtype, np.float64))
 

@@ -24,6 +24,12 @@ CALLS: dict[str, Callable[[Any], Any]] = {
     "nearest_rotation": resla.nearest_rotation,
     "svd_filter": lambda a: resla.svd_filter(a, shrink=0.6),
     "pca": lambda a: resla.pca(a).variance,
+    "eigh": lambda a: resla.eigh(a).eigenvectors,
+    "eigvalsh": lambda a: resla.eigvalsh(a, "U", largest=2),
+    "eigh_power": lambda a: resla.eigh_power(a, -0.25, shift=20),
+    "hermitian_svd": lambda a: resla.svd(a, hermitian=True).U,
+    "hermitian_pinv": lambda a: resla.pinv(a, hermitian=True),
+    "qr": lambda a: resla.qr(a).Q,
     "rfft2": resla.fft.rfft2,
     "convolve": lambda a: resla.convolve(a, a[:1, :3, :3], "same", axes=(1, 2)),
 }
@@ -60,7 +66,7 @@ def test_host_arrays_go_up_once() -> None:
     assert transfers.counts.htod_bytes == a.nbytes
 
 
-@pytest.mark.parametrize("name", ["svd", "rfft2", "convolve"])
+@pytest.mark.parametrize("name", ["svd", "eigh_power", "qr", "rfft2", "convolve"])
 def test_work_joins_the_current_stream(device_lib: DeviceLibrary, name: str) -> None:
     a = random((4, 20, 20))
     source, ballast = device_lib.put(a), device_lib.put(np.zeros((4096, 4096)))

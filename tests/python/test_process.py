@@ -106,7 +106,7 @@ def test_counts_are_unavailable_on_the_host(monkeypatch: pytest.MonkeyPatch) -> 
         _ = transfers.counts
 
 
-@pytest.mark.parametrize("name", ["align", "fits", "scree"])
+@pytest.mark.parametrize("name", ["align", "fits", "scree", "shampoo"])
 def test_example(name: str, tmp_path: Path) -> None:
     """Each checks its own result."""
     assert run_python(EXAMPLES / f"{name}.py", folder=tmp_path)

@@ -97,11 +97,14 @@ static PyObject *solve(PyObject *self, PyObject *arguments)
 {
     routine_call call = {.ctx = context_of(self)};
     svd_options_init(&call.options);
+    eigh_options_init(&call.eigh);
     void *stream = NULL;
     const char *name = NULL;
     const tensor *tensors[MAX_OPERANDS] = {0};
-    if (!PyArg_ParseTuple(arguments, "O&sO&dLLd", stream_from_number, &stream, &name, operands_from_tuple,
-                          tensors, &call.options.relative_cutoff, &call.first, &call.count, &call.shrink))
+    if (!PyArg_ParseTuple(arguments, "O&sO&dLLd(Iddddd)", stream_from_number, &stream, &name,
+                          operands_from_tuple, tensors, &call.options.relative_cutoff, &call.first,
+                          &call.count, &call.shrink, &call.eigh.flags, &call.exponent, &call.eigh.shift,
+                          &call.eigh.relative_shift, &call.eigh.absolute_cutoff, &call.eigh.relative_cutoff))
         return NULL;
     const routine *method = routine_named(name);
     if (!method)

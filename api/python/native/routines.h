@@ -14,6 +14,8 @@ typedef struct routine_call {
     svd_options options;
     long long first, count;
     double shrink;
+    eigh_options eigh;
+    double exponent;
 } routine_call;
 
 typedef struct routine {

@@ -1,4 +1,4 @@
-"""The functions that follow numpy.linalg."""
+"""The SVD, least squares and QR, as in numpy.linalg."""
 
 from enum import Enum
 from typing import Literal, NamedTuple, overload
@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, overload
 import numpy
 from numpy.linalg import LinAlgError
 
-from resla._matrices import DEFAULT_CUTOFF, Matrices
+from resla._matrices import DEFAULT_CUTOFF, EIGH_INDEFINITE, EighOptions, Matrices, as_cutoff
 from resla._places import HOST, Array
 
 # An svd_info as 32-bit words, and the low word of its rank.
@@ -24,21 +24,16 @@ class SVDResult(NamedTuple):
     Vh: Array
 
 
+class QRResult(NamedTuple):
+    Q: Array
+    R: Array
+
+
 class LstsqResult(NamedTuple):
     x: Array
     residuals: Array
     rank: Array
     s: Array
-
-
-def _from_lower_triangle(a: Array) -> Array:
-    """The Hermitian matrices that NumPy sees: nothing above the diagonal is read, nor its imaginary part."""
-    job = Matrices(a)
-    job.require_square()
-    with job.place.selected():
-        tril = job.place.library.tril
-        below = tril(job.a, -1)
-        return below + below.conj().swapaxes(-1, -2) + tril(job.place.library.triu(job.a.real))
 
 
 @overload
@@ -49,24 +44,39 @@ def svd(
 def svd(a: Array, full_matrices: bool = ..., compute_uv: bool = ..., hermitian: bool = ...) -> Array: ...
 def svd(a: Array, full_matrices: bool = True, compute_uv: bool = True, hermitian: bool = False) -> Array:
     """a = U @ diag(S) @ Vh for each matrix, as numpy.linalg.svd. `hermitian` reads the lower triangle."""
-    if hermitian:
-        a = _from_lower_triangle(a)
-    if not compute_uv:
-        return svdvals(a)
     job = Matrices(a)
+    if hermitian:
+        job.require_square()
+    routine, s = "eigh_svd" if hermitian else "svd", job.new_real(job.k)
+    if not compute_uv:
+        job.solve(routine, job.a, None, s, None)
+        return s
     u = job.new(job.m, job.m if full_matrices else job.k)
-    s = job.new_real(job.k)
     vh = job.new(job.n if full_matrices else job.k, job.n)
-    job.solve("svd", job.a, u, s, vh)
+    job.solve(routine, job.a, u, s, vh)
     return SVDResult(u, s, vh)
 
 
 def svdvals(x: Array, /) -> Array:
     """The singular values of each matrix, descending."""
-    job = Matrices(x)
-    s = job.new_real(job.k)
-    job.solve("svd", job.a, None, s, None)
-    return s
+    return svd(x, compute_uv=False)
+
+
+@overload
+def qr(a: Array, mode: Literal["reduced", "complete"] = ...) -> QRResult: ...
+@overload
+def qr(a: Array, mode: Literal["r"]) -> Array: ...
+def qr(a: Array, mode: str = "reduced") -> Array:
+    """a = Q @ R for each matrix, as numpy.linalg.qr. R's diagonal is real, and not negative."""
+    if mode == "raw":
+        raise NotImplementedError("mode 'raw' is unsupported: not every method makes Householder reflectors")
+    if mode not in ("reduced", "complete", "r"):
+        raise ValueError(f"mode is {mode!r}; it must be 'reduced', 'complete' or 'r'")
+    job = Matrices(a)
+    inner = job.m if mode == "complete" else job.k
+    q, r = None if mode == "r" else job.new(job.m, inner), job.new(inner, job.n)
+    job.solve("qr", job.a, q, r)
+    return r if q is None else QRResult(q, r)
 
 
 def _epsilon(job: Matrices) -> float:
@@ -89,7 +99,7 @@ def pinv(
     Values at or below `rcond`, or `rtol`, times the largest count as zero. The default drops only what rounding
     may have made, and rtol=None means max(m, n) * eps.
     """
-    job = Matrices(_from_lower_triangle(a) if hermitian else a)
+    job = Matrices(a)
     if rtol is not _Unset.UNSET:
         if rcond is not None:
             raise ValueError("rtol and rcond cannot both be set")
@@ -97,7 +107,11 @@ def pinv(
     elif rcond is None and _numpy_cutoff(job) < _NUMPY_PINV_CUTOFF:
         rcond = _NUMPY_PINV_CUTOFF
     x = job.new(job.n, job.m)
-    job.solve("pinv", job.a, x, cutoff=DEFAULT_CUTOFF if rcond is None else max(rcond, 0.0))
+    if hermitian:
+        job.require_square()
+        job.solve("power", job.a, x, eigh=EighOptions(EIGH_INDEFINITE, -1, relative_cutoff=as_cutoff(rcond)))
+    else:
+        job.solve("pinv", job.a, x, cutoff=as_cutoff(rcond))
     return x
 
 

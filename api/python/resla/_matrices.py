@@ -1,5 +1,7 @@
 """What every call on batches of matrices does: checking its input, allocating, and calling the library."""
 
+from typing import NamedTuple
+
 from numpy import broadcast_shapes
 from numpy.linalg import LinAlgError
 
@@ -8,6 +10,25 @@ from resla._dtypes import REAL, common_type
 from resla._places import Array, Shape, locate
 
 DEFAULT_CUTOFF = -1.0
+
+
+class EighOptions(NamedTuple):
+    """eigh_options, and eigh_power's exponent."""
+
+    flags: int = 0
+    exponent: float = 0.0
+    shift: float = 0.0
+    relative_shift: float = 0.0
+    absolute_cutoff: float = DEFAULT_CUTOFF
+    relative_cutoff: float = DEFAULT_CUTOFF
+
+
+EIGH_UPPER, EIGH_LARGEST, EIGH_INDEFINITE = 1, 4, 8
+_EIGH_DEFAULTS = EighOptions()
+
+
+def as_cutoff(given: float | None) -> float:
+    return DEFAULT_CUTOFF if given is None else max(given, 0.0)
 
 
 class Matrices:
@@ -53,8 +74,9 @@ class Matrices:
         first: int = 0,
         count: int = 0,
         shrink: float = 0.0,
+        eigh: EighOptions = _EIGH_DEFAULTS,
     ) -> None:
         """The operands are those of the C function. Each has the batch axes, then a matrix or a column."""
         place = self.place
         capsules = tuple([None if x is None else place.export(x) for x in operands])
-        context_for(place).solve(place.stream(), routine, capsules, cutoff, first, count, shrink)
+        context_for(place).solve(place.stream(), routine, capsules, cutoff, first, count, shrink, eigh)

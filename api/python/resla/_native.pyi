@@ -10,6 +10,7 @@ class Context:
         first: int,
         count: int,
         shrink: float,
+        eigh: tuple[int, float, float, float, float, float],
         /,
     ) -> None: ...
     def transform(
