@@ -1,8 +1,8 @@
 /* As for the SVD, workspaces are sized from LAPACK's documentation and never by a query.
  *
- * syevd and syev call symv, which OpenBLAS hands to its pool from n = 6. So a small matrix goes to sbev, as a
- * band of n - 1 subdiagonals, whose rotations stay on the calling thread. With a leading dimension of n + 1,
- * that band is the lower triangle as it lies. */
+ * syevd and syev call symv, which OpenBLAS hands to its pool from n = 6. So a small real matrix goes to sbev,
+ * as a band of n - 1 subdiagonals, whose rotations stay on the calling thread. With a leading dimension of n
+ * + 1, that band is the lower triangle as it lies. */
 #include "host_fallback/eigh/drivers.h"
 
 #include "host_fallback/blas.h"
@@ -12,6 +12,9 @@
 
 /* sbev comes first if n <= MAX_BAND_ORDER. */
 enum { MAX_BAND_ORDER = 32 };
+
+/* heevd's her2 stays on the calling thread if n <= MAX_SERIAL_COMPLEX_ORDER. */
+enum { MAX_SERIAL_COMPLEX_ORDER = 16 };
 
 resla_status eigh_drivers_init(eigh_drivers *drivers, const eigh_shape *shape, message *error)
 {
@@ -43,11 +46,15 @@ resla_status eigh_drivers_init(eigh_drivers *drivers, const eigh_shape *shape, m
     return RESLA_OK;
 }
 
+bool eigh_stays_on_one_thread(const eigh_drivers *drivers)
+{
+    return drivers->n <= (dtype_is_complex(drivers->dtype) ? MAX_SERIAL_COMPLEX_ORDER : MAX_BAND_ORDER);
+}
+
 const char *eigh_driver_name(const eigh_drivers *drivers)
 {
-    static const char *const names[][2] = {[DRIVER_SYEVD] = {"syevd", "heevd"},
-                                           [DRIVER_SYEV] = {"syev", "heev"},
-                                           [DRIVER_SBEV] = {"sbev", "hbev"}};
+    static const char *const names[][2] = {
+        [DRIVER_SYEVD] = {"syevd", "heevd"}, [DRIVER_SYEV] = {"syev", "heev"}, [DRIVER_SBEV] = {"sbev"}};
     return names[drivers->order[0]][dtype_is_complex(drivers->dtype)];
 }
 
@@ -84,7 +91,7 @@ static lapack_int run(eigh_driver which, const eigh_drivers *p, const eigh_array
     const lapack_int n = (lapack_int)p->n, lwork = (lapack_int)p->lwork, lrwork = (lapack_int)p->lrwork,
                      liwork = (lapack_int)p->liwork;
     if (which == DRIVER_SBEV)
-        return DRIVE(sbev, hbev, BAND, x->work, LIST(x->work, x->rwork));
+        return p->dtype == RESLA_F32 ? LAPACKE_ssbev_work(BAND, x->work) : LAPACKE_dsbev_work(BAND, x->work);
     if (which == DRIVER_SYEV)
         return DRIVE(syev, heev, DENSE, lwork, LIST(lwork, x->rwork));
     return DRIVE(syevd, heevd, DENSE, LIST(lwork, x->iwork, liwork),

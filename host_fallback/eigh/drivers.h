@@ -29,7 +29,8 @@ typedef struct eigh_arrays {
 /* Fails if no driver can take the problem. */
 resla_status eigh_drivers_init(eigh_drivers *drivers, const eigh_shape *shape, message *error);
 
-/* Of the first to be tried. */
+/* These two are of the first to be tried. */
+bool eigh_stays_on_one_thread(const eigh_drivers *drivers);
 const char *eigh_driver_name(const eigh_drivers *drivers);
 
 eigh_arrays eigh_arrays_take(const eigh_drivers *drivers, workspace_layout *from);

@@ -9,7 +9,7 @@
 #include "host_fallback/svd/signs.h"
 #include <string.h>
 
-/* sbev's, within a factor of about two. */
+/* Of a small one, within a factor of about two. */
 static int64_t matrix_nanoseconds(const eigh_drivers *p)
 {
     return 500 + p->n * p->n * (40 + (p->job == 'V' ? 3 : 1) * p->n * (dtype_is_complex(p->dtype) ? 2 : 1));
@@ -22,7 +22,7 @@ resla_status host_eigh_plan_init(host_eigh_plan *plan, const eigh_shape *shape, 
         return RESLA_OK;
     TRY(blas_prepare(error));
     TRY(eigh_drivers_init(&plan->drivers, shape, error));
-    if (plan->drivers.order[0] == DRIVER_SBEV)
+    if (eigh_stays_on_one_thread(&plan->drivers))
         plan->partition = partition_by_time(shape->batch, matrix_nanoseconds(&plan->drivers));
     workspace_layout sizing = {0};
     (void)eigh_arrays_take(&plan->drivers, &sizing);
