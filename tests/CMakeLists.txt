@@ -18,6 +18,7 @@ endforeach()
 set_target_properties(PkgConfig::RESLA_CHECK PROPERTIES INTERFACE_LINK_LIBRARIES "${check_libraries}")
 
 add_library(resla_harness STATIC harness/array.c harness/call.c harness/families.c harness/harness.c harness/limits.c
+  harness/draws.c harness/factor_call.c harness/factor_families.c harness/factor_routes.c harness/factor_verify.c
   harness/linalg_call.c harness/linalg_verify.c
   harness/operand.c harness/problem.c harness/program.c harness/signal_call.c harness/signal_routes.c
   harness/structured.c harness/trace.c harness/truncated.c harness/verify.c)
@@ -27,6 +28,10 @@ target_compile_definitions(resla_harness PUBLIC RESLA_TESTS_FFTW=$<BOOL:${RESLA_
 
 add_executable(resla-tests main.c harness/launches.c
   suites/conv.c suites/conv_sizes.c suites/conv_strays.c
+  suites/eigh_indefinite.c
+  suites/eigh.c suites/powers.c suites/qr.c suites/factors_arguments.c suites/factors_kernels.c suites/factors_large.c
+  suites/factors_layouts.c suites/factors_measures.c suites/factors_plans.c suites/factors_properties.c
+  suites/factors_status.c
   suites/fft.c suites/fft_cache.c suites/fft_items.c suites/fft_large.c suites/fft_properties.c
   suites/fits.c suites/linalg.c suites/linalg_long.c suites/linalg_plans.c suites/regions.c suites/regions_counted.c
   suites/signal_arguments.c suites/signal_kernels.c suites/signal_plans.c suites/signal_process.c
@@ -38,7 +43,7 @@ add_executable(resla-tests main.c harness/launches.c
 target_link_libraries(resla-tests PRIVATE resla_harness)
 if(RESLA_CUDA)
   target_sources(resla-tests PRIVATE harness/driver.c harness/stream.c suites/cuda_contexts.c suites/first_use.c
-    suites/graph_memory.c suites/graphs.c suites/linalg_silence.c suites/regions_cuda.c
+    suites/factors_silence.c suites/graph_memory.c suites/graphs.c suites/linalg_silence.c suites/regions_cuda.c
     suites/signal_streaming.c suites/signal_streams.c suites/streaming.c suites/streams.c suites/tall.c suites/workspace.c)
   target_compile_definitions(resla-tests PRIVATE RESLA_TESTS_CUDA)
   target_link_libraries(resla-tests PRIVATE CUDA::cudart_static stdc++) # for its demangler
@@ -87,6 +92,7 @@ endfunction()
 
 add_suite_run(host host)
 add_suite_run(host-large host CK_RUN_SUITE=large)
+add_suite_run(host-factors-large host CK_RUN_SUITE=factors_large)
 add_suite_run(host-fft-large host CK_RUN_SUITE=fft_large)
 add_suite_run(host-fft-memory host CK_RUN_SUITE=fft_memory)
 foreach(profile default kepler geforce)
@@ -97,18 +103,19 @@ foreach(profile default kepler geforce)
   endforeach()
   add_suite_run(cuda-${profile}-long ${narrowed} CK_INCLUDE_TAGS=long LABELS long)
   add_suite_run(cuda-${profile}-structured ${narrowed} CK_RUN_SUITE=structured_large LABELS long)
+  add_suite_run(cuda-${profile}-factors-large ${narrowed} CK_RUN_SUITE=factors_large LABELS long SHARDS 4)
   add_suite_run(cuda-${profile}-fft-large ${narrowed} CK_RUN_SUITE=fft_large LABELS long)
 endforeach()
 # Without --long, these two profiles take half of each test's iterations each.
 set_property(TEST cuda-kepler-3 cuda-kepler-4 cuda-kepler-5 cuda-geforce-0 cuda-geforce-1 cuda-geforce-2
   APPEND PROPERTY LABELS long)
-foreach(suite kernels squares policies multiprocessor_limit)
+foreach(suite kernels squares policies multiprocessor_limit eigh qr)
   add_suite_run(cuda-small-${suite} cuda RESLA_DEVICE_PROFILE=small CK_RUN_SUITE=${suite})
 endforeach()
 # These would make cuBLAS lose digits, and allocate.
 set(overrides NVIDIA_TF32_OVERRIDE=1 CUBLAS_EMULATE_SINGLE_PRECISION=1 CUBLAS_EMULATE_DOUBLE_PRECISION=1
   CUBLAS_EMULATION_STRATEGY=eager)
-foreach(suite squares linalg silence)
+foreach(suite squares linalg silence powers factors_silence)
   add_suite_run(cuda-overridden-${suite} cuda ${overrides} CK_RUN_SUITE=${suite})
 endforeach()
 add_suite_run(cuda-reset cuda CK_RUN_SUITE=reset)

@@ -76,10 +76,23 @@ static const struct {
     {"linalg_plans", add_linalg_plan_tests, NOTHING},
     {"linalg_long", add_long_linalg_tests, GPU},
     {"lists", add_list_tests, NOTHING},
+    {"eigh", add_eigh_tests, NOTHING},
+    {"powers", add_power_tests, NOTHING},
+    {"eigh_indefinite", add_eigh_indefinite_tests, NOTHING},
+    {"qr", add_qr_tests, NOTHING},
+    {"factors_properties", add_factor_property_tests, NOTHING},
+    {"factors_status", add_factor_status_tests, NOTHING},
+    {"factors_arguments", add_factor_argument_tests, NOTHING},
+    {"factors_plans", add_factor_plan_tests, NOTHING},
+#ifdef RESLA_TESTS_CUDA
+    {"factors_silence", add_factor_silence_tests, TRACING},
+#endif
+    {"factors_layouts", add_factor_layout_tests, NOTHING},
     {"fft", add_fft_tests, NOTHING},
     {"conv", add_conv_tests, NOTHING},
     {"large", add_large_tests, NAMING},
     {"structured_large", add_large_structured_tests, NAMING_GPU},
+    {"factors_large", add_large_factor_tests, NAMING},
     {"fft_large", add_fft_large_tests, NAMING},
     {"fft_memory", add_fft_memory_tests, NAMING},
 };

@@ -1,15 +1,16 @@
 #include "tests/faults/scenario.h"
 
+#include "tests/harness/factor_routes.h"
 #include "tests/harness/limits.h"
 #include "tests/harness/verify.h"
 
 #include <stdlib.h>
 
-typedef enum manner { AT_ONCE, PLANNED, AS_LIST, IN_REGION, FOLLOWED } manner;
+typedef enum manner { AT_ONCE, PLANNED, AS_LIST, IN_REGION, FOLLOWED, FACTORED } manner;
 typedef enum backends { EITHER, GPU_ONLY, WITH_FFT } backends;
 
-/* A transform or convolution if it has a signal's shape, a function of linalg.h if FOLLOWED, and otherwise an
- * SVD. */
+/* A transform or convolution if it has a signal's shape, a function of linalg.h if FOLLOWED, of eigh.h or
+ * qr.h if FACTORED, and otherwise an SVD. */
 typedef struct recipe {
     manner how;
     backends needs;
@@ -19,6 +20,7 @@ typedef struct recipe {
     call_spec svd;
     signal_spec signal;
     linalg_spec linalg;
+    factor_spec factor;
     size_t limit; /* if not zero, on two cards */
 } recipe;
 
@@ -71,6 +73,17 @@ static const recipe recipes[] = {
     {FOLLOWED, GPU_ONLY, RESLA_F64, .size = {4, 1500}, .linalg = {PCA, .on_host = true}, .limit = 160000},
     {AS_LIST, GPU_ONLY, RESLA_F32, .size = {30, 10}, .svd = {.on_host = HOST_ALL}, .limit = 100000},
     {FOLLOWED, EITHER, RESLA_F32, .size = {30, 12}, .linalg = {.function = LSTSQ}, .is_planned = true},
+    {FACTORED, EITHER, RESLA_F32, .size = {7, 7}, .factor = {.job = JOB_EIGH}},
+    {FACTORED, EITHER, RESLA_C64, .size = {SCALED(70, 6), SCALED(70, 6)},
+     .factor = {JOB_LARGEST, "tridiagonal", PACKED_ON_HOST}, .is_planned = true},
+    {FACTORED, EITHER, RESLA_F64, .size = {5, 5}, .factor = {JOB_POWER, .power = {.exponent = -0.5}}},
+    {FACTORED, GPU_ONLY, RESLA_F32, .size = {SCALED(40, 5), SCALED(40, 5)},
+     .factor = {JOB_POWER, "tridiagonal", .on_host = HOST_A, .power = {.exponent = 0.5}}, .is_planned = true},
+    {FACTORED, EITHER, RESLA_C128, .size = {9, 5}, .factor = {JOB_QR_FULL, PACKED_ON_HOST}},
+    {FACTORED, EITHER, RESLA_F64, .size = {SCALED(90, 12), SCALED(70, 7)},
+     .factor = {JOB_QR, "householder", .input = ROW_MAJOR}, .is_planned = true},
+    {FACTORED, GPU_ONLY, RESLA_F32, .size = {SCALED(300, 20), SCALED(20, 4)},
+     .factor = {JOB_QR, .method = "cholesky"}},
 };
 
 /* Of those that this back end can run; NULL after the last. */
@@ -116,6 +129,12 @@ scenario *scenario_new(int number)
         s->label = s->linalg.label;
         return s;
     }
+    if (r->how == FACTORED) {
+        s->problems[0] = route_problem(&(factor_route){r->dtype, r->size, r->factor}, SCALED(2, 1));
+        s->factor = factor_new(s->problems, r->factor);
+        s->label = s->factor.label;
+        return s;
+    }
     if (r->signal.shape.ndim)
         s->signal = signal_new(r->dtype, r->signal);
     else
@@ -143,6 +162,10 @@ void scenario_free(scenario *s)
         signal_free(&s->signal);
     if (s->linalg.problem) {
         linalg_free(&s->linalg);
+        problem_free(s->problems);
+    }
+    if (s->factor.problem) {
+        factor_free(&s->factor);
         problem_free(s->problems);
     }
     free(s);
@@ -178,6 +201,15 @@ static resla_status run_planned_linalg(const linalg_call *c)
     if (status == RESLA_OK)
         status = linalg_execute(c, plan, NULL, 0);
     svd_plan_destroy(plan);
+    return status;
+}
+
+static resla_status run_planned_factor(factor_call *c)
+{
+    resla_status status = factor_plan(c);
+    if (status == RESLA_OK)
+        status = factor_execute(c, NULL, 0);
+    factor_unplan(c);
     return status;
 }
 
@@ -222,6 +254,8 @@ static resla_status start(scenario *s)
         return run_in_region(s->calls);
     case FOLLOWED:
         return s->recipe->is_planned ? run_planned_linalg(&s->linalg) : linalg_compute(&s->linalg);
+    case FACTORED:
+        return s->recipe->is_planned ? run_planned_factor(&s->factor) : factor_compute(&s->factor);
     default:
         return s->entries ? call_compute(s->calls) : signal_compute(&s->signal);
     }
@@ -245,6 +279,10 @@ void scenario_verify(scenario *s, resla_status status)
         linalg_verify(&s->linalg, status);
         linalg_load(&s->linalg, s->problems);
     }
+    if (s->factor.problem) {
+        factor_verify_outcome(&s->factor, status);
+        factor_load(&s->factor, s->problems);
+    }
 }
 
 void scenario_verify_input(scenario *s)
@@ -258,6 +296,11 @@ void scenario_verify_input(scenario *s)
         linalg_fetch(&s->linalg);
         EXPECT(same_bits(&s->linalg.a.mirror, &s->problems[0].a), "%s: the input has changed", s->label);
         linalg_load(&s->linalg, s->problems);
+    }
+    if (s->factor.problem) {
+        factor_fetch(&s->factor);
+        factor_verify_memory(&s->factor);
+        factor_load(&s->factor, s->problems);
     }
     if (!s->signal.dtype)
         return;

@@ -3,6 +3,7 @@
 #define RESLA_TESTS_FAULTS_SCENARIO_H
 
 #include "tests/harness/call.h"
+#include "tests/harness/factor_call.h"
 #include "tests/harness/linalg_call.h"
 #include "tests/harness/signal_call.h"
 
@@ -13,8 +14,9 @@ typedef struct scenario {
     int entries; /* of an SVD, or none */
     problem problems[LIST_ENTRIES];
     call calls[LIST_ENTRIES];
-    signal_call signal; /* these two are zeroed unless it is theirs */
+    signal_call signal; /* these three are zeroed unless it is theirs */
     linalg_call linalg;
+    factor_call factor;
     const char *label;
 } scenario;
 

@@ -2,10 +2,6 @@
 
 #include <stdio.h>
 
-/* On a card that processes share, each download waits for its turn, which takes longer than moving this much.
- */
-enum { MAX_GATHERED_FLOATS = 1 << 18 };
-
 typedef enum extent { SKIPPED, THIN, FULL } extent;
 
 static const struct {
@@ -53,15 +49,6 @@ static void place_input(const call *c)
     operand_upload(&c->a);
 }
 
-static size_t resident_bytes(const call *c)
-{
-    const operand *all[] = {&c->a, &c->u, &c->s, &c->vh, &c->info};
-    size_t bytes = 0;
-    for (int i = 0; i < COUNT(all); i++)
-        bytes += all[i]->resident ? all[i]->bytes : 0;
-    return bytes;
-}
-
 call call_new(const problem *p, call_spec spec)
 {
     _Static_assert(sizeof(svd_info) == 3 * sizeof(double), "info is placed as three doubles a matrix");
@@ -79,10 +66,8 @@ call call_new(const problem *p, call_spec spec)
         c.vh = new_output(&c, dtype, vh == FULL ? n : triplets, n, HOST_VH);
     if (!spec.without_info)
         c.info = new_output(&c, RESLA_F64, 3, 1, HOST_INFO);
-    const int64_t floats = (int64_t)(resident_bytes(&c) / sizeof(float));
-    if (on_gpu() && floats > 0 && floats <= MAX_GATHERED_FLOATS)
-        c.gathered =
-            operand_new(resla_colmajor(NULL, RESLA_F32, floats, 1, 1), COLUMN_MAJOR, true, OUTPUT_FILL);
+    const operand *all[] = {&c.a, &c.u, &c.s, &c.vh, &c.info};
+    c.gathered = operand_for_gathering(all, COUNT(all));
     place_input(&c);
     write_label(&c);
     return c;
@@ -137,43 +122,38 @@ svd_plan *call_plan(const call *c)
 void call_fetch(const call *c)
 {
     const operand *all[] = {&c->a, &c->u, &c->s, &c->vh, &c->info};
-    if (c->gathered.bytes != resident_bytes(c)) {
-        for (int i = 0; i < COUNT(all); i++)
-            operand_download(all[i]);
-        return;
-    }
-    size_t starts[COUNT(all) + 1] = {0};
-    for (int i = 0; i < COUNT(all); i++) {
-        starts[i + 1] = starts[i] + (all[i]->resident ? all[i]->bytes : 0);
-        if (all[i]->resident)
-            REQUIRE_OK(
-                resla_copy(context, c->gathered.resident + starts[i], all[i]->resident, all[i]->bytes));
-    }
-    operand_download(&c->gathered);
-    for (int i = 0; i < COUNT(all); i++)
-        if (all[i]->resident)
-            memcpy(all[i]->host, c->gathered.host + starts[i], all[i]->bytes);
+    operands_download(all, COUNT(all), &c->gathered);
+}
+
+bool finish_work(const char *label, resla_status status)
+{
+    if (status == RESLA_OK)
+        status = resla_synchronize(context);
+    EXPECT_STATUS(label, status, RESLA_OK);
+    /* One failed matrix leaves the others worth checking. */
+    return status == RESLA_OK || status == RESLA_ERROR_NOT_FINITE || status == RESLA_ERROR_NO_CONVERGENCE ||
+           status == RESLA_ERROR_OVERFLOW;
 }
 
 bool call_finish(const call *c, resla_status status)
 {
-    if (status == RESLA_OK)
-        status = resla_synchronize(context);
-    EXPECT_STATUS(c->label, status, RESLA_OK);
-    /* One failed matrix leaves the others worth checking. */
-    const bool ran = status == RESLA_OK || status == RESLA_ERROR_NOT_FINITE ||
-                     status == RESLA_ERROR_NO_CONVERGENCE || status == RESLA_ERROR_OVERFLOW;
+    const bool ran = finish_work(c->label, status);
     if (ran)
         call_fetch(c);
     return ran;
 }
 
+void expect_reported_once(const char *label, resla_status status, resla_status code, bool deferred)
+{
+    EXPECT_STATUS(label, status, deferred ? RESLA_OK : code);
+    EXPECT_STATUS(label, resla_synchronize(context), deferred ? code : RESLA_OK);
+    EXPECT_STATUS(label, resla_synchronize(context), RESLA_OK);
+}
+
 void call_expect(const call *c, resla_status code)
 {
     const bool deferred = on_gpu() && !c->spec.on_host && !(c->options.flags & SVD_RETRY_ON_HOST);
-    EXPECT_STATUS(c->label, call_compute(c), deferred ? RESLA_OK : code);
-    EXPECT_STATUS(c->label, resla_synchronize(context), deferred ? code : RESLA_OK);
-    EXPECT_STATUS(c->label, resla_synchronize(context), RESLA_OK);
+    expect_reported_once(c->label, call_compute(c), code, deferred);
     call_fetch(c);
 }
 

@@ -76,6 +76,10 @@ bool call_finish(const call *c, resla_status status);
  * otherwise from the call itself, and from neither twice. */
 void call_expect(const call *c, resla_status code);
 
+/* The same two for any operation that has returned `status`, without fetching. */
+bool finish_work(const char *label, resla_status status);
+void expect_reported_once(const char *label, resla_status status, resla_status code, bool deferred);
+
 /* Of the host copies. */
 const svd_info *call_info(const call *c, int64_t b);
 bool call_outputs_are_untouched(const call *c);

@@ -167,14 +167,13 @@ static void fill_zero_top_rows(blank to)
     fill_pairs(to);
 }
 
-/* Entries near 1e25 in single and 1e200 in double, to the power of the parameter. */
-static void fill_far(blank to)
+void fill_far(blank to)
 {
     fill_normal(to);
     matrix_assign(to.a, to.a, pow(type_is_single(to.a->dtype) ? 1e25 : 1e200, to.parameter));
 }
 
-static void fill_denormal(blank to)
+void fill_denormal(blank to)
 {
     fill_normal(to);
     matrix_assign(to.a, to.a, to.parameter * type_min(to.a->dtype));
@@ -187,8 +186,7 @@ static void fill_barely_finite(blank to)
     matrix_assign(to.a, to.a, 0.9 * type_max(to.a->dtype));
 }
 
-/* A scale guessed from the first entries would be wrong by the whole exponent range. */
-static void fill_late_giant(blank to)
+void fill_late_giant(blank to)
 {
     to.parameter = -1;
     fill_far(to);

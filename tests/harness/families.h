@@ -50,5 +50,10 @@ void fill_cluster(blank to);   /* values 1 + parameter j eps */
 void fill_columns(blank to);   /* this share of the columns is normal, the rest zero */
 void fill_kahan(blank to);     /* with this angle */
 void fill_product(blank to);   /* (i + 1)(j + 1) */
+void fill_far(blank to);       /* entries near 1e25 in single and 1e200 in double, to this power */
+void fill_denormal(blank to);  /* entries near this share of the smallest normal number */
+
+/* A scale guessed from the first entries would be wrong by the whole exponent range. */
+void fill_late_giant(blank to);
 
 #endif

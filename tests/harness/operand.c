@@ -6,6 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* On a card that processes share, each download waits for its turn, which takes longer than moving this much.
+ */
+enum { MAX_GATHERED_FLOATS = 1 << 18 };
+
 const char *arrangement_name(arrangement how)
 {
     static const char *const names[ARRANGEMENTS] = {
@@ -89,6 +93,39 @@ void operand_download(const operand *x)
 {
     if (x->resident)
         REQUIRE_OK(resla_copy(context, x->host, x->resident, x->bytes));
+}
+
+static size_t resident_bytes(const operand *const *all, int count)
+{
+    size_t bytes = 0;
+    for (int i = 0; i < count; i++)
+        bytes += all[i]->resident ? all[i]->bytes : 0;
+    return bytes;
+}
+
+operand operand_for_gathering(const operand *const *all, int count)
+{
+    const int64_t floats = (int64_t)(resident_bytes(all, count) / sizeof(float));
+    if (!on_gpu() || floats == 0 || floats > MAX_GATHERED_FLOATS)
+        return (operand){0};
+    return operand_new(resla_colmajor(NULL, RESLA_F32, floats, 1, 1), COLUMN_MAJOR, true, OUTPUT_FILL);
+}
+
+void operands_download(const operand *const *all, int count, const operand *gathered)
+{
+    if (gathered->bytes != resident_bytes(all, count)) {
+        for (int i = 0; i < count; i++)
+            operand_download(all[i]);
+        return;
+    }
+    for (int i = 0; i < count; i++)
+        if (all[i]->resident)
+            REQUIRE_OK(resla_copy(context, gathered->resident + resident_bytes(all, i), all[i]->resident,
+                                  all[i]->bytes));
+    operand_download(gathered);
+    for (int i = 0; i < count; i++)
+        if (all[i]->resident)
+            memcpy(all[i]->host, gathered->host + resident_bytes(all, i), all[i]->bytes);
 }
 
 static bool all_bytes_are(const char *bytes, size_t count, int fill)

@@ -42,6 +42,11 @@ void operand_clear(const operand *x);
 void operand_upload(const operand *x);
 void operand_download(const operand *x);
 
+/* Room in which small resident operands are put together, so that one download fetches them all. It is zeroed
+ * where that gains nothing. */
+operand operand_for_gathering(const operand *const *all, int count);
+void operands_download(const operand *const *all, int count, const operand *gathered);
+
 /* These look at the host copy. */
 bool operand_is_untouched(const operand *x);
 bool operand_gaps_are_untouched(const operand *x);

@@ -1,8 +1,10 @@
 #include "tests/harness/problem.h"
 
 #include "tests/harness/harness.h"
+#include "tests/support/factors.h"
 #include "tests/support/reference.h"
 
+#include <complex.h>
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
@@ -11,7 +13,7 @@
 problem problem_new(resla_dtype dtype, shape size, int64_t batch, family_list families)
 {
     const problem p = {matrix_new(dtype, size.m, size.n, batch), families,
-                       must_alloc(batch, sizeof(double *))};
+                       must_alloc(batch, sizeof(double *)), false};
     for (int64_t b = 0; b < batch && size.m > 0 && size.n > 0; b++) {
         const family *kind = &families.members[b % families.count];
         const resla_matrix one = matrix_at(&p.a, b), tall = size.m < size.n ? matrix_transposed(&one) : one;
@@ -30,7 +32,7 @@ problem problem_repeated(resla_dtype dtype, shape size, family_list families, in
     problem once = problem_of(dtype, size, families);
     const int64_t batch = rounds * families.count;
     const problem p = {matrix_new(dtype, size.m, size.n, batch), families,
-                       must_alloc(batch, sizeof(double *))};
+                       must_alloc(batch, sizeof(double *)), false};
     for (int64_t r = 0; r < rounds; r++)
         memcpy(matrix_at(&p.a, r * families.count).data, once.a.data, matrix_bytes(&once.a));
     problem_free(&once);
@@ -42,6 +44,25 @@ problem problem_filling(resla_dtype dtype, shape size, family_list families)
     const int64_t batch =
         smaller(SCALED(20000, 600), larger(SCALED(140, 8), SCALED(1 << 21, 1 << 15) / (size.m * size.n)));
     return problem_repeated(dtype, size, families, batch / families.count + 1);
+}
+
+static double magnitude(double complex z)
+{
+    return fabs(creal(z)) + fabs(cimag(z));
+}
+
+problem as_hermitian(problem p)
+{
+    for (int64_t b = 0; b < p.a.batch; b++) {
+        const resla_matrix one = matrix_at(&p.a, b);
+        for (int64_t j = 0; j < one.cols; j++)
+            for (int64_t i = 0; i < j; i++)
+                if (magnitude(matrix_get(&one, i, j)) > magnitude(matrix_get(&one, j, i)))
+                    matrix_set(&one, j, i, conj(matrix_get(&one, i, j)));
+    }
+    make_hermitian(&p.a);
+    p.is_hermitian = true;
+    return p;
 }
 
 void problem_free(problem *p)
@@ -61,7 +82,7 @@ const double *problem_reference(const problem *p, int64_t b)
 {
     if (!p->references[b]) {
         const resla_matrix one = matrix_at(&p->a, b);
-        p->references[b] = reference_values(&one);
+        p->references[b] = p->is_hermitian ? reference_eigenvalues(&one) : reference_values(&one);
     }
     return p->references[b];
 }

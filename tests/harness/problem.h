@@ -12,6 +12,7 @@ typedef struct problem {
     resla_matrix a; /* a test may change it until it first asks for a check */
     family_list families;
     double **references; /* computed when first needed, and then shared by every method and job */
+    bool is_hermitian;   /* the references are then eigenvalues */
 } problem;
 
 /* The matrices take the families in turn. The seeds follow from the shape and the place in the batch. */
@@ -23,6 +24,8 @@ problem problem_of(resla_dtype dtype, shape size, family_list families);
 problem problem_repeated(resla_dtype dtype, shape size, family_list families, int64_t rounds);
 /* The same, long enough to fill a card: the planner then picks other kernels than for a few matrices. */
 problem problem_filling(resla_dtype dtype, shape size, family_list families);
+/* Makes a square problem Hermitian. Of two opposite entries the larger stays, so a triangle is mirrored. */
+problem as_hermitian(problem p);
 void problem_free(problem *p);
 
 const char *problem_family(const problem *p, int64_t b);

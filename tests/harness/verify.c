@@ -69,8 +69,7 @@ static void measure_lapack(const problem *p, int64_t b, const factors *ours, svd
     matrix_free(&all.vh);
 }
 
-/* Where gesdd itself is above a limit, twice its error is allowed. */
-static bool within(svd_error ours, svd_error lapack, double bound)
+bool within(svd_error ours, svd_error lapack, double bound)
 {
     const bool excused = isfinite(lapack.eps) && lapack.eps > bound && ours.eps <= 2 * lapack.eps;
     const bool ratio_excused =
@@ -153,11 +152,17 @@ void verify_memory(const call *c)
         EXPECT(operand_gaps_are_untouched(all[i]), "%s: a gap in %s was written", c->label, names[i]);
 }
 
+bool is_measured(int64_t b, int64_t batch)
+{
+    return b < MEASURED_AT_EACH_END || b >= batch - MEASURED_AT_EACH_END ||
+           b % (batch / MEASURED_AT_EACH_END | 1) == 0;
+}
+
 void verify(const call *c)
 {
-    const int64_t batch = c->a.view.batch, step = batch / MEASURED_AT_EACH_END | 1;
+    const int64_t batch = c->a.view.batch;
     for (int64_t b = 0; b < batch; b++)
-        if (b < MEASURED_AT_EACH_END || b >= batch - MEASURED_AT_EACH_END || b % step == 0)
+        if (is_measured(b, batch))
             verify_matrix(c, b);
         else if (c->info.host)
             info_shows_success(c, b);

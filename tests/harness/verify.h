@@ -3,6 +3,7 @@
 #define RESLA_TESTS_HARNESS_VERIFY_H
 
 #include "tests/harness/call.h"
+#include "tests/support/measure.h"
 
 enum { VALUES, RESIDUAL, U_BASIS, V_BASIS, MEASURES };
 extern const char *const measure_names[MEASURES];
@@ -15,13 +16,20 @@ typedef struct worst_errors {
 /* Until this is given NULL, gesdd solves every matrix that is verified, and the errors of both are kept. */
 void verify_keep_worst(worst_errors *in);
 
+/* Whether an error is within the bound and LAPACK's threshold. Where LAPACK itself is above a limit, twice
+ * its error is allowed. */
+bool within(svd_error ours, svd_error lapack, double bound);
+
+/* Of a long batch, both ends and an even sample are. */
+bool is_measured(int64_t b, int64_t batch);
+
 /* Matrix b: its info, values, residual, orthogonality, LAPACK's ratios and signs. */
 void verify_matrix(const call *c, int64_t b);
 
 /* That the input and every gap are unchanged. */
 void verify_memory(const call *c);
 
-/* Both, for the whole batch. Of a long one, both ends and an even sample are measured. */
+/* Both, for the whole batch. */
 void verify(const call *c);
 
 /* Finishes a call that returned `status`, and verifies it. */

@@ -192,5 +192,6 @@ void add_kernel_tests(Suite *suite)
     add_test(suite, long_side_by_products, DTYPES);
     add_test(suite, split_reflectors, 3);
     add_test(suite, failed_matrices, DTYPES);
+    add_factor_kernel_tests(suite);
     add_signal_kernel_tests(suite);
 }

@@ -198,4 +198,5 @@ void add_measure_tests(Suite *suite)
     add_test(suite, long_sums_are_accurate, 1);
     add_test(suite, order_and_signs, 1);
     add_test(suite, graded_matrices_have_their_spectrum, DTYPES);
+    add_factor_measure_tests(suite);
 }

@@ -5,61 +5,15 @@
  *     RESLA_TEST_SEED       the first call's number, and each later call's is one more; default 1
  *
  * A failure names its call, which that seed and one matrix repeat. */
+#include "tests/harness/draws.h"
 #include "tests/harness/program.h"
 #include "tests/harness/verify.h"
 #include "tests/suites/suites.h"
-#include "tests/support/generate.h"
-#include "tests/support/random.h"
 
-#include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 /* Every matrix of a batch this long is measured. */
 enum { MAX_BATCH = 128 };
-
-/* From 1 to `most`, with each octave as likely as another. */
-static int64_t log_uniform(random_stream *random, int64_t most)
-{
-    return smaller(most, (int64_t)pow((double)most + 1, (random_uniform(random) + 1) / 2));
-}
-
-/* The parameter is a seed for all that is drawn here. The largest value and most entries stay normal numbers.
- */
-static void fill_at_random(blank to)
-{
-    random_stream random = {.state = (uint64_t)to.parameter};
-    const int64_t k = to.a->cols, rank = random_below(&random, 2) ? k : random_below(&random, k + 1);
-    const spacing how = (spacing)random_below(&random, SPACING_ONE_LARGE + 1);
-    const double last = pow(type_eps(to.a->dtype), 0.75 * (random_uniform(&random) + 1));
-    double *values = must_alloc(k, sizeof *values);
-    for (int64_t i = 0; i < rank; i++)
-        values[i] = spaced_value(how, last, i, rank);
-    generate_spectrum(to.a, values, random_bits(&random));
-    free(values);
-    const double highest = type_max(to.a->dtype) / 2, lowest = type_min(to.a->dtype) / type_eps(to.a->dtype),
-                 share = random_uniform(&random);
-    if (random_below(&random, 2))
-        matrix_assign(to.a, to.a, share > 0 ? pow(highest, share) : pow(lowest, -share));
-}
-
-static family draw_family(random_stream *random)
-{
-    const int64_t kind = random_below(random, 4);
-    if (kind >= 2)
-        return (family){"random rank and scale", fill_at_random, (double)(random_bits(random) >> 11)};
-    const family_list list = kind ? hard_families() : lapack_families();
-    return list.members[random_below(random, list.count)];
-}
-
-static shape draw_shape(random_stream *random)
-{
-    const bool large = random_below(random, 40) == 0;
-    const int64_t k = large ? 80 + random_below(random, 200) : log_uniform(random, 100);
-    const int64_t most_added = random_below(random, 8) ? 2 * k + 4 : 40000 / k,
-                  length = k + (random_below(random, 4) ? log_uniform(random, smaller(most_added, 5000)) : 0);
-    return random_below(random, 2) ? (shape){length, k} : (shape){k, length};
-}
 
 static call_spec draw_spec(random_stream *random, shape size)
 {
@@ -80,8 +34,7 @@ static call_spec draw_spec(random_stream *random, shape size)
 /* Returns the number of matrices. */
 static int64_t verify_random_call(int64_t number)
 {
-    random_stream random = {.state = (uint64_t)number};
-    random.state = random_bits(&random); /* neighbouring seeds must not share a sequence */
+    random_stream random = draws_for_call(number);
     const resla_dtype dtype = dtype_of((int)random_below(&random, DTYPES));
     const shape size = draw_shape(&random);
     const int64_t most = larger(2, smaller(MAX_BATCH, 4000 / (size.m * size.n))),

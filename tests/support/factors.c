@@ -29,6 +29,15 @@ void make_hermitian(const resla_matrix *a)
     }
 }
 
+bool is_hermitian(const resla_matrix *a)
+{
+    for (int64_t j = 0; j < a->cols; j++)
+        for (int64_t i = 0; i <= j; i++)
+            if (matrix_get(a, i, j) != conj(matrix_get(a, j, i)))
+                return false;
+    return true;
+}
+
 void generate_hermitian(const resla_matrix *a, uint64_t seed)
 {
     generate_normal(a, seed);
@@ -182,7 +191,7 @@ int64_t first_wrong_column(const resla_matrix *r)
     return -1;
 }
 
-static bool needs_probes(const resla_matrix *q)
+bool needs_probes(const resla_matrix *q)
 {
     return q->cols > MAX_COLUMNS_IN_FULL || q->rows * q->cols > MAX_ENTRIES_IN_FULL;
 }

@@ -23,8 +23,14 @@ void generate_hermitian_spectrum(const resla_matrix *a, const double *values, ui
 double measure_eigh(const resla_matrix *a, const resla_matrix *w, const resla_matrix *v);
 double measure_qr(const resla_matrix *a, const resla_matrix *q, const resla_matrix *r);
 
+/* Whether V or Q is that large. */
+bool needs_probes(const resla_matrix *q);
+
 /* The rest look at the first matrix of a batch only. A denormal result stands for any real that rounds to it.
  */
+
+/* Exactly. */
+bool is_hermitian(const resla_matrix *a);
 
 /* |A V - V W|_F / |A|_F, however few values w has. */
 svd_error measure_eigh_residual(const resla_matrix *a, const resla_matrix *w, const resla_matrix *v);

@@ -26,6 +26,12 @@ const char *lapack_scale_name(lapack_scale scale)
     return names[scale];
 }
 
+double lapack_scale_factor(resla_dtype dtype, lapack_scale scale)
+{
+    const double ulp = type_eps(dtype);
+    return (const double[SCALE_COUNT]){1, type_max(dtype) * ulp, type_min(dtype) / ulp}[scale];
+}
+
 static double _Complex band_entry(resla_dtype dtype, lapack_type type, int64_t i, int64_t k,
                                   random_stream *stream)
 {
@@ -66,6 +72,5 @@ void generate_lapack_type(const resla_matrix *a, lapack_type type, lapack_scale 
     else
         generate_banded(a, type, seed);
     if (scale != SCALE_ONE && type != TYPE_BIDIAGONAL)
-        matrix_assign(a, a,
-                      scale == SCALE_NEAR_OVERFLOW ? type_max(a->dtype) * ulp : type_min(a->dtype) / ulp);
+        matrix_assign(a, a, lapack_scale_factor(a->dtype, scale));
 }

@@ -23,6 +23,7 @@ typedef enum lapack_scale { SCALE_ONE, SCALE_NEAR_OVERFLOW, SCALE_NEAR_UNDERFLOW
 
 const char *lapack_type_name(lapack_type type);
 const char *lapack_scale_name(lapack_scale scale);
+double lapack_scale_factor(resla_dtype dtype, lapack_scale scale);
 
 void generate_lapack_type(const resla_matrix *a, lapack_type type, lapack_scale scale, uint64_t seed);
 
