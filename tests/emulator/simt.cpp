@@ -43,7 +43,7 @@ struct pending_copy {
 
 struct pipeline {
     std::vector<pending_copy> copies;
-    size_t committed;
+    size_t committed = 0;
 };
 
 /* Where blocks run, one after another. */
