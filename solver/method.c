@@ -1,6 +1,12 @@
 /* The steps that several methods take. */
 #include "solver/method.h"
 
+resla_status prepare_for_cublas(solver_plan *plan, device *gpu)
+{
+    plan->calls_vendor = true;
+    return device_bind_cublas(gpu);
+}
+
 void load_scaled(const job *work, resla_matrix a)
 {
     launch_identity(only_for(work->q, STEP_ALWAYS), a);

@@ -13,7 +13,7 @@ typedef struct job {
     device *gpu;
     launch_context q;
     resla_matrix a, left, right;
-    resla_matrix values; /* n doubles for the method to fill: descending, and of the scaled matrix */
+    resla_matrix values; /* unless it is a QR, n doubles to fill: descending, and of the scaled matrix */
     sign_work signs;
 } job;
 
@@ -36,6 +36,17 @@ typedef struct method {
     void (*solve_whole)(const solver_plan *plan, device *gpu, const svd_operands *tall, int64_t first_matrix,
                         status_word *word);
 } method;
+
+/* The SVD, or another product u diag(s) vh that lacks some of its factors: eigh has s and vh, and QR has u
+ * and vh. Only the SVD's jobs are always tall. */
+typedef struct factorisation {
+    const method *const *methods; /* up to a NULL */
+    bool is_svd;
+} factorisation;
+
+/* A NULL `name` lets the planner choose. The plan is run by solver_execute. */
+resla_status solver_plan_factorisation(solver_plan *plan, device *gpu, const factorisation *kind,
+                                       const svd_shape *shape, const char *name);
 
 extern const method fused_method, bidiagonal_method, gram_method, jacobi_method, randomized_method,
     gesvdj_method, gesvdj_batched_method, gesvd_method, gesvdp_method;
@@ -73,6 +84,11 @@ static inline bool has_wide_gram(resla_dtype dtype, const device_caps *caps)
 {
     return dtype_is_single(dtype) && caps->fast_fp64;
 }
+
+#define ON_CHIP_REASON "each matrix stays on the chip for the whole of one launch"
+
+/* The `prepare` of a method that calls cuBLAS. */
+resla_status prepare_for_cublas(solver_plan *plan, device *gpu);
 
 /* Refuses a shape whose matrices have too many elements for cuSOLVER. */
 resla_status cusolver_check_size(const solver_plan *plan, device *gpu);

@@ -1,14 +1,14 @@
-/* The table of methods, and the steps that come before and after any of them. */
+/* The SVD's table of methods, and the steps that come before and after any factorisation's. */
 #include "runtime/device/launch.h"
 #include "solver/method.h"
 
 #include <inttypes.h>
 #include <strings.h>
 
-static const method *const methods[] = {&fused_method,  &gesvdp_method,         &bidiagonal_method,
-                                        &gram_method,   &jacobi_method,         &randomized_method,
-                                        &gesvdj_method, &gesvdj_batched_method, &gesvd_method};
-enum { METHOD_COUNT = sizeof methods / sizeof *methods }; // NOLINT(bugprone-sizeof-expression): of pointers
+static const method *const svd_methods[] = {
+    &fused_method,      &gesvdp_method, &bidiagonal_method,     &gram_method,  &jacobi_method,
+    &randomized_method, &gesvdj_method, &gesvdj_batched_method, &gesvd_method, NULL};
+static const factorisation svd = {svd_methods, .is_svd = true};
 
 /* Kernels count the short side in ints and its tiles in a grid; no card holds a square matrix this large. */
 enum { MAX_COLUMNS = 1 << 17 };
@@ -21,9 +21,14 @@ resla_status solver_attach(device *gpu)
     return RESLA_OK;
 }
 
+static int64_t short_side(const solver_plan *plan)
+{
+    return min64(plan->tall.m, plan->tall.n);
+}
+
 static bool is_whole(const solver_plan *plan)
 {
-    return plan->method->solve_whole && plan->tall.n;
+    return plan->method->solve_whole && short_side(plan);
 }
 
 /* Lays out the workspace for the matrices of `part` and, given a status `word`, solves them. */
@@ -50,23 +55,24 @@ static resla_status solve_chunk(const solver_plan *plan, device *gpu, const svd_
         return RESLA_OK;
     }
     work.q.states = layout_take(room, count, 1, sizeof(matrix_state));
-    work.values = take_matrix(&work, room, RESLA_F64, work.a.cols, 1);
+    work.values = take_matrix(&work, room, RESLA_F64, short_side(plan), 1);
     work.signs.phases = take_matrix(&work, room, work.a.dtype, part->vh.rows, 1);
     work.signs.pivots = take_matrix(&work, room, RESLA_F64, part->vh.rows, 1);
     work.signs.segments =
         take_matrix(&work, room, RESLA_F64, ceil_div(part->vh.cols, SIGN_SEGMENT), part->vh.rows);
     if (!word)
-        return work.a.cols ? plan->method->solve(&work, room) : RESLA_OK;
+        return short_side(plan) ? plan->method->solve(&work, room) : RESLA_OK;
 
     TRY(device_zero(gpu, work.q.states, (size_t)count * sizeof(matrix_state)));
     if (plan->mask)
         launch_mask(work.q, solver_mask_from(plan, first));
-    if (work.a.cols) {
+    if (short_side(plan)) {
         TRY(plan->method->solve(&work, room));
     } else {
         launch_identity(work.q, work.left);
     }
-    launch_finish(work.q, work.values, part, plan->keeps_unconverged, first, word);
+    launch_finish(work.q, (finish_args){work.values, *part, plan->kind->is_svd, plan->negated,
+                                        plan->keeps_unconverged, first, word});
     return RESLA_OK;
 }
 
@@ -84,8 +90,8 @@ static resla_status choose_method(solver_plan *plan, device *gpu, const svd_opti
 {
     const char *name = options->method;
     message known = {""};
-    for (int i = 0; i < METHOD_COUNT; ++i) {
-        const method *m = methods[i];
+    for (int i = 0; plan->kind->methods[i]; ++i) {
+        const method *m = plan->kind->methods[i];
         if (name)
             plan->reason = strcasecmp(name, m->name) == 0 ? "the caller named it" : NULL;
         else
@@ -117,14 +123,15 @@ static void narrow(solver_plan *plan, device *gpu, const svd_shape *shape)
 static resla_status plan_step(solver_plan *plan, const solver_plan *whole, device *gpu,
                               const svd_shape *shape);
 
-static resla_status create(solver_plan *plan, device *gpu, const device_caps *caps, const svd_shape *shape,
-                           const svd_options *options, bool padded)
+static resla_status create(solver_plan *plan, device *gpu, const factorisation *kind, const device_caps *caps,
+                           const svd_shape *shape, const svd_options *options, bool padded)
 {
-    *plan = (solver_plan){.keeps_unconverged = svd_keeps_unconverged(options),
+    *plan = (solver_plan){.kind = kind,
+                          .keeps_unconverged = svd_keeps_unconverged(options),
                           .caps = *caps,
                           .tall = *shape,
                           .padded = padded,
-                          .transposed = shape->m < shape->n,
+                          .transposed = kind->is_svd && shape->m < shape->n,
                           .max_sweeps = options->max_sweeps,
                           .seed = options->seed,
                           .oversampling = options->oversampling,
@@ -134,16 +141,16 @@ static resla_status create(solver_plan *plan, device *gpu, const device_caps *ca
     if (plan->transposed)
         plan->tall = (svd_shape){shape->dtype,    shape->n,       shape->m,     shape->batch,
                                  shape->triplets, shape->vh_rows, shape->u_cols};
-    if (plan->tall.n > MAX_COLUMNS)
+    if (short_side(plan) > MAX_COLUMNS)
         return FAIL(gpu->error, RESLA_ERROR_UNSUPPORTED,
                     "a.rows and a.cols are both %" PRId64 " or more; the GPU's limit on the smaller is %d",
-                    plan->tall.n, MAX_COLUMNS);
+                    short_side(plan), MAX_COLUMNS);
     TRY(choose_method(plan, gpu, options));
     if (shape->batch == 0)
         return RESLA_OK;
 
     plan->chunk = min64(shape->batch, is_whole(plan) ? INT32_MAX : MAX_MATRICES);
-    if (plan->method->prepare && plan->tall.n)
+    if (plan->method->prepare && short_side(plan))
         TRY(plan->method->prepare(plan, gpu));
     plan->workspace_size = workspace_for(plan, gpu, shape, plan->chunk);
     narrow(plan, gpu, shape);
@@ -155,19 +162,26 @@ static resla_status create(solver_plan *plan, device *gpu, const device_caps *ca
 resla_status solver_plan_create(solver_plan *plan, device *gpu, const svd_shape *shape,
                                 const svd_options *options)
 {
-    return create(plan, gpu, &gpu->caps, shape, options, false);
+    return create(plan, gpu, &svd, &gpu->caps, shape, options, false);
 }
 
 resla_status solver_plan_create_padded(solver_plan *plan, device *gpu, const svd_shape *shape,
                                        const svd_options *options)
 {
-    return create(plan, gpu, &gpu->caps, shape, options, true);
+    return create(plan, gpu, &svd, &gpu->caps, shape, options, true);
+}
+
+resla_status solver_plan_factorisation(solver_plan *plan, device *gpu, const factorisation *kind,
+                                       const svd_shape *shape, const char *name)
+{
+    return create(plan, gpu, kind, &gpu->caps, shape,
+                  &(svd_options){.method = name, .max_sweeps = SVD_DEFAULT_SWEEPS}, false);
 }
 
 static resla_status plan_step(solver_plan *plan, const solver_plan *whole, device *gpu,
                               const svd_shape *shape)
 {
-    TRY(create(plan, gpu, &whole->caps, shape, &(svd_options){.max_sweeps = whole->max_sweeps},
+    TRY(create(plan, gpu, &svd, &whole->caps, shape, &(svd_options){.max_sweeps = whole->max_sweeps},
                whole->padded));
     plan->keeps_unconverged = true;
     return RESLA_OK;
@@ -177,7 +191,7 @@ resla_status solver_execute(const solver_plan *plan, device *gpu, const svd_oper
                             void *workspace, status_word *word)
 {
     /* A batch that occupies no memory can be of any length. */
-    if (!plan->tall.n && !plan->tall.u_cols && !operands->info)
+    if (!short_side(plan) && !plan->tall.u_cols && !operands->info)
         return RESLA_OK;
     for (int64_t first = 0; first < operands->a.batch; first += plan->chunk) {
         const int64_t count = min64(plan->chunk, operands->a.batch - first);

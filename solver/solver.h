@@ -1,4 +1,4 @@
-/* The SVD on the GPU. */
+/* The SVD on the GPU, and the plan that eigh and QR share with it. */
 #ifndef RESLA_SOLVER_SOLVER_H
 #define RESLA_SOLVER_SOLVER_H
 
@@ -8,6 +8,7 @@
 
 /* Holds no device memory, so a captured graph does not depend on it. */
 typedef struct solver_plan {
+    const struct factorisation *kind;
     const struct method *method;
     const char *name, *reason;
     bool named, silent;
@@ -17,12 +18,13 @@ typedef struct solver_plan {
     size_t workspace_size;
     device_caps caps; /* of the stream that it was made on, which size its workspace */
 
-    /* The problem as methods see it. A wide one is transposed, so that m >= n, and a square one may be. */
+    /* The problem as methods see it. A wide SVD is transposed, so that m >= n, and a square one may be. */
     svd_shape tall;
     bool transposed;
-    bool padded;          /* null vectors must keep out of rows and columns of zeros at a matrix's end */
-    int64_t chunk;        /* matrices solved together */
-    int64_t first_matrix; /* the number of the first in a status word */
+    bool conjugated, negated; /* an eigenproblem is solved for the matrix so changed */
+    bool padded;              /* null vectors must keep out of rows and columns of zeros at a matrix's end */
+    int64_t chunk;            /* matrices solved together */
+    int64_t first_matrix;     /* the number of the first in a status word */
     /* If not NULL, the matrices to solve, for the fused and gram methods. The rest cannot fail, and their
      * outputs are undefined. */
     const bool *mask;

@@ -4,8 +4,9 @@
  *
  * A long matrix is first reduced to a triangle, by Cholesky QR, and its left vectors are then one product. */
 #include "solver/bidiagonal/gebrd_phases.h"
-#include "solver/bidiagonal/ormbr.h"
 #include "solver/cholesky_qr/cholesky_qr.h"
+#include "solver/divide/corners.h"
+#include "solver/householder/ormbr.h"
 #include "solver/kernels/basis.h"
 #include "solver/kernels/cublas.h"
 
@@ -58,8 +59,7 @@ static resla_status prepare(solver_plan *plan, device *gpu)
         plan->reason = "the caller named it, but the matrix is too long for its sums, so gram does the work";
     /* The two sides of a square matrix count as two. */
     plan->chunk = min64(plan->chunk, MAX_MATRICES / 2);
-    plan->calls_vendor = true;
-    return device_bind_cublas(gpu);
+    return prepare_for_cublas(plan, gpu);
 }
 
 /* The reduction reads whole vecs. */
@@ -105,19 +105,6 @@ static resla_status run_gebrd(const job *work, workspace_layout *room, gebrd_arg
     return RESLA_OK;
 }
 
-static void run_bdsdc(const job *work, workspace_layout *room, resla_matrix band, const larfb_target *factors)
-{
-    const resla_dtype real = resla_real_dtype(work->a.dtype);
-    const int64_t n = work->a.cols;
-    const int sides = (factors[0].out.cols > 0) + (factors[1].out.cols > 0);
-    bdsdc_args how = {band, work->values, .vectors = {factors[0].corner, factors[1].corner},
-                      .wanted = (int)min64(n, max64(factors[0].out.cols, factors[1].out.cols))};
-    how.work = take_matrix(work, room, RESLA_F64, n, BDSDC_WORK_COLUMNS);
-    how.scratch = take_matrix(work, room, real, n, bdsdc_scratch_columns(n, sides, saves_memory(work)));
-    if (room->base)
-        launch_bdsdc(work->q, real, how);
-}
-
 /* All but the signs. A matrix that is not the input has its scale already. */
 static resla_status solve_by_reflectors(const job *work, workspace_layout *room, bool is_input)
 {
@@ -125,10 +112,10 @@ static resla_status solve_by_reflectors(const job *work, workspace_layout *room,
     const int64_t m = work->a.rows, n = work->a.cols, batch = work->q.batch;
     /* Complex factors are made beside their corners, so two at once take much room. */
     const bool paired =
-        m == n && work->left.cols == work->right.cols && !(dtype_is_complex(dtype) && saves_memory(work));
-    const reflectors first = reflectors_take(work, room, m, paired ? 2 : 1);
+        m == n && work->left.cols == work->right.cols && !(dtype_is_complex(dtype) && saves_memory(n));
+    const reflectors first = reflectors_take(work, room, m, n, paired ? 2 : 1);
     gebrd_args reduced = {.left = reflectors_slice(first, 0, batch)};
-    reduced.right = paired ? reflectors_slice(first, batch, batch) : reflectors_take(work, room, n, 1);
+    reduced.right = paired ? reflectors_slice(first, batch, batch) : reflectors_take(work, room, n, n, 1);
     reduced.band = take_matrix(work, room, RESLA_F64, n, 2);
     if (room->base) {
         TRY(clear_padding(work, reduced.left.vectors));
@@ -145,7 +132,7 @@ static resla_status solve_by_reflectors(const job *work, workspace_layout *room,
     if (!paired)
         ormbr_take_corners(work, room, factors + 1, 1);
     workspace_layout turns[] = {*room, *room, *room, reducing};
-    run_bdsdc(work, &turns[0], reduced.band, factors);
+    divide_and_conquer(work, &turns[0], launch_bdsdc, reduced.band, factors);
     TRY(ormbr_apply(work, &turns[1], first, factors, paired ? 2 : 1));
     if (!paired)
         TRY(ormbr_apply(work, &turns[2], reduced.right, factors + 1, 1));

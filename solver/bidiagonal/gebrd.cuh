@@ -14,7 +14,7 @@
 #pragma once
 
 #include "solver/bidiagonal/cluster_exchange.cuh"
-#include "solver/bidiagonal/larfg.cuh"
+#include "solver/bidiagonal/gebrd_step.cuh"
 
 /* What a step adds to a column: of_x x + of_c c. And its entry in the step's row, times step_scale. */
 template <class T>

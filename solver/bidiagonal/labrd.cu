@@ -9,7 +9,7 @@
  * A block owns whole columns, and a thread the same vecs of each: those of c and of the sum are in its
  * registers. Groups of columns pass through a ring in shared memory, where each thread fetches its own vecs.
  * Every other step goes backwards, and so begins with a full ring, and then with what the cache still has. */
-#include "solver/bidiagonal/larfg.cuh"
+#include "solver/bidiagonal/gebrd_step.cuh"
 #include "solver/kernels/block_group.cuh"
 
 #include <cuda_pipeline.h>

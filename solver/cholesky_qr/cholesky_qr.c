@@ -115,6 +115,18 @@ resla_status cholesky_qr(const job *work, workspace_layout *room, const qr_facto
     return RESLA_OK;
 }
 
+void cholesky_qr_multiply(const job *work, const qr_factors *f, resla_matrix out, resla_matrix w)
+{
+    for (int direct = 0; direct < 2 && out.cols; ++direct) {
+        const launch_context q = only_for(work->q, direct ? STEP_DIRECT : rejected(0));
+        const resla_matrix x = direct ? work->a : f->x;
+        if (f->split)
+            launch_gemm_split(q, (split_product){out, x, w, INVERSE_GAIN, .scale = direct, .unit = true});
+        else
+            launch_gemm(q, (gemm_args){out, x, w, .scale = direct});
+    }
+}
+
 void cholesky_qr_apply(const job *work, workspace_layout *room, const qr_factors *f, resla_matrix out,
                        resla_matrix small)
 {
@@ -125,12 +137,5 @@ void cholesky_qr_apply(const job *work, workspace_layout *room, const qr_factors
         launch_gemm_split(work->q, (split_product){w, f->inverse, small, .weight = 1});
     else
         launch_gemm(work->q, (gemm_args){.out = w, .a = f->inverse, .b = small});
-    for (int direct = 0; direct < 2; ++direct) {
-        const launch_context q = only_for(work->q, direct ? STEP_DIRECT : rejected(0));
-        const resla_matrix x = direct ? work->a : f->x;
-        if (f->split)
-            launch_gemm_split(q, (split_product){out, x, w, INVERSE_GAIN, .scale = direct, .unit = true});
-        else
-            launch_gemm(q, (gemm_args){out, x, w, .scale = direct});
-    }
+    cholesky_qr_multiply(work, f, out, w);
 }

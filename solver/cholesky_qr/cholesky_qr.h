@@ -16,6 +16,9 @@ qr_factors cholesky_qr_take(const job *work, workspace_layout *room, int64_t col
 /* Factors the job's matrices, and finds their scales. */
 resla_status cholesky_qr(const job *work, workspace_layout *room, const qr_factors *f);
 
+/* out = x w, where `w` is scaled as the inverse is. With the inverse itself, that is Q. */
+void cholesky_qr_multiply(const job *work, const qr_factors *f, resla_matrix out, resla_matrix w);
+
 /* out = Q times `small`, whose columns are no longer than one. */
 void cholesky_qr_apply(const job *work, workspace_layout *room, const qr_factors *f, resla_matrix out,
                        resla_matrix small);

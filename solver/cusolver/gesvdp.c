@@ -2,8 +2,8 @@
  * bidiagonal method but all in matrix products, so it can be faster on a matrix that is many times the size
  * of the chip's memory. It reports success on results that are useless, so each is measured against the error
  * bounds, and the bidiagonal method solves the matrix again if it fails. */
-#include "solver/bidiagonal/bidiagonal.h"
 #include "solver/cusolver/audit.h"
+#include "solver/householder/reflectors.h"
 #include "solver/kernels/cublas.h"
 #include "solver/method.h"
 

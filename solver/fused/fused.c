@@ -35,7 +35,7 @@ static const char *suits(const solver_plan *plan)
     const device_caps *caps = &plan->caps;
     const svd_shape judged = wants_last_vector(tall) ? thin_job(*tall) : *tall;
     return tall->n && tall->batch && is_small(&judged) && fused_choose(&judged, caps, any_kernel).matrices
-               ? "each matrix stays on the chip for the whole of one launch"
+               ? ON_CHIP_REASON
                : NULL;
 }
 

@@ -117,6 +117,23 @@ struct scaling {
     DEVICE static double power_of_two(int exponent) { return __hiloint2double((exponent + 1023) << 20, 0); }
 };
 
+/* Undoes the scaling that had this exponent. */
+template <class R>
+struct unscaling {
+    R first, second;
+
+    DEVICE explicit unscaling(int exponent)
+        : first(R(scaling<R>::power_of_two(-(exponent / 2)))),
+          second(R(scaling<R>::power_of_two(exponent / 2 - exponent)))
+    {
+    }
+    template <class T>
+    DEVICE T operator()(T x) const
+    {
+        return x * first * second;
+    }
+};
+
 /* A column shorter than eps times the root mean square of all columns' lengths can be dropped unnoticed. */
 template <class T>
 DEVICE double noise_level(double squared_norm, int64_t columns)

@@ -3,33 +3,42 @@
  * in registers (traverse.cuh). */
 #include "solver/kernels/traverse.cuh"
 
+enum amax_of { ENTRIES, LOWER, SQUARES };
+
 template <class T>
-static __global__ void amax_kernel(launch_context q, traversal all, resla_matrix input, bool squares)
+static __global__ void amax_kernel(launch_context q, traversal all, resla_matrix input, amax_of kind)
 {
     const matrix<T> a(input);
     decltype(magnitude_bits(real_of<T>())) bits = 0;
-    all.each([&](int64_t i, int64_t j) { return a(i, j); },
-             [&](int64_t, int64_t, T x) { bits = max(bits, magnitude_bits(x)); });
+    all.each([&](int64_t i, int64_t j) { return kind == LOWER && i < j ? make<T>(0) : a(i, j); },
+             [&](int64_t i, int64_t j, T x) {
+                 bits = max(bits, magnitude_bits(kind == LOWER && i == j ? make<T>(re(x)) : x));
+             });
     unsigned long long largest = widened(warp_max(bits));
-    if (squares && largest && is_finite(largest))
+    if (kind == SQUARES && largest && is_finite(largest))
         largest = (largest + (1023ull << 52)) / 2; /* halves the exponent */
     post_largest(q, largest);
 }
 
-static void amax(launch_context q, resla_matrix a, bool squares)
+static void amax(launch_context q, resla_matrix a, amax_of kind)
 {
     const traversal all(a);
-    for_type(a.dtype, [&](auto t) { launch(amax_kernel<TYPE_OF(t)>, q, all.shape(q), all, a, squares); });
+    for_type(a.dtype, [&](auto t) { launch(amax_kernel<TYPE_OF(t)>, q, all.shape(q), all, a, kind); });
 }
 
 void launch_amax(launch_context q, resla_matrix a)
 {
-    amax(q, a, false);
+    amax(q, a, ENTRIES);
+}
+
+void launch_amax_lower(launch_context q, resla_matrix a)
+{
+    amax(q, a, LOWER);
 }
 
 void launch_amax_of_squares(launch_context q, resla_matrix sums)
 {
-    amax(q, sums, true);
+    amax(q, sums, SQUARES);
 }
 
 static __global__ void mask_kernel(launch_context q, const bool *mask)

@@ -64,6 +64,12 @@ static inline launch_context only_for(launch_context q, unsigned step)
     return q;
 }
 
+/* Whether matrices of n columns are so large that their workspace matters more than a few launches. */
+static inline bool saves_memory(int64_t n)
+{
+    return n > LEAN_ABOVE_COLUMNS;
+}
+
 /* ---- probe.cu ---- */
 
 const void *probe_kernel(void);
@@ -72,6 +78,9 @@ const void *probe_kernel(void);
 
 /* Finds each matrix's largest entry, which sets its scale (a power of two) and shows if it is finite. */
 void launch_amax(launch_context q, resla_matrix a);
+
+/* The same for the Hermitian matrix that has this lower triangle. */
+void launch_amax_lower(launch_context q, resla_matrix a);
 
 /* The same from sums of squares that include every entry, for a largest entry that is overestimated
  * harmlessly. */
@@ -117,8 +126,15 @@ void launch_exponents(launch_context q, double *exponents);
 
 /* Writes S, the info and the status word, and NaN over the outputs of a matrix that is not finite or, unless
  * it is kept, unconverged. */
-void launch_finish(launch_context q, resla_matrix values, const svd_operands *out, bool keeps_unconverged,
-                   int64_t first_matrix, status_word *word);
+typedef struct finish_args {
+    resla_matrix values; /* min(m, n) */
+    svd_operands out;    /* a QR has zeros for s */
+    bool singular;       /* the values that S leaves out are measured, and may overflow */
+    bool negated, keeps_unconverged;
+    int64_t first_matrix;
+    status_word *word;
+} finish_args;
+void launch_finish(launch_context q, finish_args how);
 
 /* ---- gram.cu ---- */
 

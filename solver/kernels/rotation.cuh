@@ -34,6 +34,25 @@ struct alignas(2 * sizeof(T) < 16 ? 2 * sizeof(T) : 16) rotation {
     }
 };
 
+/* The rotation that makes [xx, xy; conj(xy), yy] diagonal, given gap = (yy - xx) / 2 and coupling = |xy|^2,
+ * or if it is not needed the identity. It takes `moved` from xx to yy. */
+template <class T>
+struct jacobi_rotation : rotation<T> {
+    using R = real_of<T>;
+    R moved;
+
+    DEVICE jacobi_rotation(R gap, T xy, R coupling, bool needed)
+    {
+        const R inverse_radius = quick_rsqrt(fma(gap, gap, R(is_single<T> ? FLT_MIN : DBL_MIN)) + coupling);
+        const R cosine_squared = fma(fabs(gap) / 2, inverse_radius, R(0.5)),
+                secant = quick_rsqrt(cosine_squared);
+        const R factor = (needed ? copysign(R(0.5), gap) : 0) * inverse_radius * secant;
+        this->sine = xy * factor;
+        this->half_tangent = this->sine * quick_reciprocal(fma(cosine_squared, secant, R(1)));
+        moved = coupling * factor * secant;
+    }
+};
+
 /* Whether a sweep with these largest squared cosines and sines leaves nothing for another to do. Each pair
  * was orthogonal after its turn, and later turns disturbed it by about a cosine times a sine. */
 template <class T>
@@ -69,18 +88,13 @@ struct rotator {
         const R coupling = squared(xy), lengths = fma(xx, yy, TINY), gap = (yy - xx) / 2;
         const R threshold = (xx > noise) & (yy > noise) ? TOLERANCE * TOLERANCE * lengths : R(INFINITY);
         const bool needed = coupling > threshold;
-        const R inverse_radius = quick_rsqrt(fma(gap, gap, TINY) + coupling);
-        const R cosine_squared = fma(fabs(gap) / 2, inverse_radius, R(0.5)),
-                secant = quick_rsqrt(cosine_squared);
-        const R factor = (needed ? copysign(R(0.5), gap) : 0) * inverse_radius * secant;
-        const T sine = xy * factor;
+        const jacobi_rotation<T> chosen(gap, xy, coupling, needed);
         max_cosine = fmaxf(max_cosine, float((needed ? coupling : 0) * approximate_reciprocal(lengths)));
-        max_sine = fmaxf(max_sine, float(squared(sine)));
+        max_sine = fmaxf(max_sine, float(squared(chosen.sine)));
         /* Cancellation must not make a length look like noise. */
-        const R moved = coupling * factor * secant;
-        xx = larger(xx - moved, xx * epsilon<T>);
-        yy = larger(yy + moved, yy * epsilon<T>);
-        return {sine, sine * quick_reciprocal(fma(cosine_squared, secant, R(1)))};
+        xx = larger(xx - chosen.moved, xx * epsilon<T>);
+        yy = larger(yy + chosen.moved, yy * epsilon<T>);
+        return chosen;
     }
 
     DEVICE void keep_warps_largest()

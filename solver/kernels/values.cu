@@ -167,48 +167,50 @@ DEVICE void fill_with_nan(const resla_matrix &v)
 }
 
 template <class T>
-static __global__ void finish_kernel(launch_context q, resla_matrix found, svd_operands out,
-                                     bool keeps_unconverged, int64_t first_matrix, status_word *word)
+static __global__ void finish_kernel(launch_context q, finish_args how)
 {
     using R = real_of<T>;
     if (state_of(q).masked)
         return;
     const matrix_state &state = state_of(q);
-    svd_info info = {state.code, state.sweeps, out.s.rows, 0};
-    if (is_finite(state.largest) && (state.code != RESLA_ERROR_NO_CONVERGENCE || keeps_unconverged)) {
-        const double *values = column<double>(found);
+    const svd_operands &out = how.out;
+    const int64_t written = out.s.rows;
+    svd_info info = {state.code, state.sweeps, out.s.dtype ? written : how.values.rows, 0};
+    if (is_finite(state.largest) && (state.code != RESLA_ERROR_NO_CONVERGENCE || how.keeps_unconverged)) {
+        const double *values = column<double>(how.values);
         const int exponent = -scale_exponent(state.largest);
+        const auto unscaled = [&](int64_t j) {
+            return R(scalbn(how.negated ? 0 - values[j] : values[j], exponent));
+        };
+        const int64_t counted = how.singular ? how.values.rows : written;
         double kept = 0, dropped = 0;
-        for (int64_t j = threadIdx.x; j < found.rows; j += blockDim.x) {
-            (j < out.s.rows ? kept : dropped) += squared(values[j]);
-            if (j < out.s.rows)
-                matrix<R>(out.s)(j, 0) = R(scalbn(values[j], exponent));
+        for (int64_t j = threadIdx.x; j < counted; j += blockDim.x) {
+            (j < written ? kept : dropped) += squared(values[j]);
+            if (j < written)
+                matrix<R>(out.s)(j, 0) = unscaled(j);
         }
         dropped = block_sum(dropped);
         __syncthreads();
         kept = block_sum(kept);
         info.discarded = dropped > 0 ? dropped / (kept + dropped) : 0;
-        if (found.rows && isinf(R(scalbn(values[0], exponent))))
+        if (counted && (isinf(unscaled(0)) || isinf(unscaled(counted - 1))))
             info.code = RESLA_ERROR_OVERFLOW;
     } else {
         fill_with_nan<T>(out.u);
         fill_with_nan<R>(out.s);
         fill_with_nan<T>(out.vh);
-        info.discarded = NAN;
         if (!is_finite(state.largest))
-            info = {RESLA_ERROR_NOT_FINITE, 0, 0, NAN};
+            info = {RESLA_ERROR_NOT_FINITE, 0, 0, 0};
+        info.discarded = how.singular ? NAN : 0;
     }
     if (threadIdx.x == 0 && out.info)
         out.info[blockIdx.y] = info;
     if (threadIdx.x == 0 && info.code)
-        atomicMax(word, STATUS_WORD(first_matrix + blockIdx.y, info.code));
+        atomicMax(how.word, STATUS_WORD(how.first_matrix + blockIdx.y, info.code));
 }
 
-void launch_finish(launch_context q, resla_matrix values, const svd_operands *out, bool keeps_unconverged,
-                   int64_t first_matrix, status_word *word)
+void launch_finish(launch_context q, finish_args how)
 {
-    const geometry shape = {1, out->a.rows * out->a.cols > 4096 ? 256 : WARP};
-    for_type(out->a.dtype, [&](auto t) {
-        launch(finish_kernel<TYPE_OF(t)>, q, shape, values, *out, keeps_unconverged, first_matrix, word);
-    });
+    const geometry shape = {1, how.out.a.rows * how.out.a.cols > 4096 ? 256 : WARP};
+    for_type(how.out.a.dtype, [&](auto t) { launch(finish_kernel<TYPE_OF(t)>, q, shape, how); });
 }

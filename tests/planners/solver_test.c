@@ -34,11 +34,10 @@ void launch_identity(launch_context q, resla_matrix out) {}
 void launch_mask(launch_context q, const bool *mask) {}
 // clang-format on
 
-void launch_finish(launch_context q, resla_matrix values, const svd_operands *out, bool keeps_unconverged,
-                   int64_t first_matrix, status_word *word)
+void launch_finish(launch_context q, finish_args how)
 {
-    REQUIRE(first_matrix == solved && q.batch >= 1 && q.batch <= MAX_MATRICES);
-    REQUIRE(out->a.batch == q.batch && out->s.batch == q.batch);
+    REQUIRE(how.first_matrix == solved && q.batch >= 1 && q.batch <= MAX_MATRICES);
+    REQUIRE(how.out.a.batch == q.batch && how.out.s.batch == q.batch);
     solved += q.batch;
 }
 // NOLINTEND(misc-unused-parameters, readability-non-const-parameter)

@@ -134,14 +134,14 @@ START_TEST(structured_on_a_grid)
 }
 END_TEST
 
-/* From 33 to 96 it depends on the card whether a matrix fits. */
+/* From 33 to 128 it depends on the type and the card whether a matrix fits. */
 START_TEST(fused_is_right_or_refused)
 {
-    const int64_t n = (const int64_t[]){97, 33, 64, 65, 96}[_i / DTYPES];
+    const int64_t n = (const int64_t[]){129, 33, 64, 65, 96}[_i / DTYPES];
     problem p = new_problem(_i, n, mixed_hermitian_families());
     factor_call c = factor_new(&p, (factor_spec){.method = "fused"});
     const resla_status status = factor_plan(&c);
-    if (n > 96 || status != RESLA_OK) {
+    if (n > 128 || status != RESLA_OK) {
         EXPECT_STATUS(c.label, status, RESLA_ERROR_UNSUPPORTED);
         EXPECT_TEXT(resla_last_error(context), "fused");
     } else {

@@ -1,4 +1,4 @@
-/* The factor that a bidiagonal reduction leaves in both entries of each row of its band. */
+/* The factor that a reduction leaves in the entries of its band that step j makes. */
 #pragma once
 
 #include "runtime/device/scalar.cuh"

@@ -1,6 +1,6 @@
 /* LAPACK's ormbr, as a larfb for each panel. A panel's product is I - V T V^H (Schreiber and Van Loan, 1989).
  * Every panel's T is made at once. */
-#include "solver/bidiagonal/ormbr.h"
+#include "solver/householder/ormbr.h"
 
 #include "solver/kernels/cublas.h"
 
@@ -18,7 +18,7 @@ static int64_t panel_width(const job *work, int64_t length)
     const int64_t most = n * batch > ORMBR_BUSY_COLUMNS && n <= ORMBR_NARROW_COLUMNS ? ORMBR_PANEL / 2
                          : n <= ORMBR_NARROW_COLUMNS                                 ? ORMBR_PANEL
                                                                                      : 2 * ORMBR_PANEL;
-    if (saves_memory(work))
+    if (saves_memory(n))
         return ceil_div(n, 8 * max64(ceil_div(n, most), LEAN_MIN_PANELS)) * 8;
     return ceil_div(n, 16 * ceil_div(n, most)) * 16;
 }
@@ -28,13 +28,13 @@ static int64_t whole_panels(int64_t n, int64_t width)
     return ceil_div(n, width) * width;
 }
 
-reflectors reflectors_take(const job *work, workspace_layout *room, int64_t length, int sides)
+reflectors reflectors_take(const job *work, workspace_layout *room, int64_t length, int64_t cols, int sides)
 {
     const resla_dtype dtype = work->a.dtype;
     const int64_t n = work->a.cols, batch = sides * work->q.batch;
     reflectors taken;
     taken.vectors = leading_columns(
-        take_aligned(room, dtype, length, whole_panels(n, panel_width(work, length)), batch), n);
+        take_aligned(room, dtype, length, max64(cols, whole_panels(n, panel_width(work, length))), batch), n);
     taken.heads = layout_take_matrices(room, dtype, n, 1, batch);
     taken.taus = layout_take_matrices(room, dtype, n, 1, batch);
     return taken;
@@ -80,12 +80,14 @@ typedef struct panels {
     resla_matrix dots, mixed; /* V^H times that, and T times those */
 } panels;
 
-static resla_status larfb(launch_context q, device *gpu, const panels *p, int64_t cols)
+/* The target has `all_cols` columns, and number j is zero below row j + top. */
+static resla_status larfb(launch_context q, device *gpu, const panels *p, int64_t all_cols, int64_t top)
 {
-    const resla_matrix dots = leading_columns(p->dots, cols), mixed = leading_columns(p->mixed, cols);
     for (int64_t first = (p->n - 1) / p->width * p->width; first >= 0; first -= p->width) {
-        const int64_t rows = p->target.rows - first;
-        const resla_matrix target = view_block(p->target, first, 0, rows, cols);
+        const int64_t rows = p->target.rows - first, skipped = max64(0, first - top),
+                      cols = all_cols - skipped;
+        const resla_matrix dots = leading_columns(p->dots, cols), mixed = leading_columns(p->mixed, cols);
+        const resla_matrix target = view_block(p->target, first, skipped, rows, cols);
         const resla_matrix v = view_block(p->vectors, first, first, rows, p->width);
         if (p->unit && split_pays(q.caps, v.dtype, p->width, cols, rows, q.batch))
             launch_gemm_split(q, (split_product){dots, view_transposed(v), target, 1, .conjugate = true});
@@ -153,7 +155,7 @@ resla_status ormbr_apply(const job *work, workspace_layout *room, reflectors by,
         const resla_matrix target = leading_columns(p.target, cols);
         for (int i = 0; i < count; ++i)
             launch_embed(q, view_slice(target, i * q.batch, q.batch), factors[i].corner, first);
-        TRY(larfb(all, work->gpu, &p, cols));
+        TRY(larfb(all, work->gpu, &p, cols, factors[0].is_diagonal ? first : length));
         for (int i = 0; i < count; ++i)
             launch_copy_scaled(q,
                                (copy_scaled_args){.out = view_block(factors[i].out, 0, first, length, cols),

@@ -3,9 +3,9 @@
  *
  * A block owns a tile of V^H V or V^H X (tile.cuh). A warp owns a column of T, and solves for it in registers
  * (Puglisi, 1992). The rest are elementwise. */
-#include "solver/bidiagonal/larft.cuh"
+#include "solver/householder/larft.cuh"
 
-#include "solver/bidiagonal/bidiagonal.h"
+#include "solver/householder/reflectors.h"
 #include "solver/kernels/long_sums.cuh"
 #include "solver/kernels/traverse.cuh"
 

@@ -1,12 +1,12 @@
-/* LAPACK's bdsdc: divide and conquer on a bidiagonal matrix (Gu and Eisenstat, 1995). This is the tree of
- * merges, and secular.cuh is one merge. Every node is halved down to single columns.
+/* LAPACK's bdsdc and stedc: divide and conquer on a bidiagonal or a tridiagonal matrix. This is the tree of
+ * merges, and lasd1.cuh or laed1.cuh is one merge. Every node is halved down to single columns.
  *
  * A block owns a leaf of up to LEAF columns, and does all of that subtree with its vectors in shared memory.
  * Above that, a few lanes own a root and the numbers are in global memory. A level takes a launch for each
  * step of its merges, and one for the products (tile.cuh, split_tile.cuh) that turn the children's vectors
  * into their parents'. */
-#include "solver/bidiagonal/secular.cuh"
-#include "solver/bidiagonal/step_scale.cuh"
+#include "solver/divide/laed1.cuh"
+#include "solver/divide/lasd1.cuh"
 #include "solver/kernels/split_tile.cuh"
 
 #include <algorithm>
@@ -25,7 +25,7 @@ struct level_part {
 };
 
 template <class R>
-DEVICE merge_arrays<R> merge_arrays_of(const launch_context &q, const bdsdc_args &how, const level_part &part)
+DEVICE merge_arrays merge_arrays_of(const launch_context &q, const divide_args &how, const level_part &part)
 {
     const auto weights = [&](int side) {
         return part.weights[side].data ? column<R>(part.weights[side]) : nullptr;
@@ -40,12 +40,6 @@ DEVICE merge_arrays<R> merge_arrays_of(const launch_context &q, const bdsdc_args
             state_of(q).columns,
             part.first,
             part.end};
-}
-
-/* The root of the tree leaves out what only its own spacing has added to a value of zero. */
-DEVICE double cleaned(double value)
-{
-    return value < 0x1p-56 ? 0 : value;
 }
 
 /* vectors = vectors weights, within each node. A lane owns a row, and a warp every few columns. */
@@ -71,15 +65,15 @@ DEVICE void multiply_leaf(R (&vectors)[LEAF][LEAF], const R (&weights)[LEAF][LEA
             vectors[col][row] = sums[e];
 }
 
-template <class R>
+template <class Merge, class R = typename Merge::real>
 static __global__ void __launch_bounds__(LEAF_THREADS)
-    bdsdc_leaf_kernel(launch_context q, bdsdc_args how, int depth)
+    leaf_kernel(launch_context q, divide_args how, int depth)
 {
     __shared__ double band[2][LEAF], values[LEAF], work[WORK_COLUMNS][LEAF];
     __shared__ R weights[2][LEAF][LEAF], vectors[2][LEAF][LEAF];
     if (!is_due(q))
         return;
-    const merge_arrays<R> whole = merge_arrays_of<R>(q, how, {});
+    const merge_arrays whole = merge_arrays_of<R>(q, how, {});
     const node leaf = node{0, whole.n}.numbered(blockIdx.x, depth);
     const int origin = leaf.begin, size = leaf.end - origin, own = threadIdx.x;
     for (int slot = whole.n + blockIdx.x * LEAF_THREADS + own; slot < how.band.rows;
@@ -88,7 +82,7 @@ static __global__ void __launch_bounds__(LEAF_THREADS)
     if (!size)
         return;
     /* Slots count from the leaf's beginning here, which leaves its nodes' middles where they are. */
-    const merge_arrays<R> all = {
+    const merge_arrays all = {
         band[0],
         band[1],
         values,
@@ -100,27 +94,22 @@ static __global__ void __launch_bounds__(LEAF_THREADS)
         0,
         LEAF};
     const node root = {0, size};
-    if (own < size) {
-        /* The upper levels read the band too. */
-        for (int side = 0; side < 2; ++side) {
-            double &entry = column<double>(how.band, side)[origin + own];
-            band[side][own] = entry =
-                origin + own + side < whole.n ? entry / step_scale<double>(origin + own) : 0;
-        }
-        values[own] = own == all.n - 1 ? fabs(band[0][own]) : 0;
-        work[FIRST][own] = work[LAST][own] = 1;
-    }
+    for (int col = warp_id(); col < LEAF; col += warp_count())
+        vectors[0][col][lane_id()] = vectors[1][col][lane_id()] = col == lane_id();
     __syncthreads();
-    const bool negative = leaf.end == whole.n && band[0][size - 1] < 0;
-    for (int col = warp_id(); col < LEAF; col += warp_count()) {
-        vectors[1][col][lane_id()] = col == lane_id();
-        vectors[0][col][lane_id()] = col != lane_id() ? 0 : negative && col == size - 1 ? -1 : 1;
+    if (own < size) {
+        const single_column alone = Merge::begin(how.band, origin + own, whole.n);
+        band[0][own] = alone.diagonal;
+        band[1][own] = alone.above;
+        values[own] = alone.value;
+        vectors[0][own][own] = alone.negative ? -1 : 1;
+        work[FIRST][own] = work[LAST][own] = 1;
     }
     __syncthreads();
     bool converged = true;
     for (int level = 31 - __clz(2 * size - 1) - 1; level >= 0; --level) {
         const int slot = threadIdx.x / LEAF_LANES;
-        const merge<R> part(all, root.holding(slot, level), slot, LEAF_LANES);
+        const Merge part(all, root.holding(slot, level), slot, LEAF_LANES);
         part.sort_poles();
         __syncthreads();
         converged &= part.find_root();
@@ -137,7 +126,7 @@ static __global__ void __launch_bounds__(LEAF_THREADS)
     if (!converged)
         state_of(q).code = RESLA_ERROR_NO_CONVERGENCE;
     if (own < size) {
-        whole.values[origin + own] = depth ? values[own] : cleaned(values[own]);
+        whole.values[origin + own] = depth ? values[own] : Merge::cleaned(values[own]);
         for (const work_column end : {FIRST, LAST})
             whole.work[end * whole.work_pitch + origin + own] = work[end][own];
     }
@@ -150,8 +139,8 @@ static __global__ void __launch_bounds__(LEAF_THREADS)
 enum merge_step { SORT, SOLVE, IMPLY, VECTORS, LENGTHS, WEIGHTS };
 
 /* Moves a slot's vectors out of the way of its parent's. */
-template <class R>
-DEVICE void set_aside(const merge<R> &own, const bdsdc_args &how, const level_part &part)
+template <class Merge, class R = typename Merge::real>
+DEVICE void set_aside(const Merge &own, const divide_args &how, const level_part &part)
 {
     constexpr int RUN = 8;
     const node child = own.at.child(own.slot >= own.at.middle());
@@ -171,22 +160,22 @@ DEVICE void set_aside(const merge<R> &own, const bdsdc_args &how, const level_pa
         }
 }
 
-template <class R, merge_step STEP>
+template <class Merge, merge_step STEP>
 static __global__ void __launch_bounds__(MERGE_THREADS)
-    bdsdc_merge_kernel(launch_context q, bdsdc_args how, level_part part, int log_lanes)
+    merge_kernel(launch_context q, divide_args how, level_part part, int log_lanes)
 {
     if (!is_due(q))
         return;
-    const merge_arrays<R> all = merge_arrays_of<R>(q, how, part);
+    const merge_arrays all = merge_arrays_of<typename Merge::real>(q, how, part);
     const int slot = (blockIdx.x * MERGE_THREADS + threadIdx.x) >> log_lanes;
-    const merge<R> own(all, node{0, all.n}.holding(slot, part.depth), slot, 1 << log_lanes);
+    const Merge own(all, node{0, all.n}.holding(slot, part.depth), slot, 1 << log_lanes);
     if constexpr (STEP == SORT)
         own.sort_poles();
     if constexpr (STEP == SOLVE) {
         if (!own.find_root())
             state_of(q).code = RESLA_ERROR_NO_CONVERGENCE;
         if (part.depth == 0 && own.count && !own.lane)
-            all.values[all.n - 1 - slot] = cleaned(all.values[all.n - 1 - slot]);
+            all.values[all.n - 1 - slot] = Merge::cleaned(all.values[all.n - 1 - slot]);
     }
     if constexpr (STEP == IMPLY)
         own.imply_weight();
@@ -208,7 +197,7 @@ struct merge_product {
     R *corner;
     int64_t stride;
 
-    DEVICE merge_product(const launch_context &q, const bdsdc_args &how, const level_part &part,
+    DEVICE merge_product(const launch_context &q, const divide_args &how, const level_part &part,
                          int side_of_tile, int row_tiles, int col_tiles)
     {
         const int tiles = row_tiles * col_tiles, number = blockIdx.x / tiles % (2 << part.depth),
@@ -234,7 +223,7 @@ struct merge_product {
 
 template <class R, class C, bool TENSOR>
 static __global__ void __launch_bounds__(tile_threads<C>, tile_blocks<C>)
-    bdsdc_gemm_kernel(launch_context q, bdsdc_args how, level_part part, int row_tiles, int col_tiles)
+    merge_gemm_kernel(launch_context q, divide_args how, level_part part, int row_tiles, int col_tiles)
 {
     const merge_product<R> own(q, how, part, TILE, row_tiles, col_tiles);
     if (!is_due(q) || own.is_empty())
@@ -246,7 +235,7 @@ static __global__ void __launch_bounds__(tile_threads<C>, tile_blocks<C>)
 }
 
 static __global__ void __launch_bounds__(SPLIT_THREADS, 1)
-    bdsdc_split_kernel([[maybe_unused]] launch_context q, [[maybe_unused]] bdsdc_args how,
+    merge_split_kernel([[maybe_unused]] launch_context q, [[maybe_unused]] divide_args how,
                        [[maybe_unused]] level_part part, [[maybe_unused]] int row_tiles,
                        [[maybe_unused]] int col_tiles)
 {
@@ -280,18 +269,19 @@ static int64_t level_columns(int64_t n, int depth)
     return node_size(n, depth) + node_size(n, depth + 1);
 }
 
-int64_t bdsdc_scratch_columns(int64_t n, int sides, bool scarce)
+/* Where memory is scarce, the largest merges are made a side and some columns at a time. */
+int64_t divide_scratch_columns(int64_t n, int sides)
 {
-    return sides && scarce ? level_columns(n, 1) : sides * level_columns(n, 0);
+    return sides && saves_memory(n) ? level_columns(n, 1) : sides * level_columns(n, 0);
 }
 
 static bool has_long_vectors(int64_t n, int depth)
 {
-    return n > LEAN_ABOVE_COLUMNS && 4 * node_size(n, depth) > LEAN_ABOVE_COLUMNS;
+    return saves_memory(n) && saves_memory(4 * node_size(n, depth));
 }
 
-template <class R>
-static void launch_vectors(const launch_context &q, const bdsdc_args &how, const level_part &part,
+template <class Merge, class R = typename Merge::real>
+static void launch_vectors(const launch_context &q, const divide_args &how, const level_part &part,
                            int log_lanes)
 {
     const int64_t n = how.band.rows, rows = node_size(n, part.depth + 1),
@@ -299,21 +289,21 @@ static void launch_vectors(const launch_context &q, const bdsdc_args &how, const
     const int64_t children = int64_t(!!part.weights[0].data + !!part.weights[1].data) << (part.depth + 1);
     /* Enough lanes to write whole sectors. */
     const int writing = has_long_vectors(n, part.depth) ? LOG_MERGE_THREADS : std::max(log_lanes, 4);
-    launch(has_long_vectors(n, part.depth) ? bdsdc_merge_kernel<R, WEIGHTS> : bdsdc_merge_kernel<R, VECTORS>,
-           q, {ceil_div(n << writing, MERGE_THREADS), MERGE_THREADS}, how, part, writing);
+    launch(has_long_vectors(n, part.depth) ? merge_kernel<Merge, WEIGHTS> : merge_kernel<Merge, VECTORS>, q,
+           {ceil_div(n << writing, MERGE_THREADS), MERGE_THREADS}, how, part, writing);
     const bool split = split_pays(q.caps, how.scratch.dtype, rows, cols, rows, children * q.batch);
     const int side = split ? SPLIT_TILE : TILE;
     const int row_tiles = int(ceil_div(rows, side)), col_tiles = int(ceil_div(cols, side));
     const int64_t blocks = children * row_tiles * col_tiles;
     const auto plain =
-        q.caps->tensor_fp64 ? bdsdc_gemm_kernel<R, double, true> : bdsdc_gemm_kernel<R, R, false>;
-    launch(split ? bdsdc_split_kernel : plain, q,
+        q.caps->tensor_fp64 ? merge_gemm_kernel<R, double, true> : merge_gemm_kernel<R, R, false>;
+    launch(split ? merge_split_kernel : plain, q,
            split ? geometry{blocks, SPLIT_THREADS, SPLIT_SHARED} : geometry{blocks, tile_threads<R>}, how,
            part, row_tiles, col_tiles);
 }
 
 /* Lays out the scratch for the sides [first, end). */
-static level_part take_part(const bdsdc_args &how, int depth, int first, int end)
+static level_part take_part(const divide_args &how, int depth, int first, int end)
 {
     const int64_t n = how.band.rows;
     level_part part = {};
@@ -333,8 +323,8 @@ static level_part take_part(const bdsdc_args &how, int depth, int first, int end
     return part;
 }
 
-template <class R>
-static void launch_level(const launch_context &q, const bdsdc_args &how, int depth)
+template <class Merge>
+static void launch_level(const launch_context &q, const divide_args &how, int depth)
 {
     const int64_t n = how.band.rows, room = how.scratch.cols;
     const int sides = !!how.vectors[0].data + !!how.vectors[1].data;
@@ -342,13 +332,13 @@ static void launch_level(const launch_context &q, const bdsdc_args &how, int dep
     const geometry shape = {ceil_div(n << log_lanes, MERGE_THREADS), MERGE_THREADS};
     level_part level = take_part(how, depth, 0, 0);
     level.end = depth ? int(n) : how.wanted;
-    launch(bdsdc_merge_kernel<R, SORT>, q, {ceil_div(n, MERGE_THREADS), MERGE_THREADS}, how, level, 0);
-    launch(bdsdc_merge_kernel<R, SOLVE>, q, shape, how, level, log_lanes);
+    launch(merge_kernel<Merge, SORT>, q, {ceil_div(n, MERGE_THREADS), MERGE_THREADS}, how, level, 0);
+    launch(merge_kernel<Merge, SOLVE>, q, shape, how, level, log_lanes);
     if (!depth && !sides)
         return;
-    launch(bdsdc_merge_kernel<R, IMPLY>, q, shape, how, level, log_lanes);
+    launch(merge_kernel<Merge, IMPLY>, q, shape, how, level, log_lanes);
     if (has_long_vectors(n, depth))
-        launch(bdsdc_merge_kernel<R, LENGTHS>, q, shape, how, level, log_lanes);
+        launch(merge_kernel<Merge, LENGTHS>, q, shape, how, level, log_lanes);
 
     const int together = sides == 2 && 2 * level_columns(n, depth) > room ? 1 : 2;
     int64_t each = n;
@@ -361,22 +351,33 @@ static void launch_level(const launch_context &q, const bdsdc_args &how, int dep
         for (level_part part = take_part(how, depth, side, side + together); part.end < level.end;) {
             part.first = part.end;
             part.end = int(min64(level.end, part.first + each));
-            launch_vectors<R>(q, how, part, log_lanes);
+            launch_vectors<Merge>(q, how, part, log_lanes);
         }
 }
 
-template <class R>
-static void launch_tree(const launch_context &q, const bdsdc_args &how)
+template <class Merge>
+static void launch_tree(const launch_context &q, const divide_args &how)
 {
     int depth = 0;
     while (how.band.rows > int64_t(LEAF) << depth)
         ++depth;
-    launch(bdsdc_leaf_kernel<R>, q, {int64_t(1) << depth, LEAF_THREADS}, how, depth);
+    launch(leaf_kernel<Merge>, q, {int64_t(1) << depth, LEAF_THREADS}, how, depth);
     while (depth--)
-        launch_level<R>(q, how, depth);
+        launch_level<Merge>(q, how, depth);
 }
 
-void launch_bdsdc(launch_context q, resla_dtype real, bdsdc_args how)
+template <template <class> class Merge>
+static void launch_typed(const launch_context &q, const divide_args &how)
 {
-    (real == RESLA_F32 ? launch_tree<float> : launch_tree<double>)(q, how);
+    (how.scratch.dtype == RESLA_F32 ? launch_tree<Merge<float>> : launch_tree<Merge<double>>)(q, how);
+}
+
+void launch_bdsdc(launch_context q, divide_args how)
+{
+    launch_typed<bidiagonal_merge>(q, how);
+}
+
+void launch_stedc(launch_context q, divide_args how)
+{
+    launch_typed<tridiagonal_merge>(q, how);
 }

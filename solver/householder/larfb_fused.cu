@@ -5,8 +5,8 @@
  *
  * A warp keeps 8 whole columns of X in registers throughout, so that it needs no other warp's sums. The block
  * pipelines V and W through shared memory in square tiles, which are split and packed beforehand. */
-#include "solver/bidiagonal/bidiagonal.h"
-#include "solver/bidiagonal/larft.cuh"
+#include "solver/householder/larft.cuh"
+#include "solver/householder/reflectors.h"
 #include "solver/kernels/split_fp16.cuh"
 
 #include <cuda_pipeline.h>

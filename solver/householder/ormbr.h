@@ -1,22 +1,16 @@
 /* Multiplying by a product of Householder reflectors, a panel at a time. */
-#ifndef RESLA_SOLVER_BIDIAGONAL_ORMBR_H
-#define RESLA_SOLVER_BIDIAGONAL_ORMBR_H
+#ifndef RESLA_SOLVER_HOUSEHOLDER_ORMBR_H
+#define RESLA_SOLVER_HOUSEHOLDER_ORMBR_H
 
-#include "solver/bidiagonal/bidiagonal.h"
+#include "solver/householder/reflectors.h"
 #include "solver/method.h"
 
 /* Room for a reflector of this length for each of the job's columns, and `sides` times its batch. The vectors
- * have spare rows and columns around them. */
-reflectors reflectors_take(const job *work, workspace_layout *room, int64_t length, int sides);
+ * have spare rows and columns around them, and are the first of at least `cols`. */
+reflectors reflectors_take(const job *work, workspace_layout *room, int64_t length, int64_t cols, int sides);
 
 /* Some of the batch. */
 reflectors reflectors_slice(reflectors all, int64_t first, int64_t count);
-
-/* Whether the matrices are so large that their workspace matters more than a few launches. */
-static inline bool saves_memory(const job *work)
-{
-    return work->a.cols > LEAN_ABOVE_COLUMNS;
-}
 
 /* Gives corners to `count` factors of one shape, unless they are skipped. */
 void ormbr_take_corners(const job *work, workspace_layout *room, larfb_target *factors, int count);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/device/scalar.cuh"
-#include "solver/bidiagonal/bidiagonal.h"
+#include "solver/householder/reflectors.h"
 
 template <class T>
 struct alignas(VEC_BYTES) vec16 {
@@ -66,13 +66,15 @@ struct subwarp {
     }
 };
 
-/* Four sums over a warp. Each quarter of it gets one, since each exchange halves what a lane is left with. */
-template <class T>
+/* Four sums over each group of LANES lanes. Each quarter of the group gets one, since each exchange halves
+ * what a lane is left with. */
+template <int LANES = WARP, class T>
 DEVICE T quarter_sums(const T *sums)
 {
     const auto keep = [](T low, T high, int mask) {
         const bool upper = lane_id() & mask;
         return (upper ? high : low) + from_partner(upper ? low : high, mask);
     };
-    return warp_sum<8>(keep(keep(sums[0], sums[2], 16), keep(sums[1], sums[3], 16), 8));
+    return warp_sum<LANES / 4>(
+        keep(keep(sums[0], sums[2], LANES / 2), keep(sums[1], sums[3], LANES / 2), LANES / 4));
 }

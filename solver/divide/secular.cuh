@@ -1,26 +1,24 @@
-/* One merge of divide and conquer for the SVD of a bidiagonal matrix (Gu and Eisenstat, 1995), in double.
+/* The secular equation of one merge of divide and conquer, in double: 1 + sum z[i]^2 / (d[i] - root) = 0,
+ * where the poles d are the children's eigenvalues, or the squares of their singular values.
  *
- * A node is the columns [begin, end) and the rows that they hold in full, so unless it ends the matrix it has
- * a null vector, which takes its last slot. The other slots hold its values in descending order. In its
- * children's vectors, a node is a diagonal of poles under one dense row z.
+ * Nothing is deflated. The poles are instead set apart by their rank times a number far below the rounding
+ * error, which is only ever added to their differences, and entries of z are kept from zero. So every root
+ * has an interval, no step is sequential, and the time does not depend on the spectrum.
  *
- * Nothing is deflated. The squares of the poles are instead set apart by their rank times a number far below
- * the rounding error, which is only ever added to their differences, and entries of z are kept from zero. So
- * every root has an interval, no step is sequential, and the time does not depend on the spectrum.
- *
- * LAPACK's lasd1 is the merge and lasd4 the root finder; doing without lasd2's deflation is our own. A few
- * neighbouring lanes own a root, and keep its iteration in registers. */
+ * LAPACK's lasd4 and laed4 are the root finders; doing without deflation is our own. A few neighbouring lanes
+ * own a root, and keep its iteration in registers. */
 #pragma once
 
-#include "solver/bidiagonal/bidiagonal.h"
+#include "solver/divide/divide.h"
 #include "solver/kernels/common.cuh"
 
-/* Pole i's square counts as pole^2 + i * POLE_SPACING, for a matrix whose largest entry is near 2^10. */
+/* Pole i counts as d[i] + i * POLE_SPACING, for a matrix whose largest entry is near 2^10. */
 constexpr double POLE_SPACING = 0x1p-140;
 /* Every entry of z has magnitude >= MIN_WEIGHT. That is so far below sqrt(POLE_SPACING) that it does not mix
  * equal poles; yet the longest vector's squared length, near 2^612, does not overflow. */
 constexpr double MIN_WEIGHT = 0x1p-130;
 
+/* The columns [begin, end). Its slots hold its values in descending order. */
 struct node {
     int begin, end;
 
@@ -57,7 +55,7 @@ enum work_column {
     IMPLIED_WEIGHT,
     TO_FIRST,
     TO_LAST,
-    /* Each root's nearer pole, that pole's rank, and the difference of their squares. */
+    /* Each root's nearer pole, that pole's rank, and the distance from it. */
     BASE,
     ORIGIN,
     OFFSET,
@@ -69,26 +67,25 @@ enum work_column {
     SINE,
     WORK_COLUMNS
 };
-static_assert(int(WORK_COLUMNS) == BDSDC_WORK_COLUMNS);
+static_assert(int(WORK_COLUMNS) == DIVIDE_WORK_COLUMNS);
 
 /* Where a level of merges keeps its numbers. All are indexed by slot through the whole matrix. */
-template <class R>
 struct merge_arrays {
     const double *diagonal, *above;
     double *values, *work;
     /* The nodes' left and right vectors in their children's, or NULL. Rows count from the node's beginning,
      * and columns from `first`. */
-    R *weights[2];
+    void *weights[2];
     int64_t work_pitch, weights_pitch;
     int n;
     int first, end; /* the slots whose vectors are to be found */
 };
 
-/* The squared distance from one pole to another that is `ranks` above it. */
-DEVICE double pole_gap(double to, double from, double ranks)
-{
-    return fma(to - from, to + from, ranks * POLE_SPACING);
-}
+/* A node of one column: its entries of the band, its value, and whether its left vector is -1. */
+struct single_column {
+    double diagonal, above, value;
+    bool negative;
+};
 
 /* The root in (0, gap) of c - near / t + far / (gap - t), given b = c gap + near + far. */
 DEVICE double model_root(double b, double c, double near, double far, double gap)
@@ -99,19 +96,32 @@ DEVICE double model_root(double b, double c, double near, double far, double gap
 
 /* A slot's part in its node's merge, shared by neighbouring lanes. Whole warps call each step, with a barrier
  * after it. Step by step the slot stands for itself, a root, a pole and a root again. */
-template <class R>
-struct merge {
-    const merge_arrays<R> &all;
+template <bool SINGULAR>
+struct secular_equation {
+    const merge_arrays &all;
     const node at;
     const int slot, lanes, lane;
-    const bool open;
+    const bool open;       /* the node has a null vector */
     const int rank, count; /* of poles; none for a slot with nothing to do */
 
-    DEVICE merge(const merge_arrays<R> &all, node at, int slot, int lanes)
-        : all(all), at(at), slot(slot), lanes(lanes), lane(threadIdx.x & (lanes - 1)), open(at.end < all.n),
-          rank(slot - at.begin),
+    DEVICE secular_equation(const merge_arrays &all, node at, int slot, int lanes)
+        : all(all), at(at), slot(slot), lanes(lanes), lane(threadIdx.x & (lanes - 1)),
+          open(SINGULAR && at.end < all.n), rank(slot - at.begin),
           count(at.end - at.begin > 1 && slot < at.end - open ? at.end - at.begin - open : 0)
     {
+    }
+
+    /* The distance from one pole to another that is `ranks` above it. */
+    DEVICE static double pole_gap(double to, double from, double ranks)
+    {
+        return SINGULAR ? fma(to - from, to + from, ranks * POLE_SPACING)
+                        : fma(ranks, POLE_SPACING, to - from);
+    }
+
+    /* The root of the tree leaves out what only its own spacing has added to a value of zero. */
+    DEVICE static double cleaned(double value)
+    {
+        return fabs(value) < (SINGULAR ? 0x1p-56 : 0x1p-112) ? 0 : value;
     }
 
     DEVICE double *of(work_column which) const { return all.work + which * all.work_pitch + at.begin; }
@@ -149,37 +159,9 @@ struct merge {
         return end - low;
     }
 
-    DEVICE void sort_poles() const
+    DEVICE void set_pole(int place, double pole, double weight, double to_first, double to_last) const
     {
-        if (!count || lane)
-            return;
-        const int joint = at.middle() - 1, stop = at.begin + count, null = at.end - 1 - at.begin;
-        const bool second = slot > joint;
-        double to_first = second ? 0 : of(FIRST)[rank], to_last = second ? of(LAST)[rank] : 0, pole = 0;
-        double weight = second ? all.above[joint] * of(FIRST)[rank] : all.diagonal[joint] * of(LAST)[rank];
-        int place = 0;
-        if (slot == joint) {
-            const double other = open ? all.above[joint] * of(FIRST)[null] : 0;
-            const roots<double> length(fma(weight, weight, other * other));
-            const bool turns = length.root >= MIN_WEIGHT;
-            const double cosine = turns ? weight * length.inverse : 1,
-                         sine = turns ? other * length.inverse : 0;
-            *of(COSINE) = cosine;
-            *of(SINE) = sine;
-            if (open) {
-                to_last = sine * of(LAST)[null];
-                of(LAST)[null] *= cosine;
-                of(FIRST)[null] = -sine * to_first;
-            }
-            to_first *= cosine;
-            weight = length.root;
-        } else {
-            pole = all.values[slot];
-            place = second ? stop - slot + count_below(at.begin, joint, pole, true)
-                           : joint - slot + count_below(joint + 1, stop, pole, false);
-        }
         of(POLE)[place] = pole;
-        of(SPACED_POLE)[place] = roots<double>(fma(pole, pole, place * POLE_SPACING)).root;
         of(SLOT)[place] = slot;
         of(WEIGHT)[place] = fabs(weight) < MIN_WEIGHT ? MIN_WEIGHT : weight;
         of(TO_FIRST)[place] = to_first;
@@ -207,7 +189,7 @@ struct merge {
         return sum;
     }
 
-    /* The unknown t is the distance, in squares, from the nearer pole. Each step solves a model with only the
+    /* The unknown t is the distance from the nearer pole. Each step solves a model with only the
      * two poles beside the root. The first keeps the nearer's true weight, which is right if that is tiny;
      * the rest match two derivatives (Gragg, in Li's LAPACK Working Note 89). Returns false if that never
      * ends. */
@@ -271,7 +253,9 @@ struct merge {
             of(ORIGIN)[rank] = rank + (side < 0);
             of(OFFSET)[rank] = side * t;
             /* Held between the poles, so that rounding cannot break the order. */
-            const double value = larger(lower, roots<double>(larger(0.0, fma(base, base, side * t))).root);
+            const double value =
+                larger(lower, SINGULAR ? roots<double>(larger(0.0, fma(base, base, side * t))).root
+                                       : base + side * t);
             all.values[at.begin + count - 1 - rank] = top || value < upper ? value : upper;
         }
         return done;
@@ -294,13 +278,12 @@ struct merge {
             of(IMPLIED_WEIGHT)[rank] = copysign(roots<double>(product).root, of(WEIGHT)[rank]);
     }
 
-    DEVICE void write_weights(int row, int col, double left, double right) const
+    template <class R>
+    DEVICE void write_weight(int side, int row, int col, double weight) const
     {
-        const int64_t place = row - at.begin + (col - all.first) * all.weights_pitch;
-        if (all.weights[0])
-            all.weights[0][place] = R(left);
-        if (all.weights[1])
-            all.weights[1][place] = R(right);
+        if (all.weights[side])
+            static_cast<R *>(all.weights[side])[row - at.begin + (col - all.first) * all.weights_pitch] =
+                R(weight);
     }
 
     DEVICE int root_slot() const
@@ -329,24 +312,13 @@ struct merge {
         double left, right;
     };
 
-    /* This also gives the right vector's first and last entries to the next level. */
-    DEVICE inverse_lengths find_lengths() const
+    /* Gives the right vector's first and last entries, which are unnormalised, to the next level. */
+    DEVICE void pass_on(double first, double last, double inverse_length) const
     {
-        const double *spaced = of(SPACED_POLE), *to_first = of(TO_FIRST), *to_last = of(TO_LAST);
-        double left = 0, right = 0, first = 0, last = 0;
-        each_entry(count, [&](int i, double x) {
-            left += squared(x * spaced[i]);
-            right += squared(x);
-            first = fma(x, to_first[i], first);
-            last = fma(x, to_last[i], last);
-        });
-        total(left, right, first, last);
-        const inverse_lengths found = {roots<double>(1 + left).inverse, roots<double>(right).inverse};
         if (is_wanted() && !lane) {
-            of(FIRST)[root_slot() - at.begin] = first * found.right;
-            of(LAST)[root_slot() - at.begin] = last * found.right;
+            of(FIRST)[root_slot() - at.begin] = first * inverse_length;
+            of(LAST)[root_slot() - at.begin] = last * inverse_length;
         }
-        return found;
     }
 
     DEVICE void store(inverse_lengths found) const
@@ -361,32 +333,5 @@ struct merge {
     {
         return is_wanted() ? inverse_lengths{of(LEFT_LENGTH)[rank], of(RIGHT_LENGTH)[rank]}
                            : inverse_lengths{};
-    }
-
-    DEVICE void write_vectors(inverse_lengths by) const
-    {
-        if (!all.weights[0] && !all.weights[1])
-            return;
-        const int joint = at.middle() - 1, null = at.end - 1, out = root_slot();
-        const double *spaced = of(SPACED_POLE), *slots = of(SLOT);
-        each_entry(count, [&](int i, double x) {
-            write_weights(int(slots[i]), out, x * spaced[i] * by.left, x * by.right);
-        });
-        /* The first pole is the joint's, which the same lane writes again. */
-        each_entry(1, [&](int, double x) {
-            write_weights(joint, out, -by.left, x * by.right * *of(COSINE));
-            if (open)
-                write_weights(null, out, 0, x * by.right * *of(SINE));
-        });
-        if (slot != null || slot < all.first || slot >= all.end)
-            return;
-        if (at.begin == null && !lane)
-            write_weights(null, null, 1, 1);
-        else if (open && at.begin < null)
-            for (int row = at.begin + lane; row <= null; row += lanes)
-                write_weights(row, null, row == null,
-                              row == null    ? *of(COSINE)
-                              : row == joint ? -*of(SINE)
-                                             : 0);
     }
 };
