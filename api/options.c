@@ -223,8 +223,7 @@ resla_status options_read_eigh(eigh_options *options, const eigh_options *given,
     eigh_options_init(options);
     TRY(overlay(options, sizeof *options, "eigh_options", given, error));
     TRY(check_initialized(options->initialized, "eigh_options", error));
-    TRY(check_flags(options->flags, EIGH_UPPER | EIGH_CALLER_WORKSPACE | EIGH_LARGEST | EIGH_INDEFINITE,
-                    error));
+    TRY(check_flags(options->flags, EIGH_UPPER | EIGH_CALLER_WORKSPACE | EIGH_LARGEST, error));
     TRY(check_reserved(options->reserved, error));
     TRY(check_shift("shift", options->shift, error));
     TRY(check_shift("relative_shift", options->relative_shift, error));

@@ -19,7 +19,7 @@ set_target_properties(PkgConfig::RESLA_CHECK PROPERTIES INTERFACE_LINK_LIBRARIES
 
 add_library(resla_harness STATIC harness/array.c harness/call.c harness/families.c harness/harness.c harness/limits.c
   harness/draws.c harness/factor_call.c harness/factor_families.c harness/factor_routes.c harness/factor_verify.c
-  harness/linalg_call.c harness/linalg_verify.c
+  harness/linalg_call.c harness/linalg_verify.c harness/repeated.c
   harness/operand.c harness/problem.c harness/program.c harness/signal_call.c harness/signal_routes.c
   harness/structured.c harness/trace.c harness/truncated.c harness/verify.c)
 target_link_libraries(resla_harness PUBLIC resla_testing PkgConfig::RESLA_CHECK)
@@ -28,7 +28,7 @@ target_compile_definitions(resla_harness PUBLIC RESLA_TESTS_FFTW=$<BOOL:${RESLA_
 
 add_executable(resla-tests main.c harness/launches.c
   suites/conv.c suites/conv_sizes.c suites/conv_strays.c
-  suites/eigh_indefinite.c
+  suites/eigh_svd.c suites/pinv_hermitian.c
   suites/eigh.c suites/powers.c suites/qr.c suites/factors_arguments.c suites/factors_kernels.c suites/factors_large.c
   suites/factors_layouts.c suites/factors_measures.c suites/factors_plans.c suites/factors_properties.c
   suites/factors_status.c

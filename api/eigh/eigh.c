@@ -47,16 +47,12 @@ static resla_status read_call(resla_context *ctx, problem *p, eigh_parameters *p
     TRY(options_read_eigh(&o, given, error));
     if (!isfinite(r->exponent))
         return REFUSE("exponent is %g; it must be finite", r->exponent);
-    if (o.flags & EIGH_INDEFINITE && r->kind != &eigh_power_op)
-        return REFUSE("options.flags has EIGH_INDEFINITE, which is only for eigh_power");
-    if (o.flags & EIGH_INDEFINITE && r->exponent != rint(r->exponent))
-        return REFUSE("options.flags has EIGH_INDEFINITE, which needs a whole exponent, not %g", r->exponent);
     p->method = o.method;
-    *parameters = (eigh_parameters){o.flags & EIGH_UPPER,
-                                    o.flags & EIGH_LARGEST,
-                                    o.flags & EIGH_CALLER_WORKSPACE,
-                                    {r->exponent, o.shift, o.relative_shift, o.absolute_cutoff,
-                                     o.relative_cutoff, o.flags & EIGH_INDEFINITE}};
+    *parameters =
+        (eigh_parameters){o.flags & EIGH_UPPER,
+                          o.flags & EIGH_LARGEST,
+                          o.flags & EIGH_CALLER_WORKSPACE,
+                          {r->exponent, o.shift, o.relative_shift, o.absolute_cutoff, o.relative_cutoff}};
     return RESLA_OK;
 }
 

@@ -16,34 +16,36 @@ static eigh_shape shape_in(const problem *p)
                         .upper = !is_power && ((const eigh_parameters *)p->parameters)->upper};
 }
 
-static eigen_pass solve(op_builder *builder, const eigh_solver *solver, resla_matrix a, svd_info *info)
+/* Of the matrix in `out`, which is spoilt. The host's solver needs more room than the card's, so there the
+ * vectors wait in the matrix's place until that is free. */
+static eigen_pass solve_in_output(op_builder *builder, const eigh_solver *solver, resla_matrix out)
 {
-    const resla_matrix w = builder_take(builder, resla_real_dtype(a.dtype), a.rows, 1),
-                       v = builder_take(builder, a.dtype, a.rows,
-                                        shape_in(builder->chunk).vectors ? a.rows : 0);
-    void *workspace = builder_scratch(builder, eigh_solver_size(solver, builder->chunk));
-    if (workspace)
-        builder_note(builder, eigh_solver_run(solver, builder->chunk, &(eigh_operands){a, w, v, info},
-                                              workspace, builder->sink));
-    return (eigen_pass){.w = w, .v = v, .info = info};
+    const bool in_place = on_host(builder->chunk);
+    eigen_pass p = {.w = builder_take(builder, resla_real_dtype(out.dtype), out.rows, 1)};
+    p.info = builder_take_info(builder, builder->chunk->operands[OPERAND_INFO].data);
+    p.v = in_place ? out : builder_take(builder, out.dtype, out.rows, out.cols);
+    builder_eigh(builder, solver, &(eigh_operands){out, p.w, p.v, p.info});
+    if (in_place) {
+        p.v = builder_take(builder, out.dtype, out.rows, out.cols);
+        builder_map(builder, (elementwise_op){EW_COPY, p.v, .in = out});
+    }
+    return p;
 }
 
 /* out = V (conj(V) weights)^T. An upper triangle is the lower one of A^T, whose power is out^T. */
 static void compose_power(op_builder *builder, const eigh_solver *solver)
 {
     const eigh_parameters *given = builder->chunk->parameters;
-    resla_matrix a = problem_matrix(builder->chunk, EIGH_A), out = problem_matrix(builder->chunk, POWER_OUT),
-                 size;
+    resla_matrix a = problem_matrix(builder->chunk, EIGH_A), out = problem_matrix(builder->chunk, POWER_OUT);
     if (given->upper) {
         a = view_transposed(a);
         out = view_transposed(out);
     }
-    const resla_matrix scaled = builder_near_one(builder, a, true, &size),
-                       weighed = resla_colmajor(scaled.data, a.dtype, a.rows, a.cols, a.batch);
-    eigen_pass p = solve(builder, solver, scaled,
-                         builder_take_info(builder, builder->chunk->operands[OPERAND_INFO].data));
+    const resla_matrix size = builder_near_one(builder, out, a, true);
+    eigen_pass p = solve_in_output(builder, solver, out);
     if (view_is_empty(&a))
         return;
+    const resla_matrix weighed = builder_take_like(builder, p.v);
     p.rules = given->power;
     p.states = layout_take(&builder->room, builder->batch, 1, sizeof(power_state));
     builder_eigen_pass(builder, p, POWER_SURVEY, size);
@@ -58,11 +60,10 @@ static void compose_power(op_builder *builder, const eigh_solver *solver)
 static void compose_svd(op_builder *builder, const eigh_solver *solver)
 {
     const problem *chunk = builder->chunk;
-    eigen_pass p = solve(builder, solver, problem_matrix(chunk, EIGH_A), chunk->operands[OPERAND_INFO].data);
-    p.u = problem_matrix(chunk, HERMITIAN_U);
-    p.s = problem_matrix(chunk, HERMITIAN_S);
-    p.vh = problem_matrix(chunk, HERMITIAN_VH);
-    builder_eigen_pass(builder, p, EIGEN_TO_SVD, p.u.cols ? p.u : view_transposed(p.vh.cols ? p.vh : p.s));
+    builder_eigh_svd(builder, solver,
+                     &(svd_operands){problem_matrix(chunk, EIGH_A), problem_matrix(chunk, HERMITIAN_U),
+                                     problem_matrix(chunk, HERMITIAN_S), problem_matrix(chunk, HERMITIAN_VH),
+                                     chunk->operands[OPERAND_INFO].data});
 }
 
 static op_builder follow(const void *state, const problem *chunk, void *workspace, status_sink sink)

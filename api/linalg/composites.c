@@ -2,6 +2,8 @@
  * instead. */
 #include "api/linalg/composites.h"
 
+#include <string.h>
+
 /* U^H b is taken in one product if m <= MAX_PLAIN_SUM. */
 enum { MAX_PLAIN_SUM = 2048 };
 
@@ -74,6 +76,15 @@ void compose_pinv(op_builder *builder, const resla_matrix *x)
     builder_gemm(builder, x[FIT_X], view_transposed(f.vh), view_transposed(f.u), false);
 }
 
+void compose_pinv_hermitian(op_builder *builder, const resla_matrix *x)
+{
+    resla_matrix whole[MAX_OPERANDS];
+    memcpy(whole, x, sizeof whole);
+    whole[FIT_A] = builder_take_like(builder, x[FIT_A]);
+    builder_map(builder, (elementwise_op){EW_COPY, whole[FIT_A], x[FIT_A], .is_lower = true});
+    compose_pinv(builder, whole);
+}
+
 /* Returns U^H b over the triplets that are kept. With `subtracts`, b loses that part; otherwise it is spoilt.
  */
 static resla_matrix project(op_builder *builder, const svd_operands *f, resla_matrix b, bool subtracts)
@@ -115,10 +126,11 @@ static small_polar polar_job(const resla_matrix *x, bool proper)
     return (small_polar){x[POLAR_A], x[POLAR_Q], x[POLAR_H], x[OPERAND_INFO].data, .proper = proper};
 }
 
-/* `size` is as in builder_near_one. */
+/* `size` receives builder_near_one's result. */
 static svd_operands solve_scaled(op_builder *builder, const resla_matrix *x, resla_matrix *size)
 {
-    const resla_matrix scaled = builder_near_one(builder, x[POLAR_A], false, size);
+    const resla_matrix scaled = builder_take_like(builder, x[POLAR_A]);
+    *size = builder_near_one(builder, scaled, x[POLAR_A], false);
     return solve(builder, (svd_operands){scaled, .info = x[OPERAND_INFO].data});
 }
 

@@ -7,6 +7,7 @@
 /* A pseudo-inverse has no b. */
 enum { FIT_A, FIT_B, FIT_X, FIT_RESIDUALS, FIT_S, FIT_CONDITION };
 void compose_pinv(op_builder *builder, const resla_matrix *x);
+void compose_pinv_hermitian(op_builder *builder, const resla_matrix *x);
 void compose_lstsq(op_builder *builder, const resla_matrix *x);
 
 enum { POLAR_A, POLAR_Q, POLAR_H };

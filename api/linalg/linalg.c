@@ -76,6 +76,32 @@ resla_status svd_plan_execute_pinv(svd_plan *plan, const resla_matrix *a, const 
                    workspace, workspace_size);
 }
 
+resla_status svd_pinv_hermitian(resla_context *ctx, const resla_matrix *a, const resla_matrix *x,
+                                const resla_matrix *condition, svd_info *info, const svd_options *options)
+{
+    NAME_THIS_CALL(ctx);
+    linalg_request in = {ctx, info, .options = options};
+    return compute(&in, read_pinv_hermitian(&in, a, x, condition));
+}
+
+resla_status svd_plan_create_pinv_hermitian(resla_context *ctx, svd_plan **plan, const resla_matrix *a,
+                                            const resla_matrix *x, const resla_matrix *condition,
+                                            const svd_options *options)
+{
+    NAME_THIS_CALL(ctx);
+    linalg_request in = {ctx, .options = options};
+    return create(&in, plan, read_pinv_hermitian(&in, a, x, condition));
+}
+
+resla_status svd_plan_execute_pinv_hermitian(svd_plan *plan, const resla_matrix *a, const resla_matrix *x,
+                                             const resla_matrix *condition, svd_info *info, void *workspace,
+                                             size_t workspace_size)
+{
+    NAME_THIS_CALL(plan_context(plan));
+    return execute(plan, &pinv_hermitian_op, (views){[FIT_A] = a, [FIT_X] = x, [FIT_CONDITION] = condition},
+                   info, workspace, workspace_size);
+}
+
 resla_status svd_lstsq(resla_context *ctx, const resla_matrix *a, const resla_matrix *b,
                        const resla_matrix *x, const resla_matrix *residuals, const resla_matrix *s,
                        const resla_matrix *condition, svd_info *info, const svd_options *options)

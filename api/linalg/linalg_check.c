@@ -10,6 +10,8 @@
 #define INFO [OPERAND_INFO] = "info"
 
 const op pinv_op = {{"a", NULL, "x", [FIT_CONDITION] = "condition", INFO}, FIT_X, FUNCTION(pinv)};
+const op pinv_hermitian_op = {
+    {"a", NULL, "x", [FIT_CONDITION] = "condition", INFO}, FIT_X, FUNCTION(pinv_hermitian)};
 const op lstsq_op = {{"a", "b", "x", "residuals", "s", "condition", INFO}, FIT_X, FUNCTION(lstsq)};
 const op polar_op = {{"a", "q", "h", INFO}, 1, FUNCTION(polar)};
 const op rotation_op = {{"a", "r", INFO}, 1, FUNCTION(rotation)};
@@ -18,6 +20,9 @@ const op filter_op = {{"a", "out", INFO}, 1, FUNCTION(filter)};
 const op pca_op = {{"a", "mean", "components", "scores", "variance", "share", INFO}, 1, FUNCTION(pca)};
 
 enum { REAL = 1, OPTIONAL = 2 };
+
+/* n eps, the usual cut-off, covers the eigensolver's noise of (8 + 2 sqrt(n)) eps if n >= MIN_EIGH_ORDER. */
+enum { MIN_EIGH_ORDER = 16 };
 
 /* `first` sets the type and the batch. */
 static resla_status begin(linalg_request *r, const op *kind, const resla_matrix *first)
@@ -102,6 +107,16 @@ resla_status read_pinv(linalg_request *in, const resla_matrix *a, const resla_ma
     TRY(begin(in, &pinv_op, a));
     TRY(add(in, FIT_X, x, a->cols, a->rows, 0));
     return fit(in, compose_pinv, a, condition, numpy_pinv_cutoff);
+}
+
+resla_status read_pinv_hermitian(linalg_request *in, const resla_matrix *a, const resla_matrix *x,
+                                 const resla_matrix *condition)
+{
+    TRY(begin(in, &pinv_hermitian_op, a));
+    TRY(add(in, FIT_A, a, a->rows, a->rows, 0));
+    TRY(add(in, FIT_X, x, a->rows, a->rows, 0));
+    in->parameters.by_eigh = !in->call.method && a->rows >= MIN_EIGH_ORDER;
+    return fit(in, compose_pinv_hermitian, a, condition, numpy_pinv_cutoff);
 }
 
 resla_status read_lstsq(linalg_request *in, const resla_matrix *a, const resla_matrix *b,

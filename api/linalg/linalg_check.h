@@ -4,7 +4,7 @@
 
 #include "api/linalg/op_builder.h"
 
-extern const op pinv_op, lstsq_op, polar_op, rotation_op, rebuild_op, filter_op, pca_op;
+extern const op pinv_op, pinv_hermitian_op, lstsq_op, polar_op, rotation_op, rebuild_op, filter_op, pca_op;
 
 typedef struct linalg_request {
     resla_context *ctx;
@@ -16,6 +16,8 @@ typedef struct linalg_request {
 
 resla_status read_pinv(linalg_request *in, const resla_matrix *a, const resla_matrix *x,
                        const resla_matrix *condition);
+resla_status read_pinv_hermitian(linalg_request *in, const resla_matrix *a, const resla_matrix *x,
+                                 const resla_matrix *condition);
 resla_status read_lstsq(linalg_request *in, const resla_matrix *a, const resla_matrix *b,
                         const resla_matrix *x, const resla_matrix *residuals, const resla_matrix *s,
                         const resla_matrix *condition);

@@ -29,6 +29,14 @@ static resla_status create_solvers(linalg_state *s, const problem *chunk, requir
     return solver_plan_create(&s->second.gpu, chunk->on.gpu, &shape, &options);
 }
 
+static resla_status create_eigensolver(linalg_state *s, const problem *chunk, requirements *needs)
+{
+    const resla_matrix a = problem_matrix(chunk, 0);
+    needs->talks = false; /* only the first SVD could have */
+    return eigh_solver_create(&s->eigh, chunk,
+                              &(eigh_shape){a.dtype, a.rows, a.batch, a.rows, .vectors = true}, needs);
+}
+
 resla_status linalg_op_create(void *state, const problem *chunk, requirements *needs)
 {
     const linalg_call *t = chunk->parameters;
@@ -38,6 +46,8 @@ resla_status linalg_op_create(void *state, const problem *chunk, requirements *n
         TRY(blas_prepare(chunk->on.gpu->error));
     if (t->shape.dtype)
         TRY(create_solvers(state, chunk, needs));
+    if (t->by_eigh)
+        TRY(create_eigensolver(state, chunk, needs));
     needs->vendor = VENDOR_ON_OPERANDS;
     return builder_follow(state, chunk, NULL, (status_sink){0}).status;
 }
@@ -55,8 +65,11 @@ resla_status linalg_op_run(const void *state, const problem *chunk, void *worksp
 void linalg_op_describe(const void *state, const problem *call, message *to)
 {
     const linalg_call *t = call->parameters;
-    if (t->shape.dtype)
-        svd_solver_describe(&((const linalg_state *)state)->first, call, &t->svd, to);
+    const linalg_state *s = state;
+    if (t->by_eigh)
+        eigh_solver_describe(&s->eigh, call, to);
+    else if (t->shape.dtype)
+        svd_solver_describe(&s->first, call, &t->svd, to);
     else
         message_append(to, "a product on the %s%s", on_host(call) ? "host: " : "GPU; silent",
                        on_host(call) ? call->on.host_reason : "");

@@ -28,7 +28,7 @@ static workspace_layout spare_room(const op_builder *builder)
     return (workspace_layout){builder_is_live(builder) ? builder->room.base : NULL, builder->room.size};
 }
 
-void builder_note(op_builder *builder, resla_status status)
+static void note_status(op_builder *builder, resla_status status)
 {
     builder->status = builder->status == RESLA_OK ? status : builder->status;
 }
@@ -36,10 +36,11 @@ void builder_note(op_builder *builder, resla_status status)
 static void end_step(op_builder *builder, workspace_layout spare, resla_status status)
 {
     builder->peak = spare.size > builder->peak ? spare.size : builder->peak;
-    builder_note(builder, status);
+    note_status(builder, status);
 }
 
-void *builder_scratch(op_builder *builder, size_t size)
+/* NULL unless the step is to run. */
+static void *take_scratch(op_builder *builder, size_t size)
 {
     workspace_layout spare = spare_room(builder);
     void *memory = layout_take(&spare, 1, 1, size);
@@ -135,10 +136,10 @@ static void solve_with(op_builder *builder, const svd_solver *solver, const svd_
                                !mask);
         return;
     }
-    void *workspace = builder_scratch(builder, svd_solver_size(solver, builder->chunk, rules, x));
+    void *workspace = take_scratch(builder, svd_solver_size(solver, builder->chunk, rules, x));
     if (workspace)
-        builder_note(builder,
-                     svd_solver_run(solver, builder->chunk, rules, *x, mask, workspace, builder->sink));
+        note_status(builder,
+                    svd_solver_run(solver, builder->chunk, rules, *x, mask, workspace, builder->sink));
 }
 
 /* The room is taken even if the caller has one, since a plan is made without it. */
@@ -148,10 +149,32 @@ svd_info *builder_take_info(op_builder *builder, svd_info *given)
     return builder->info = given ? given : own;
 }
 
+void builder_eigh(op_builder *builder, const eigh_solver *solver, const eigh_operands *x)
+{
+    void *workspace = take_scratch(builder, eigh_solver_size(solver, builder->chunk));
+    if (workspace)
+        note_status(builder, eigh_solver_run(solver, builder->chunk, x, workspace, builder->sink));
+}
+
+void builder_eigh_svd(op_builder *builder, const eigh_solver *solver, const svd_operands *x)
+{
+    const size_t lasting = builder->room.size;
+    const int64_t n = x->a.rows;
+    const resla_matrix w = builder_take(builder, x->s.dtype, n, 1),
+                       v = builder_take(builder, x->a.dtype, n, x->u.cols || x->vh.cols ? n : 0);
+    builder_eigh(builder, solver, &(eigh_operands){x->a, w, v, x->info});
+    builder_eigen_pass(builder, (eigen_pass){.w = w, .v = v, .u = x->u, .s = x->s, .vh = x->vh}, EIGEN_TO_SVD,
+                       x->u.cols ? x->u : view_transposed(x->vh.cols ? x->vh : x->s));
+    builder_release(builder, lasting);
+}
+
 void builder_solve(op_builder *builder, svd_operands *x)
 {
     x->info = builder_take_info(builder, x->info);
-    solve_with(builder, &builder->state->first, x, NULL);
+    if (builder->call->by_eigh && !builder->state->card.gpu)
+        builder_eigh_svd(builder, &builder->state->eigh, x);
+    else
+        solve_with(builder, &builder->state->first, x, NULL);
 }
 
 void builder_solve_again(op_builder *builder, const svd_operands *x, const bool *mask)
@@ -238,17 +261,16 @@ void builder_reduce(op_builder *builder, elementwise_op p)
     end_step(builder, spare, RESLA_OK);
 }
 
-resla_matrix builder_near_one(op_builder *builder, resla_matrix a, bool is_lower, resla_matrix *size)
+resla_matrix builder_near_one(op_builder *builder, resla_matrix scaled, resla_matrix a, bool is_lower)
 {
-    const resla_matrix of_columns = builder_take(builder, RESLA_F64, a.cols, 1),
-                       scaled = builder_take_like(builder, a);
-    *size = builder_take(builder, RESLA_F64, 1, 1);
+    const resla_matrix of_columns = builder_take(builder, RESLA_F64, a.cols, 1);
+    resla_matrix size = builder_take(builder, RESLA_F64, 1, 1);
     builder_reduce(builder,
                    (elementwise_op){EW_LARGEST, view_transposed(of_columns), a, .is_lower = is_lower});
-    builder_reduce(builder, (elementwise_op){EW_LARGEST, *size, .in = of_columns});
-    size->row_stride = size->col_stride = 0;
-    builder_map(builder, (elementwise_op){EW_SCALE, scaled, a, *size, .number = -1, .is_lower = is_lower});
-    return scaled;
+    builder_reduce(builder, (elementwise_op){EW_LARGEST, size, .in = of_columns});
+    size.row_stride = size.col_stride = 0;
+    builder_map(builder, (elementwise_op){EW_SCALE, scaled, a, size, .number = -1, .is_lower = is_lower});
+    return size;
 }
 
 const int *builder_getrf(op_builder *builder, resla_matrix a)

@@ -3,6 +3,7 @@
 #ifndef RESLA_API_LINALG_OP_BUILDER_H
 #define RESLA_API_LINALG_OP_BUILDER_H
 
+#include "api/eigh/eigh_solver.h"
 #include "api/svd/svd_op.h"
 #include "solver/common/algebra.h"
 
@@ -15,6 +16,7 @@ typedef struct linalg_call {
     double shrink;
     svd_shape shape;   /* of the composite op's SVD, if it has one */
     bool solves_again; /* the composite op has a builder_solve_again */
+    bool by_eigh;      /* A is Hermitian, and its first SVD comes from the eigensolver */
 
     /* `x` are a chunk's operands, which are empty where the caller gave none. */
     void (*compose)(op_builder *builder, const resla_matrix *x);
@@ -24,6 +26,7 @@ typedef struct linalg_call {
 
 typedef struct linalg_state {
     svd_solver first, second;
+    eigh_solver eigh;
 
     /* Instead, for a matrix that does not fit: the composite op is followed on the host, and its SVDs and its
      * blocks of rows are calls of their own on this card. */
@@ -66,9 +69,10 @@ resla_matrix builder_take_like(op_builder *builder, resla_matrix v);
 /* Sets the builder's info to the caller's, or else to one from the workspace. */
 svd_info *builder_take_info(op_builder *builder, svd_info *given);
 
-/* For a step of the caller's own: the first gives its scratch space, or NULL unless it is to run. */
-void *builder_scratch(op_builder *builder, size_t size);
-void builder_note(op_builder *builder, resla_status status);
+void builder_eigh(op_builder *builder, const eigh_solver *solver, const eigh_operands *x);
+
+/* The SVD of a Hermitian matrix, with all its triplets. u and vh may be empty. */
+void builder_eigh_svd(op_builder *builder, const eigh_solver *solver, const svd_operands *x);
 
 /* The call's SVD. Without the caller's info, this takes one. */
 void builder_solve(op_builder *builder, svd_operands *x);
@@ -100,9 +104,9 @@ void builder_unit_gemm(op_builder *builder, resla_matrix out, resla_matrix a, re
 /* EW_SUM, EW_SQUARES or EW_LARGEST into one row, as a tree. */
 void builder_reduce(op_builder *builder, elementwise_op p);
 
-/* Returns a copy of `a` that is brought near one, so that no value overflows or loses digits as a denormal.
- * `size` receives the largest entry, for every place of a matrix. `is_lower` is as in elementwise_op. */
-resla_matrix builder_near_one(op_builder *builder, resla_matrix a, bool is_lower, resla_matrix *size);
+/* `scaled` is `a` brought near one, so that no value overflows or loses digits as a denormal. Returns the
+ * largest entry, for every place of a matrix. `is_lower` is as in elementwise_op. */
+resla_matrix builder_near_one(op_builder *builder, resla_matrix scaled, resla_matrix a, bool is_lower);
 
 /* Returns the pivots. */
 const int *builder_getrf(op_builder *builder, resla_matrix a);

@@ -11,7 +11,8 @@ typedef struct host_eigh_plan {
     thread_partition partition;
 } host_eigh_plan;
 
-/* These are as host_svd_plan and host_svd_execute. The batch may be shorter than the planned one. */
+/* These are as host_svd_plan and host_svd_execute. The batch may be shorter than the planned one, and v may
+ * be a. */
 resla_status host_eigh_plan_init(host_eigh_plan *plan, const eigh_shape *shape, message *error);
 status_word host_eigh_execute(const host_eigh_plan *plan, const eigh_operands *x, void *workspace,
                               _Atomic int64_t *retries);

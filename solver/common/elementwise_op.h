@@ -38,7 +38,9 @@ typedef struct elementwise_op {
     bool conjugates; /* the result */
     const svd_info *info;
     const int *pivots;
-    bool is_lower; /* for EW_SCALE and EW_LARGEST: `in` is Hermitian, and only its lower triangle is read */
+    /* `in` is Hermitian, and only its lower triangle is read. EW_COPY mirrors it; to the others the rest is
+     * zero. */
+    bool is_lower;
 } elementwise_op;
 
 /* Of the power of two that EW_SCALE multiplies by. */
@@ -52,6 +54,8 @@ static inline HOST_DEVICE element elementwise_input(const elementwise_op *p, int
     element x = {0, 0};
     if (!p->is_lower || i >= j)
         x = element_get(&p->in, i, j, b);
+    else if (p->kind == EW_COPY)
+        x = element_conjugate(element_get(&p->in, j, i, b));
     if (p->is_lower && i == j)
         x.im = 0;
     return x;

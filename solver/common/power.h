@@ -11,7 +11,6 @@
 typedef struct power_rules {
     double exponent;
     double shift, relative_shift, absolute_cutoff, relative_cutoff; /* as in eigh_options */
-    bool keeps_signs;                                               /* EIGH_INDEFINITE */
 } power_rules;
 
 /* One matrix's. */
@@ -44,22 +43,20 @@ static inline HOST_DEVICE double power_shifted(const power_state *state, double 
 }
 
 /* Zero if it is dropped. */
-static inline HOST_DEVICE double power_kept(const power_rules *rules, const power_state *state, double value)
+static inline HOST_DEVICE double power_kept(const power_state *state, double value)
 {
     const double shifted = power_shifted(state, value);
-    return (rules->keeps_signs ? fabs(shifted) : shifted) > state->cutoff ? shifted : 0;
+    return shifted > state->cutoff ? shifted : 0;
 }
 
 static inline HOST_DEVICE double power_weight(const power_rules *rules, const power_state *state,
                                               double value)
 {
-    const double kept = power_kept(rules, state, value), ratio = fabs(kept) / state->unit;
+    const double kept = power_kept(state, value), ratio = kept / state->unit;
     if (kept == 0)
         return 0;
-    const double size = ratio >= DBL_MIN && ratio <= DBL_MAX
-                            ? pow(ratio, rules->exponent)
-                            : exp2(rules->exponent * (log2(fabs(kept)) - log2(state->unit)));
-    return kept < 0 && fmod(rules->exponent, 2.0) != 0 ? -size : size;
+    return ratio >= DBL_MIN && ratio <= DBL_MAX ? pow(ratio, rules->exponent)
+                                                : exp2(rules->exponent * (log2(kept) - log2(state->unit)));
 }
 
 /* Sets the state to (unit 2^scale)^p. The large part of its logarithm is taken exactly, by fma. */
@@ -98,7 +95,7 @@ static inline HOST_DEVICE void power_survey(const power_rules *rules, spectrum w
     const double bottom = spectrum_at(w, 0), top = spectrum_at(w, w.count - 1);
     const int own = power_choose_shift(rules, state, scale, top, fmax(-bottom, top));
     const double least = ldexp(bottom, state->lift), size = ldexp(fmax(-bottom, top), state->lift);
-    const double doubt = rules->keeps_signs ? 0 : fmax(-least, 0.0);
+    const double doubt = fmax(-least, 0.0);
     if (doubt - state->shift > sqrt(eps) * size) {
         info->code = RESLA_ERROR_INDEFINITE;
         info->rank = 0;
@@ -107,9 +104,8 @@ static inline HOST_DEVICE void power_survey(const power_rules *rules, spectrum w
     /* Slightly negative values are zeros before the shift, unless they are above the noise and it covers them
      * well. So the shift bounds a negative power. */
     const bool is_rounding = doubt <= noise * size || (doubt <= sqrt(eps) * size && 2 * doubt > state->shift);
-    state->floor = is_rounding && !rules->keeps_signs ? 0 : -DBL_MAX;
-    const double largest =
-        fmax(power_shifted(state, top), rules->keeps_signs ? -power_shifted(state, bottom) : 0);
+    state->floor = is_rounding ? 0 : -DBL_MAX;
+    const double largest = power_shifted(state, top);
     state->cutoff =
         fmax(0.0, fmax(ldexp(rules->absolute_cutoff, -own), fmax(rules->relative_cutoff, 0.0) * largest));
     /* Noise has either sign, so a negative value shows how large A's own is. */
@@ -120,7 +116,7 @@ static inline HOST_DEVICE void power_survey(const power_rules *rules, spectrum w
     state->unit = largest;
     info->rank = 0;
     for (int64_t i = 0; i < w.count; ++i) {
-        const double kept = fabs(power_kept(rules, state, spectrum_at(w, i)));
+        const double kept = power_kept(state, spectrum_at(w, i));
         info->rank += kept > 0;
         if (kept > 0 && rules->exponent < 0)
             state->unit = fmin(state->unit, kept);

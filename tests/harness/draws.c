@@ -1,10 +1,13 @@
 #include "tests/harness/draws.h"
 
 #include "tests/harness/factor_families.h"
+#include "tests/harness/harness.h"
+#include "tests/harness/program.h"
 #include "tests/support/factors.h"
 #include "tests/support/generate.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 random_stream draws_for_call(int64_t number)
@@ -73,4 +76,19 @@ shape draw_shape(random_stream *random)
     const int64_t most_added = random_below(random, 8) ? 2 * k + 4 : 40000 / k,
                   length = k + (random_below(random, 4) ? log_uniform(random, smaller(most_added, 5000)) : 0);
     return random_below(random, 2) ? (shape){length, k} : (shape){k, length};
+}
+
+void run_random_calls(int64_t (*verify_call)(int64_t number), int64_t usual)
+{
+    const int64_t first = variable_or("RESLA_TEST_SEED", 1),
+                  wanted = variable_or("RESLA_TEST_MATRICES", usual);
+    int64_t calls = 0, matrices = 0;
+    for (; matrices < wanted; calls++)
+        matrices += verify_call(first + calls);
+    printf("%lld matrices in %lld calls from seed %lld\n", (long long)matrices, (long long)calls,
+           (long long)first);
+    EXPECT(matrices > 0 && (!on_gpu() || context_counts().gpu_calls == calls) &&
+               context_counts().fallbacks == 0,
+           "%lld calls were on the GPU, with %lld fallbacks", (long long)context_counts().gpu_calls,
+           (long long)context_counts().fallbacks);
 }

@@ -17,4 +17,8 @@ family draw_hermitian_family(random_stream *random);
 /* Up to 279 on the short side, and 5000 more on the long. */
 shape draw_shape(random_stream *random);
 
+/* Makes numbered calls until they have had RESLA_TEST_MATRICES matrices, or the usual number. Each returns
+ * its batch. */
+void run_random_calls(int64_t (*verify_call)(int64_t number), int64_t usual);
+
 #endif

@@ -1,7 +1,5 @@
 #include "tests/harness/factor_call.h"
 
-#include <complex.h>
-#include <math.h>
 #include <stdio.h>
 
 static const struct {
@@ -64,7 +62,6 @@ static void set_options(factor_call *c)
                      (spec->job == JOB_LARGEST || spec->job == JOB_LARGEST_VALUES ? EIGH_LARGEST : 0U);
     if (spec->job != JOB_POWER)
         return;
-    options->flags |= spec->power.indefinite ? EIGH_INDEFINITE : 0U;
     options->shift = spec->power.shift;
     options->relative_shift = spec->power.relative_shift;
     if (spec->power.absolute_cutoff > 0)
@@ -94,22 +91,6 @@ factor_call factor_outline(resla_dtype dtype, shape size, int64_t batch, factor_
     set_options(&c);
     write_label(&c);
     return c;
-}
-
-static void hide_the_rest(const resla_matrix *triangle, bool upper)
-{
-    const int64_t n = triangle->rows;
-    for (int64_t b = 0; b < triangle->batch; b++) {
-        const resla_matrix one = matrix_at(triangle, b);
-        for (int64_t j = 0; j < n; j++) {
-            const resla_matrix rest = matrix_block(&one, upper ? j + 1 : 0, j, upper ? n - 1 - j : j, 1),
-                               diagonal = matrix_block(&one, j, j, 1, 1),
-                               parts = resla_colmajor(diagonal.data, resla_real_dtype(one.dtype), 2, 1, 1);
-            matrix_fill(&rest, NAN);
-            if (type_is_complex(one.dtype))
-                matrix_set(&parts, 1, 0, (const double[]){0.7, -type_max(one.dtype), NAN}[(j + b) % 3]);
-        }
-    }
 }
 
 static void place_input(const factor_call *c)
@@ -166,14 +147,19 @@ static const resla_matrix *basis_or_null(const factor_call *c)
     return jobs[c->spec.job].has_basis ? &c->basis.view : NULL;
 }
 
-resla_status factor_compute(const factor_call *c)
+resla_status factor_compute_on(resla_context *ctx, const factor_call *c)
 {
     const resla_matrix *a = &c->a.view, *basis = basis_or_null(c), *result = &c->result.view;
     if (is_qr(c->spec.job))
-        return qr_compute(context, a, basis, result, c->info.view.data, &c->options.qr);
+        return qr_compute(ctx, a, basis, result, c->info.view.data, &c->options.qr);
     if (c->spec.job == JOB_POWER)
-        return eigh_power(context, a, result, c->spec.power.exponent, c->info.view.data, &c->options.eigh);
-    return eigh_compute(context, a, result, basis, c->info.view.data, &c->options.eigh);
+        return eigh_power(ctx, a, result, c->spec.power.exponent, c->info.view.data, &c->options.eigh);
+    return eigh_compute(ctx, a, result, basis, c->info.view.data, &c->options.eigh);
+}
+
+resla_status factor_compute(const factor_call *c)
+{
+    return factor_compute_on(context, c);
 }
 
 static resla_status create_plan(factor_call *c)

@@ -32,7 +32,6 @@ static inline bool is_qr(factor_job which)
 /* As in eigh_options, but a zero cut-off is off. */
 typedef struct power_rule {
     double exponent, shift, relative_shift, absolute_cutoff, relative_cutoff;
-    bool indefinite;
 } power_rule;
 
 /* All zero is the planner's method, and all vectors from the lower triangle of resident column-major data. */
@@ -58,8 +57,7 @@ typedef struct factor_call {
     operand basis;  /* v or q; zeroed if skipped */
     operand result; /* w, r or the power */
     operand info, gathered;
-    resla_matrix triangle; /* what eigh is given: NaN in the other triangle, and junk in the diagonal's
-                              imaginary parts */
+    resla_matrix triangle; /* what eigh is given, after hide_the_rest */
     eigh_plan *eigh;       /* these two are factor_plan's */
     qr_plan *qr;
     char label[224];
@@ -69,6 +67,7 @@ typedef struct factor_call {
 factor_call factor_new(const problem *p, factor_spec spec);
 void factor_free(factor_call *c);
 void factor_load(factor_call *c, const problem *p);
+resla_status factor_compute_on(resla_context *ctx, const factor_call *c);
 resla_status factor_compute(const factor_call *c);
 void factor_fetch(const factor_call *c);
 bool factor_finish(const factor_call *c, resla_status status);

@@ -101,6 +101,12 @@ bool expect_status(const char *file, int line, const char *what, resla_status fo
     return found == wanted;
 }
 
+void expect_refused(resla_status status, const char *words)
+{
+    EXPECT_STATUS(words, status, RESLA_ERROR_ARGUMENT);
+    EXPECT_TEXT(resla_last_error(context), words);
+}
+
 void require_ok(const char *what, resla_status status)
 {
     if (status != RESLA_OK)

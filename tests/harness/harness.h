@@ -61,6 +61,9 @@ bool expect_status(const char *file, int line, const char *what, resla_status fo
 
 #define EXPECT_TEXT(text, part) EXPECT(strstr(text, part), "\"%s\" lacks \"%s\"", text, part)
 
+/* Expects RESLA_ERROR_ARGUMENT, and these words in the last error. */
+void expect_refused(resla_status status, const char *words);
+
 /* For steps without which the test cannot go on. */
 void require_ok(const char *what, resla_status status);
 #define REQUIRE_OK(call) require_ok(#call, call)

@@ -77,8 +77,9 @@ linalg_call linalg_new(const problem *p, linalg_spec spec)
     add_outputs(&c);
     linalg_load(&c, p);
     snprintf(c.label, sizeof c.label, "%s %s %lldx%lld batch %lld, %s to %s, on_host %d",
-             names[spec.function], type_name(a->dtype), (long long)a->rows, (long long)a->cols,
-             (long long)a->batch, arrangement_name(spec.input), arrangement_name(spec.output), spec.on_host);
+             spec.hermitian ? "pinv_hermitian" : names[spec.function], type_name(a->dtype),
+             (long long)a->rows, (long long)a->cols, (long long)a->batch, arrangement_name(spec.input),
+             arrangement_name(spec.output), spec.on_host);
     return c;
 }
 
@@ -91,10 +92,17 @@ void linalg_free(linalg_call *c)
         operand_free(&c->outputs[i]);
 }
 
+static void write_input(const linalg_call *c, const resla_matrix *to)
+{
+    matrix_assign(to, &c->problem->a, 1);
+    if (c->spec.hermitian)
+        hide_the_rest(to, false);
+}
+
 void linalg_load(linalg_call *c, const problem *p)
 {
     c->problem = p;
-    matrix_assign(&c->a.mirror, &p->a, 1);
+    write_input(c, &c->a.mirror);
     operand_upload(&c->a);
     for (int i = 0; i < MAX_OUTPUTS; i++)
         operand_clear(&c->outputs[i]);
@@ -113,7 +121,7 @@ resla_status linalg_compute(const linalg_call *c)
     list_outputs(c, x);
     switch (c->spec.function) {
     case PINV:
-        return svd_pinv(context, a, x[0], x[1], info, &c->options);
+        return (c->spec.hermitian ? svd_pinv_hermitian : svd_pinv)(context, a, x[0], x[1], info, &c->options);
     case LSTSQ:
         return svd_lstsq(context, a, &c->b.view, x[0], x[1], x[2], x[3], info, &c->options);
     case POLAR:
@@ -133,7 +141,8 @@ resla_status linalg_plan(const linalg_call *c, svd_plan **plan)
     list_outputs(c, x);
     switch (c->spec.function) {
     case PINV:
-        return svd_plan_create_pinv(context, plan, a, x[0], x[1], &c->options);
+        return (c->spec.hermitian ? svd_plan_create_pinv_hermitian
+                                  : svd_plan_create_pinv)(context, plan, a, x[0], x[1], &c->options);
     case LSTSQ:
         return svd_plan_create_lstsq(context, plan, a, &c->b.view, x[0], x[1], x[2], x[3], &c->options);
     case POLAR:
@@ -154,7 +163,8 @@ resla_status linalg_execute(const linalg_call *c, svd_plan *plan, void *workspac
     list_outputs(c, x);
     switch (c->spec.function) {
     case PINV:
-        return svd_plan_execute_pinv(plan, a, x[0], x[1], info, workspace, size);
+        return (c->spec.hermitian ? svd_plan_execute_pinv_hermitian
+                                  : svd_plan_execute_pinv)(plan, a, x[0], x[1], info, workspace, size);
     case LSTSQ:
         return svd_plan_execute_lstsq(plan, a, &c->b.view, x[0], x[1], x[2], x[3], info, workspace, size);
     case POLAR:
@@ -183,7 +193,10 @@ void linalg_verify(const linalg_call *c, resla_status status)
     if (!EXPECT_STATUS(c->label, status == RESLA_OK ? resla_synchronize(context) : status, RESLA_OK))
         return;
     linalg_fetch(c);
-    EXPECT(same_bits(&c->a.mirror, &c->problem->a), "%s: the input was changed", c->label);
+    resla_matrix given = matrix_new(c->a.view.dtype, c->a.view.rows, c->a.view.cols, batch);
+    write_input(c, &given);
+    EXPECT(same_bits(&c->a.mirror, &given), "%s: the input was changed", c->label);
+    matrix_free(&given);
     for (int i = 0; i < MAX_OUTPUTS; i++)
         EXPECT(operand_gaps_are_untouched(&c->outputs[i]), "%s: a gap in output %d was written", c->label, i);
     for (int64_t b = batch - 1; b >= 0; b -= step)

@@ -13,6 +13,7 @@ typedef struct linalg_spec {
     bool on_host;
     bool bare; /* without the optional outputs or info */
     arrangement input, output;
+    bool hermitian; /* PINV is svd_pinv_hermitian, and is given only the lower triangle */
 } linalg_spec;
 
 /* The filter keeps the middle half of the triplets, and PCA the leading half. */

@@ -173,3 +173,21 @@ bool same_bits(const resla_matrix *x, const resla_matrix *y)
             return false;
     return true;
 }
+
+enum { GUARD_BYTES = 4096 + 16 };
+
+guarded_workspace guarded_new(size_t size)
+{
+    const int64_t floats = (int64_t)((GUARD_BYTES + size + GUARD_BYTES) / sizeof(float));
+    const operand room =
+        operand_new(resla_colmajor(NULL, RESLA_F32, floats, 1, 1), COLUMN_MAJOR, true, INPUT_FILL);
+    return (guarded_workspace){room, room.resident + GUARD_BYTES, size};
+}
+
+void guarded_free(guarded_workspace *w, const char *label)
+{
+    operand_download(&w->room);
+    memset(w->room.host + GUARD_BYTES, w->room.fill, w->size);
+    EXPECT(operand_is_untouched(&w->room), "%s: wrote outside a workspace of %zu bytes", label, w->size);
+    operand_free(&w->room);
+}

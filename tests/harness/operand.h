@@ -47,6 +47,17 @@ void operand_download(const operand *x);
 operand operand_for_gathering(const operand *const *all, int count);
 void operands_download(const operand *const *all, int count, const operand *gathered);
 
+/* A caller's workspace between guards. It starts as NaN, and is aligned to 16 bytes and no more. */
+typedef struct guarded_workspace {
+    operand room;
+    void *data;
+    size_t size;
+} guarded_workspace;
+
+guarded_workspace guarded_new(size_t size);
+/* Expects the guards to be untouched. */
+void guarded_free(guarded_workspace *w, const char *label);
+
 /* These look at the host copy. */
 bool operand_is_untouched(const operand *x);
 bool operand_gaps_are_untouched(const operand *x);

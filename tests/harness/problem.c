@@ -65,6 +65,22 @@ problem as_hermitian(problem p)
     return p;
 }
 
+void hide_the_rest(const resla_matrix *triangle, bool upper)
+{
+    const int64_t n = triangle->rows;
+    for (int64_t b = 0; b < triangle->batch; b++) {
+        const resla_matrix one = matrix_at(triangle, b);
+        for (int64_t j = 0; j < n; j++) {
+            const resla_matrix rest = matrix_block(&one, upper ? j + 1 : 0, j, upper ? n - 1 - j : j, 1),
+                               diagonal = matrix_block(&one, j, j, 1, 1),
+                               parts = resla_colmajor(diagonal.data, resla_real_dtype(one.dtype), 2, 1, 1);
+            matrix_fill(&rest, NAN);
+            if (type_is_complex(one.dtype))
+                matrix_set(&parts, 1, 0, (const double[]){0.7, -type_max(one.dtype), NAN}[(j + b) % 3]);
+        }
+    }
+}
+
 void problem_free(problem *p)
 {
     for (int64_t b = 0; b < p->a.batch; b++)

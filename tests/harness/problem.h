@@ -26,6 +26,8 @@ problem problem_repeated(resla_dtype dtype, shape size, family_list families, in
 problem problem_filling(resla_dtype dtype, shape size, family_list families);
 /* Makes a square problem Hermitian. Of two opposite entries the larger stays, so a triangle is mirrored. */
 problem as_hermitian(problem p);
+/* Puts NaN in the other triangle of each matrix, and junk in the imaginary parts of the diagonal. */
+void hide_the_rest(const resla_matrix *triangle, bool upper);
 void problem_free(problem *p);
 
 const char *problem_family(const problem *p, int64_t b);

@@ -1,4 +1,5 @@
 /* Which of LAPACK's drivers is used, and what happens when it fails. */
+#include "tests/harness/factor_routes.h"
 #include "tests/harness/verify.h"
 #include "tests/host/host_tests.h"
 #include "tests/host/spy.h"
@@ -54,6 +55,59 @@ START_TEST(both_drivers_fail)
 }
 END_TEST
 
+static const struct {
+    factor_route route;
+    scene faults;
+} eigh_retries[] = {
+    {{RESLA_F64, {9, 9}, {JOB_EIGH}}, {.sbev = REPORTS_FAILURE}},
+    {{RESLA_F64, {9, 9}, {JOB_EIGH_VALUES, .upper = true}}, {.sbev = RETURNS_NAN}},
+    {{RESLA_F64, {40, 40}, {JOB_LARGEST, .upper = true}}, {.syevd = REPORTS_FAILURE}},
+    {{RESLA_F64, {40, 40}, {JOB_EIGH}}, {.syevd = RETURNS_NAN}},
+    {{RESLA_F64, {40, 40}, {JOB_POWER, .power = {.exponent = -0.5}}}, {.syevd = REPORTS_FAILURE}},
+};
+
+START_TEST(the_other_eigensolver_starts_from_the_input)
+{
+    const int batch = 3, by_band = eigh_retries[_i].faults.sbev ? batch : 0;
+    problem p = route_problem(&eigh_retries[_i].route, batch);
+    factor_call c = factor_new(&p, eigh_retries[_i].route.spec);
+    spy_begin(eigh_retries[_i].faults);
+    const resla_status status = factor_compute(&c);
+    const sightings seen = spy_end();
+    EXPECT(seen.sbev_calls == by_band && seen.syevd_calls == batch && seen.syev_calls == batch - by_band,
+           "%s: sbev ran %d times, syevd %d, syev %d", c.label, seen.sbev_calls, seen.syevd_calls,
+           seen.syev_calls);
+    EXPECT(context_counts().lapack_retries == batch, "%s: %lld retries were counted", c.label,
+           (long long)context_counts().lapack_retries);
+    factor_verify_outcome(&c, status);
+    factor_free(&c);
+    problem_free(&p);
+}
+END_TEST
+
+START_TEST(both_eigensolvers_fail)
+{
+    const fault how = _i % 2 ? RETURNS_NAN : REPORTS_FAILURE;
+    problem p = route_problem(&eigh_retries[_i].route, 2);
+    factor_call c = factor_new(&p, eigh_retries[_i].route.spec);
+    spy_begin((scene){.sbev = how, .syevd = how, .syev = how});
+    factor_expect(&c, RESLA_ERROR_NO_CONVERGENCE);
+    (void)spy_end();
+    for (int64_t b = 0; b < p.a.batch; b++) {
+        const resla_matrix result = matrix_at(&c.result.mirror, b);
+        EXPECT_STATUS(c.label, factor_info(&c, b)->code, RESLA_ERROR_NO_CONVERGENCE);
+        EXPECT(isnan(creal(matrix_get(&result, result.rows - 1, 0))), "%s: the result is not NaN", c.label);
+        if (c.basis.host) {
+            const resla_matrix v = matrix_at(&c.basis.mirror, b);
+            EXPECT(isnan(creal(matrix_get(&v, v.rows - 1, v.cols - 1))), "%s: v is not NaN", c.label);
+        }
+    }
+    factor_verify_memory(&c);
+    factor_free(&c);
+    problem_free(&p);
+}
+END_TEST
+
 /* `says` is part of the description, or of the refusal. */
 static const struct {
     shape size;
@@ -91,5 +145,7 @@ void add_driver_tests(Suite *suite)
 {
     add_test(suite, the_other_driver_starts_from_the_input, COUNT(retries));
     add_test(suite, both_drivers_fail, 2);
+    add_test(suite, the_other_eigensolver_starts_from_the_input, COUNT(eigh_retries));
+    add_test(suite, both_eigensolvers_fail, COUNT(eigh_retries));
     add_test(suite, limits_of_32_bit_integers, COUNT(limits));
 }

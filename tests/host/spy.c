@@ -127,6 +127,43 @@ lapack_int LAPACKE_dgesvd_work(int matrix_layout, char jobu, char jobvt, lapack_
     return real(matrix_layout, jobu, jobvt, m, n, a, lda, s, u, ldu, vt, ldvt, work, lwork);
 }
 
+lapack_int LAPACKE_dsbev_work(int matrix_layout, char jobz, char uplo, lapack_int n, lapack_int kd,
+                              double *ab, lapack_int ldab, double *w, double *z, lapack_int ldz, double *work)
+{
+    if (active)
+        note_call(&seen.sbev_calls);
+    if (active && current.sbev)
+        return break_down(current.sbev, ab, n * n, w);
+    __typeof__(LAPACKE_dsbev_work) *real = NULL;
+    find_real(&real, __func__);
+    return real(matrix_layout, jobz, uplo, n, kd, ab, ldab, w, z, ldz, work);
+}
+
+lapack_int LAPACKE_dsyevd_work(int matrix_layout, char jobz, char uplo, lapack_int n, double *a,
+                               lapack_int lda, double *w, double *work, lapack_int lwork, lapack_int *iwork,
+                               lapack_int liwork)
+{
+    if (active)
+        note_call(&seen.syevd_calls);
+    if (active && current.syevd)
+        return break_down(current.syevd, a, n * n, w);
+    __typeof__(LAPACKE_dsyevd_work) *real = NULL;
+    find_real(&real, __func__);
+    return real(matrix_layout, jobz, uplo, n, a, lda, w, work, lwork, iwork, liwork);
+}
+
+lapack_int LAPACKE_dsyev_work(int matrix_layout, char jobz, char uplo, lapack_int n, double *a,
+                              lapack_int lda, double *w, double *work, lapack_int lwork)
+{
+    if (active)
+        note_call(&seen.syev_calls);
+    if (active && current.syev)
+        return break_down(current.syev, a, n * n, w);
+    __typeof__(LAPACKE_dsyev_work) *real = NULL;
+    find_real(&real, __func__);
+    return real(matrix_layout, jobz, uplo, n, a, lda, w, work, lwork);
+}
+
 /* OpenBLAS hands work to its pool through this. */
 int exec_blas(long jobs, void *queue)
 {

@@ -113,3 +113,29 @@ def test_hermitian_pinv(lib: Library, dtype: str, batch: Shape, n: int, rcond: f
 def test_hermitian_pinv_drops_rounding_errors(lib: Library, dtype: str) -> None:
     a = -indefinite((2,), 40, dtype)
     assert_close(lib.call(resla.pinv, a, hermitian=True), np.linalg.pinv(a, CUTOFF, hermitian=True))
+
+
+@pytest.mark.parametrize("variances", [(1e6, 1), (1e4, 1e-8)])
+@pytest.mark.parametrize("n", [4, 16, 70])
+@pytest.mark.parametrize("dead", [0, 1])
+def test_hermitian_pinv_keeps_small_variances(
+    lib: Library, dtype: str, variances: tuple[float, float], n: int, dead: int
+) -> None:
+    """Two independent groups of variables, of which the last may be constant."""
+    units = np.sqrt(np.repeat(variances, n // 2))
+    scales = np.outer(units, units)
+    correlations = np.kron(np.eye(2), hermitian(np.linspace(1, 2, n // 2), dtype))
+    live = n - dead
+    a, expected = np.zeros((2, n, n), dtype)
+    a[:live, :live] = (correlations * scales)[:live, :live]
+    expected[:live, :live] = np.linalg.inv(correlations[:live, :live])
+    x = lib.call(resla.pinv, one_triangle(a, "L"), hermitian=True)
+    assert_close(x * scales, expected, dtype)
+    assert_close(x * scales, lib.call(resla.pinv, a) * scales, dtype)
+    assert_close(x * scales, np.linalg.pinv(a, hermitian=True) * scales, dtype)
+
+
+def test_hermitian_pinv_of_tiny_singular_matrices(lib: Library, dtype: str) -> None:
+    """Their cut-off is a few eps, which an eigensolver's noise would sometimes pass."""
+    a = hermitian([1, -0.9, 0.8, 0], dtype, (20000,))
+    assert_close(lib.call(resla.pinv, a, hermitian=True), lib.call(resla.pinv, a))

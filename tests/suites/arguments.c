@@ -45,17 +45,7 @@ static void expect_refusal_and_release(resla_status status, const char *field)
 enum { NAN_BITS = -1 };
 
 static const bad_field bad_fields[] = {
-    {FIELD(a.data), 0},
-    {FIELD(a.dtype), 0},
-    {FIELD(a.dtype), 5},
-    {FIELD(a.flags), 1},
-    {FIELD(a.rows), -1},
-    {FIELD(a.cols), -1},
-    {FIELD(a.batch), -1},
-    {FIELD(a.rows), INT64_MAX},
-    {FIELD(a.batch), INT64_MAX / 4},
-    {FIELD(a.col_stride), INT64_MAX / 2},
-    {FIELD(a.batch_stride), INT64_MIN},
+    BAD_INPUT_FIELDS,
     {FIELD(u.data), 0},
     {FIELD(u.dtype), RESLA_F32},
     {FIELD(u.flags), 2},

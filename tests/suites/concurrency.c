@@ -1,4 +1,5 @@
 /* Contexts in other threads and other processes. */
+#include "tests/harness/factor_routes.h"
 #include "tests/harness/launches.h"
 #include "tests/harness/verify.h"
 #include "tests/suites/suites.h"
@@ -10,6 +11,7 @@
 typedef struct worker {
     problem input;
     call alone, together;
+    factor_call factor_alone, factor_together; /* instead, if they have a problem */
     resla_status status;
     pthread_t thread;
 } worker;
@@ -25,11 +27,21 @@ static void *solve_repeatedly(void *argument)
     if (self->status == RESLA_OK)
         self->status = resla_set_stream(own, (void *)2);
     for (int i = 0; i < REPEATS && self->status == RESLA_OK; i++)
-        self->status = call_compute_on(own, &self->together);
+        self->status = self->factor_together.problem ? factor_compute_on(own, &self->factor_together)
+                                                     : call_compute_on(own, &self->together);
     if (self->status == RESLA_OK)
         self->status = resla_synchronize(own);
     resla_destroy(own);
     return NULL;
+}
+
+static void run_together(worker *workers, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (pthread_create(&workers[i].thread, NULL, solve_repeatedly, &workers[i]) != 0)
+            give_up("cannot start a thread");
+    for (int i = 0; i < count; i++)
+        pthread_join(workers[i].thread, NULL);
 }
 
 START_TEST(a_context_for_each_thread)
@@ -37,7 +49,7 @@ START_TEST(a_context_for_each_thread)
     /* The last few take clusters and the whole card at the same time. */
     const shape sizes[] = {{200, 24},  {201, 28},  {32, 202},  {12, 9},
                            {150, 140}, {330, 300}, {9000, 40}, {260, 270}};
-    worker workers[SCALED(COUNT(sizes), 4)];
+    worker workers[SCALED(COUNT(sizes), 4)] = {0};
     for (int i = 0; i < COUNT(workers); i++) {
         worker *w = &workers[i];
         const call_spec spec = {.method = method_name(_i), .on_host = i == 0 ? HOST_ALL : 0};
@@ -48,11 +60,7 @@ START_TEST(a_context_for_each_thread)
         w->together = call_new(&w->input, spec);
         verify_outcome(&w->alone, call_compute(&w->alone));
     }
-    for (int i = 0; i < COUNT(workers); i++)
-        if (pthread_create(&workers[i].thread, NULL, solve_repeatedly, &workers[i]) != 0)
-            give_up("cannot start a thread");
-    for (int i = 0; i < COUNT(workers); i++)
-        pthread_join(workers[i].thread, NULL);
+    run_together(workers, COUNT(workers));
     for (int i = 0; i < COUNT(workers); i++) {
         worker *w = &workers[i];
         call_finish(&w->together, w->status);
@@ -60,6 +68,33 @@ START_TEST(a_context_for_each_thread)
                w->alone.label);
         call_free(&w->alone);
         call_free(&w->together);
+        problem_free(&w->input);
+    }
+}
+END_TEST
+
+/* Routes of eigh beside routes of QR, and then each operation beside itself. */
+static const int pairs[][2] = {{1, 5}, {2, 7}, {8, 6}, {0, 4}, {3, 9}, {2, 2}, {7, 7}};
+
+START_TEST(two_threads_run_eigh_and_qr)
+{
+    worker workers[2] = {0};
+    for (int i = 0; i < COUNT(workers); i++) {
+        worker *w = &workers[i];
+        const factor_route route = route_of(pairs[_i][i] + (_i + i) * FACTOR_ROUTES);
+        w->input = route_problem(&route, SCALED(5, 1));
+        w->factor_alone = factor_new(&w->input, route.spec);
+        w->factor_together = factor_new(&w->input, route.spec);
+        factor_verify_outcome(&w->factor_alone, factor_compute(&w->factor_alone));
+    }
+    run_together(workers, COUNT(workers));
+    for (int i = 0; i < COUNT(workers); i++) {
+        worker *w = &workers[i];
+        factor_finish(&w->factor_together, w->status);
+        EXPECT(factor_same_bits(&w->factor_alone, &w->factor_together),
+               "%s: the other thread changed the result", w->factor_alone.label);
+        factor_free(&w->factor_alone);
+        factor_free(&w->factor_together);
         problem_free(&w->input);
     }
 }
@@ -120,6 +155,7 @@ END_TEST
 void add_concurrency_tests(Suite *suite)
 {
     add_test(suite, a_context_for_each_thread, SCALED(method_count(), 1));
+    add_test(suite, two_threads_run_eigh_and_qr, SCALED(COUNT(pairs), 2));
     add_test(suite, errors_stay_in_their_thread, 1);
     add_test(suite, a_forked_child_is_refused, 1);
 }

@@ -71,20 +71,8 @@ static void refuse_each(const bad_field *fields, int count)
 
 START_TEST(a_bad_field)
 {
-    const bad_field of_all[] = {{FIELD(a.data), 0},
-                                {FIELD(a.dtype), 0},
-                                {FIELD(a.dtype), 5},
-                                {FIELD(a.flags), 1},
-                                {FIELD(a.rows), -1},
-                                {FIELD(a.cols), -1},
-                                {FIELD(a.batch), -1},
-                                {FIELD(a.rows), INT64_MAX},
-                                {FIELD(a.batch), INT64_MAX / 4},
-                                {FIELD(a.col_stride), INT64_MAX / 2},
-                                {FIELD(a.batch_stride), INT64_MIN},
-                                {FIELD(options.size), 0},
-                                {FIELD(options.flags), 16},
-                                {FIELD(options.reserved), 1}};
+    const bad_field of_all[] = {
+        BAD_INPUT_FIELDS, {FIELD(options.size), 0}, {FIELD(options.flags), 8}, {FIELD(options.reserved), 1}};
     const bad_field of_eigh[] = {
         {FIELD(a.cols), 5},          {FIELD(w.data), 0},         {FIELD(w.dtype), RESLA_C64},
         {FIELD(w.dtype), RESLA_F64}, {FIELD(w.rows), 7},         {FIELD(w.cols), 2},

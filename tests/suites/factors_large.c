@@ -1,5 +1,6 @@
 /* eigh and QR at sizes that take seconds and gigabytes. This suite runs only when it is asked for by name. */
 #include "tests/harness/factor_routes.h"
+#include "tests/harness/repeated.h"
 #include "tests/harness/structured.h"
 #include "tests/suites/suites.h"
 #include "tests/support/factors.h"
@@ -95,11 +96,46 @@ START_TEST(a_long_batch_of_powers)
 }
 END_TEST
 
+/* A matrix for each thread, and one for each warp. */
+static const factor_route huge_batches[] = {
+    {RESLA_F32, {3, 3}, {JOB_EIGH, .expected = "fused", .without_info = true}},
+    {RESLA_F32, {16, 16}, {JOB_EIGH, .expected = "fused", .without_info = true}},
+    {RESLA_F32, {3, 3}, {JOB_QR, .expected = "fused", .without_info = true}},
+    {RESLA_F32, {24, 16}, {JOB_QR, .expected = "fused", .without_info = true}},
+};
+
+/* The batch repeats a few matrices. Their number is odd, so an offset that wraps meets another one. */
+START_TEST(a_batch_of_more_than_2_to_the_31_elements)
+{
+    enum { PERIOD = 5 };
+    const factor_route *route = &huge_batches[_i];
+    problem p = route_problem(route, PERIOD);
+    factor_call last = factor_new(&p, route->spec), all = last;
+    const int64_t batch = batch_beyond_int(route->size, PERIOD);
+    resla_matrix *views[] = {&all.a.view, &all.basis.view, &all.result.view};
+    for (int i = 0; i < COUNT(views); i++)
+        *views[i] = resident_batch(views[i], batch);
+    fill_with_copies(&all.a.view, &last.a);
+    REQUIRE_OK(factor_plan(&all));
+    const resla_status status = factor_execute(&all, NULL, 0);
+    copy_last(&last.basis, &all.basis.view);
+    copy_last(&last.result, &all.result.view);
+    factor_verify_outcome(&last, status);
+    factor_unplan(&all);
+    for (int i = 0; i < COUNT(views); i++)
+        REQUIRE_OK(resla_free(context, views[i]->data));
+    factor_free(&last);
+    problem_free(&p);
+}
+END_TEST
+
 void add_large_factor_tests(Suite *suite)
 {
     add_test(suite, large_factorisations, on_gpu() ? COUNT(large_cases) : HOST_CASES);
     add_test(suite, every_matrix_of_a_long_batch, on_gpu() ? COUNT(long_batches) : HOST_BATCHES);
     add_test(suite, a_long_batch_of_powers, on_gpu() ? 2 : 1);
-    if (on_gpu())
-        add_test(suite, large_structured_factorisations, STRUCTURED_FAMILIES * COUNT(structured_routes));
+    if (!on_gpu())
+        return;
+    add_test(suite, large_structured_factorisations, STRUCTURED_FAMILIES * COUNT(structured_routes));
+    add_test(suite, a_batch_of_more_than_2_to_the_31_elements, COUNT(huge_batches));
 }

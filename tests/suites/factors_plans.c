@@ -28,11 +28,9 @@ START_TEST(one_plan_serves_any_memory)
 }
 END_TEST
 
-/* The caller's starts as NaN, and is aligned to 16 bytes and no more. The context's has another call's
- * remains. */
+/* The context's has another call's remains. */
 START_TEST(same_bits_in_any_workspace)
 {
-    enum { GUARD = 4096 + 16 };
     factor_route route = route_of(_i);
     route.spec.job = route_job(&route, _i / FACTOR_ROUTES);
     problem p = route_problem(&route, SCALED(5, 1)),
@@ -41,19 +39,14 @@ START_TEST(same_bits_in_any_workspace)
     route.spec.own_workspace = true;
     factor_call own = factor_new(&p, route.spec);
     REQUIRE_OK(factor_plan(&own));
-    const size_t size = factor_plan_facts(&own).workspace_size;
-    const int64_t floats = (int64_t)((GUARD + size + GUARD) / sizeof(float));
-    operand room = operand_new(resla_colmajor(NULL, RESLA_F32, floats, 1, 1), COLUMN_MAJOR, true, INPUT_FILL);
-    factor_verify_outcome(&own, factor_execute(&own, room.resident + GUARD, size));
-    operand_download(&room);
-    memset(room.host + GUARD, room.fill, size);
-    EXPECT(operand_is_untouched(&room), "%s: wrote outside a workspace of %zu bytes", own.label, size);
+    guarded_workspace room = guarded_new(factor_plan_facts(&own).workspace_size);
+    factor_verify_outcome(&own, factor_execute(&own, room.data, room.size));
+    guarded_free(&room, own.label);
 
     EXPECT_STATUS(cached.label, factor_compute(&cached), RESLA_OK);
     factor_load(&cached, &p);
     factor_finish(&cached, factor_compute(&cached));
     EXPECT(factor_same_bits(&own, &cached), "%s: two runs differ", own.label);
-    operand_free(&room);
     factor_free(&own);
     factor_free(&cached);
     problem_free(&p);
@@ -88,12 +81,10 @@ static void expect_workspace(resla_dtype dtype, shape size, int64_t batch, facto
     factor_free(&c);
 }
 
-/* A power holds a scaled copy and the vectors, beside what eigh takes. */
 static void expect_in_proportion(resla_dtype dtype, shape size, factor_job which)
 {
     expect_workspace(dtype, size, 1, (factor_spec){.job = which},
-                     (which == JOB_POWER ? 4 + 2 : 4) * (double)(size.m * size.n) *
-                         (double)resla_dtype_size(dtype));
+                     4 * (double)(size.m * size.n) * (double)resla_dtype_size(dtype));
 }
 
 START_TEST(a_large_matrix_takes_a_few_times_itself)

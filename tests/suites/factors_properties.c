@@ -3,7 +3,6 @@
 #include "tests/harness/draws.h"
 #include "tests/harness/factor_families.h"
 #include "tests/harness/factor_routes.h"
-#include "tests/harness/program.h"
 #include "tests/suites/suites.h"
 
 #include <stdio.h>
@@ -78,17 +77,7 @@ static int64_t verify_random_call(int64_t number)
 
 START_TEST(random_factorisations)
 {
-    const int64_t first = variable_or("RESLA_TEST_SEED", 1),
-                  wanted = variable_or("RESLA_TEST_MATRICES", SCALED(2000, 50));
-    int64_t calls = 0, matrices = 0;
-    for (; matrices < wanted; calls++)
-        matrices += verify_random_call(first + calls);
-    printf("%lld matrices in %lld calls from seed %lld\n", (long long)matrices, (long long)calls,
-           (long long)first);
-    EXPECT(matrices > 0 && (!on_gpu() || context_counts().gpu_calls == calls) &&
-               context_counts().fallbacks == 0,
-           "%lld calls were on the GPU, with %lld fallbacks", (long long)context_counts().gpu_calls,
-           (long long)context_counts().fallbacks);
+    run_random_calls(verify_random_call, SCALED(2000, 50));
 }
 END_TEST
 

@@ -1,18 +1,26 @@
 /* What crosses the bus in eigh, its powers and QR, and their graphs. */
+#include "tests/harness/factor_families.h"
 #include "tests/harness/factor_routes.h"
 #include "tests/harness/limits.h"
+#include "tests/harness/linalg_call.h"
 #include "tests/harness/stream.h"
 #include "tests/harness/trace.h"
+#include "tests/harness/verify.h"
 #include "tests/suites/suites.h"
 
 #include <math.h>
+
+static void expect_silent_trace(const char *label)
+{
+    const resla_counts seen = end_trace();
+    expect_counts(is_silent(seen), label, seen);
+}
 
 static void verify_silence(const factor_call *c, bool planned)
 {
     REQUIRE_OK(resla_trace_begin(context));
     const resla_status status = planned ? factor_execute(c, NULL, 0) : factor_compute(c);
-    const resla_counts seen = end_trace();
-    expect_counts(is_silent(seen), c->label, seen);
+    expect_silent_trace(c->label);
     factor_verify_outcome(c, status);
 }
 
@@ -78,6 +86,72 @@ START_TEST(large_calls_are_silent_and_replayed)
 }
 END_TEST
 
+/* For the fused method, and for the tridiagonal one. */
+static problem hermitian_problem(int i, family_list families)
+{
+    const int64_t n = i % 2 ? 150 : 16;
+    return as_hermitian(problem_new(dtype_of(i + i / DTYPES), (shape){n, n}, 2, families));
+}
+
+/* A plan's first execution is traced, and a call is captured. */
+START_TEST(a_hermitian_svd_is_silent_and_replayed)
+{
+    problem first = hermitian_problem(_i, only(&normal_family)),
+            later = hermitian_problem(_i, signed_families());
+    first.is_hermitian = later.is_hermitian = false; /* the references are singular values */
+    cudaStream_t stream = enter_new_stream();
+    call c = call_new(&first, (call_spec){0});
+    const resla_matrix *a = &c.a.view, *u = &c.u.view, *s = &c.s.view, *vh = &c.vh.view;
+    eigh_plan *plan = NULL;
+    REQUIRE_OK(eigh_plan_create_svd(context, &plan, a, u, s, vh, NULL));
+    REQUIRE_OK(resla_trace_begin(context));
+    const resla_status status = eigh_plan_execute_svd(plan, a, u, s, vh, c.info.view.data, NULL, 0);
+    expect_silent_trace(c.label);
+    verify_outcome(&c, status);
+
+    start_capture(stream);
+    EXPECT_STATUS(c.label, eigh_svd(context, a, u, s, vh, c.info.view.data, NULL), RESLA_OK);
+    cudaGraphExec_t graph = finish_capture(stream, c.label);
+    call_load(&c, &later);
+    REQUIRE_CUDA(cudaGraphLaunch(graph, stream));
+    verify_outcome(&c, RESLA_OK);
+    REQUIRE_CUDA(cudaGraphExecDestroy(graph));
+    eigh_plan_destroy(plan);
+    call_free(&c);
+    problem_free(&first);
+    problem_free(&later);
+    leave_stream(stream);
+}
+END_TEST
+
+START_TEST(a_hermitian_inverse_is_silent_and_replayed)
+{
+    problem first = hermitian_problem(_i, only(positive_families().members)),
+            later = hermitian_problem(_i, signed_families());
+    cudaStream_t stream = enter_new_stream();
+    linalg_call c = linalg_new(&first, (linalg_spec){PINV, .hermitian = true});
+    svd_plan *plan = NULL;
+    REQUIRE_OK(linalg_plan(&c, &plan));
+    REQUIRE_OK(resla_trace_begin(context));
+    const resla_status status = linalg_execute(&c, plan, NULL, 0);
+    expect_silent_trace(c.label);
+    linalg_verify(&c, status);
+
+    start_capture(stream);
+    EXPECT_STATUS(c.label, linalg_compute(&c), RESLA_OK);
+    cudaGraphExec_t graph = finish_capture(stream, c.label);
+    linalg_load(&c, &later);
+    REQUIRE_CUDA(cudaGraphLaunch(graph, stream));
+    linalg_verify(&c, RESLA_OK);
+    REQUIRE_CUDA(cudaGraphExecDestroy(graph));
+    svd_plan_destroy(plan);
+    linalg_free(&c);
+    problem_free(&first);
+    problem_free(&later);
+    leave_stream(stream);
+}
+END_TEST
+
 /* Each replay reports its own data's failure, and no earlier one. */
 START_TEST(a_replay_reports_a_failure)
 {
@@ -140,6 +214,8 @@ void add_factor_silence_tests(Suite *suite)
 {
     add_test(suite, silent_and_replayed_on_new_data, FACTOR_ROUTES * SCALED(3, 1));
     add_test(suite, large_calls_are_silent_and_replayed, SCALED(COUNT(large_routes), 0));
+    add_test(suite, a_hermitian_svd_is_silent_and_replayed, SCALED(2 * DTYPES, 1));
+    add_test(suite, a_hermitian_inverse_is_silent_and_replayed, SCALED(2 * DTYPES, 1));
     add_test(suite, a_replay_reports_a_failure, SCALED(FACTOR_ROUTES, 2));
     add_test(suite, host_data_crosses_once_in_chunks, FACTOR_ROUTES);
 }

@@ -1,4 +1,5 @@
 /* Sizes that take seconds and gigabytes. This suite runs only when it is asked for by name. */
+#include "tests/harness/repeated.h"
 #include "tests/harness/verify.h"
 #include "tests/suites/suites.h"
 #include "tests/support/measure.h"
@@ -52,34 +53,11 @@ START_TEST(full_u_of_40000_rows)
 }
 END_TEST
 
-/* Room for `batch` matrices like those of `few`, in the memory of resla_alloc. */
-static resla_matrix resident_batch(const resla_matrix *few, int64_t batch)
-{
-    resla_matrix all = resla_colmajor(NULL, few->dtype, few->rows, few->cols, batch);
-    REQUIRE_OK(resla_alloc(context, &all.data, matrix_bytes(&all)));
-    return all;
-}
-
-static void fill_with_copies(const resla_matrix *all, const operand *few)
-{
-    const int64_t period = few->view.batch;
-    REQUIRE_OK(resla_copy(context, all->data, few->view.data, few->bytes));
-    for (int64_t done = period; done < all->batch; done *= 2)
-        REQUIRE_OK(resla_copy(context, matrix_at(all, done).data, all->data,
-                              (size_t)(smaller(done, all->batch - done) / period) * few->bytes));
-}
-
-static void copy_last(const operand *to, const resla_matrix *all)
-{
-    const resla_matrix last = matrix_at(all, all->batch - to->view.batch);
-    REQUIRE_OK(resla_copy(context, to->view.data, last.data, to->bytes));
-}
-
 /* The batch repeats a few matrices. Their number is odd, so an offset that wraps meets another one. */
 START_TEST(more_than_2_to_the_31_elements)
 {
     const shape size = _i ? (shape){2048, 16} : (shape){256, 4};
-    const int64_t period = 5, batch = (((int64_t)1 << 31) / (size.m * size.n) / period + 2) * period;
+    const int64_t period = 5, batch = batch_beyond_int(size, period);
     problem p = problem_new(RESLA_F32, size, period, mixed_families());
     call c = call_new(&p, (call_spec){.without_info = true});
     const operand *parts[] = {&c.a, &c.u, &c.s, &c.vh};

@@ -34,7 +34,7 @@ START_TEST(every_function_shape_and_layout)
                                              .output = turn % 3 ? ROW_MAJOR : COLUMN_MAJOR});
         compute_and_verify(&p,
                            (linalg_spec){f, turn % 3 == 0, turn % 5 == 0, (arrangement)(turn % ARRANGEMENTS),
-                                         (arrangement)(turn % REVERSED)});
+                                         .output = (arrangement)(turn % REVERSED)});
         problem_free(&p);
     }
 }

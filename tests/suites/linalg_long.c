@@ -32,7 +32,8 @@ START_TEST(tall_fits_and_pca_go_in_blocks)
     problem p = problem_of(dtype_of(_i / 2), (shape){LENGTH, WIDTH}, gapped_families());
     solve_beyond_the_limit(&p,
                            (linalg_spec){_i % 2 ? PCA : LSTSQ, true, _i / 2 % 3 == 2,
-                                         (arrangement)(_i / 2 % ARRANGEMENTS), (arrangement)(_i % REVERSED)},
+                                         (arrangement)(_i / 2 % ARRANGEMENTS),
+                                         .output = (arrangement)(_i % REVERSED)},
                            1 + _i / 4 % 2, "blocks of rows");
     problem_free(&p);
 }

@@ -37,7 +37,6 @@ END_TEST
 /* The workspace starts as NaN and is aligned to 16 bytes and no more. */
 START_TEST(the_callers_workspace_is_enough)
 {
-    enum { GUARD = 4096 + 16 };
     problem p = problem_for(_i);
     linalg_call c = linalg_new(
         &p, (linalg_spec){(linalg_function)(_i % LINALG_FUNCTIONS), .bare = _i >= LINALG_FUNCTIONS});
@@ -46,27 +45,16 @@ START_TEST(the_callers_workspace_is_enough)
     c.options.flags = SVD_CALLER_WORKSPACE;
     REQUIRE_OK(linalg_plan(&c, &plan));
     const size_t size = svd_plan_workspace_size(plan);
-    operand room =
-        operand_new(resla_colmajor(NULL, RESLA_F32, (int64_t)((GUARD + size + GUARD) / sizeof(float)), 1, 1),
-                    COLUMN_MAJOR, true, INPUT_FILL);
-    EXPECT_STATUS(c.label, linalg_execute(&c, plan, room.resident + GUARD, size - 1), RESLA_ERROR_ARGUMENT);
-    linalg_verify(&c, linalg_execute(&c, plan, room.resident + GUARD, size));
-    operand_download(&room);
-    memset(room.host + GUARD, room.fill, size);
+    guarded_workspace room = guarded_new(size);
+    EXPECT_STATUS(c.label, linalg_execute(&c, plan, room.data, size - 1), RESLA_ERROR_ARGUMENT);
+    linalg_verify(&c, linalg_execute(&c, plan, room.data, size));
+    guarded_free(&room, c.label);
     REQUIRE_OK(resla_get_memory(context, &held, NULL));
-    EXPECT(operand_is_untouched(&room) && held == 0, "%s: went beyond a workspace of %zu bytes", c.label,
-           size);
-    operand_free(&room);
+    EXPECT(held == 0, "%s: the context holds %zu bytes beside the caller's workspace", c.label, held);
     linalg_free(&c);
     problem_free(&p);
 }
 END_TEST
-
-static void expect_refusal(resla_status status, const char *words)
-{
-    EXPECT_STATUS(words, status, RESLA_ERROR_ARGUMENT);
-    EXPECT_TEXT(resla_last_error(context), words);
-}
 
 START_TEST(a_call_must_be_as_planned)
 {
@@ -75,18 +63,18 @@ START_TEST(a_call_must_be_as_planned)
     svd_plan *plan = NULL, *bare = NULL, *none = (svd_plan *)&c;
     REQUIRE_OK(linalg_plan(&c, &plan));
     spoilt = c, spoilt.b.view.cols--;
-    expect_refusal(linalg_execute(&spoilt, plan, NULL, 0), "b.cols is not what the plan");
-    expect_refusal(linalg_plan(&spoilt, &none), "x.cols");
+    expect_refused(linalg_execute(&spoilt, plan, NULL, 0), "b.cols is not what the plan");
+    expect_refused(linalg_plan(&spoilt, &none), "x.cols");
     EXPECT(!none, "a refused plan was not cleared");
     spoilt = c, spoilt.outputs[1].host = NULL;
-    expect_refusal(linalg_execute(&spoilt, plan, NULL, 0), "residuals is NULL");
+    expect_refused(linalg_execute(&spoilt, plan, NULL, 0), "residuals is NULL");
     REQUIRE_OK(linalg_plan(&spoilt, &bare));
-    expect_refusal(linalg_execute(&c, bare, NULL, 0), "residuals.");
+    expect_refused(linalg_execute(&c, bare, NULL, 0), "residuals.");
     spoilt = c, spoilt.outputs[0].view.data = c.b.view.data;
-    expect_refusal(linalg_execute(&spoilt, plan, NULL, 0), "x.data overlaps b.data");
+    expect_refused(linalg_execute(&spoilt, plan, NULL, 0), "x.data overlaps b.data");
     spoilt = c, spoilt.spec.function = POLAR;
-    expect_refusal(linalg_execute(&spoilt, plan, NULL, 0), "only svd_plan_execute_lstsq can");
-    expect_refusal(linalg_plan(&c, NULL), "plan is NULL");
+    expect_refused(linalg_execute(&spoilt, plan, NULL, 0), "only svd_plan_execute_lstsq can");
+    expect_refused(linalg_plan(&c, NULL), "plan is NULL");
     EXPECT_STATUS("no plan", linalg_execute(&c, NULL, NULL, 0), RESLA_ERROR_ARGUMENT);
     linalg_fetch(&c);
     for (int i = 0; i < MAX_OUTPUTS; i++)

@@ -37,25 +37,19 @@ START_TEST(one_plan_serves_any_memory)
 }
 END_TEST
 
-/* The workspace starts as NaN and is aligned to 16 bytes and no more. */
 static void solve_in_own_workspace(const problem *p, call_spec spec)
 {
-    enum { GUARD = 4096 + 16 };
     call own = call_new(p, spec), provided = call_new(p, spec);
     own.options.flags = SVD_CALLER_WORKSPACE;
     svd_plan *plan = call_plan(&own);
     const size_t size = svd_plan_workspace_size(plan);
-    const int64_t floats = (int64_t)((GUARD + size + GUARD) / sizeof(float));
-    operand room = operand_new(resla_colmajor(NULL, RESLA_F32, floats, 1, 1), COLUMN_MAJOR, true, INPUT_FILL);
-    verify_outcome(&own, call_execute(&own, plan, room.resident + GUARD, size));
-    operand_download(&room);
-    memset(room.host + GUARD, room.fill, size);
-    EXPECT(operand_is_untouched(&room), "%s: wrote outside a workspace of %zu bytes", own.label, size);
+    guarded_workspace room = guarded_new(size);
+    verify_outcome(&own, call_execute(&own, plan, room.data, size));
+    guarded_free(&room, own.label);
 
     call_finish(&provided, call_execute(&provided, plan, NULL, 0));
     EXPECT(call_same_bits(&own, &provided), "%s: the result depends on the workspace", own.label);
     svd_plan_destroy(plan);
-    operand_free(&room);
     call_free(&own);
     call_free(&provided);
 }

@@ -96,19 +96,6 @@ START_TEST(an_indefinite_matrix_fails_alone)
 }
 END_TEST
 
-START_TEST(whole_powers_of_indefinite_matrices)
-{
-    const power_rule whole[] = {
-        {.exponent = -1}, {.exponent = 3}, {-2, .relative_cutoff = 0.1}, {-1, .shift = 0.25}};
-    const int row = _i % SMALL_CASES;
-    problem p = new_problem(dtype_of(_i + _i / DTYPES), row, signed_families());
-    factor_spec spec = new_spec(row, whole[_i % COUNT(whole)]);
-    spec.power.indefinite = true;
-    factor_solve(&p, spec);
-    problem_free(&p);
-}
-END_TEST
-
 /* One shape, so that the calls could share a plan. None waits for the one before. */
 START_TEST(each_call_has_its_own_rule)
 {
@@ -155,7 +142,6 @@ void add_power_tests(Suite *suite)
     add_test(suite, larger_exponents, SCALED(2, 1) * SMALL_CASES);
     add_test(suite, roots_of_values_beyond_the_range, 2 * SMALL_CASES);
     add_test(suite, an_indefinite_matrix_fails_alone, SCALED(DTYPES, 2) * SMALL_CASES);
-    add_test(suite, whole_powers_of_indefinite_matrices, SCALED(DTYPES, 2) * SMALL_CASES);
     add_test(suite, each_call_has_its_own_rule, SMALL_CASES);
     add_test(suite, a_value_at_the_cutoff_is_dropped, 2 * DTYPES);
 }

@@ -6,7 +6,6 @@
  *
  * A failure names its call, which that seed and one matrix repeat. */
 #include "tests/harness/draws.h"
-#include "tests/harness/program.h"
 #include "tests/harness/verify.h"
 #include "tests/suites/suites.h"
 
@@ -65,21 +64,11 @@ static void print_worst(const worst_errors *worst)
 
 START_TEST(random_calls)
 {
-    const int64_t first = variable_or("RESLA_TEST_SEED", 1),
-                  wanted = variable_or("RESLA_TEST_MATRICES", SCALED(3000, 150));
     worst_errors worst = {0};
-    int64_t calls = 0, matrices = 0;
     verify_keep_worst(&worst);
-    for (; matrices < wanted; calls++)
-        matrices += verify_random_call(first + calls);
+    run_random_calls(verify_random_call, SCALED(3000, 150));
     verify_keep_worst(NULL);
-    printf("%lld matrices in %lld calls from seed %lld\n", (long long)matrices, (long long)calls,
-           (long long)first);
     print_worst(&worst);
-    EXPECT(matrices > 0 && (!on_gpu() || context_counts().gpu_calls == calls) &&
-               context_counts().fallbacks == 0,
-           "%lld calls were on the GPU, with %lld fallbacks", (long long)context_counts().gpu_calls,
-           (long long)context_counts().fallbacks);
 }
 END_TEST
 

@@ -3,21 +3,16 @@
 #include "tests/suites/suites.h"
 #include "tests/support/threads.h"
 
-/* The workspace starts as NaN and is aligned to 16 bytes and no more. Then other arrays get the context's. */
+/* First in the caller's workspace. Then other arrays get the context's. */
 static void run_one_plan_twice(int route)
 {
-    enum { GUARD = 4096 + 16 };
     signal_call c = route_new(route, route < FFT_ROUTES ? FFT_CALLER_WORKSPACE : CONV_CALLER_WORKSPACE),
                 other = route_new(route, 0);
     REQUIRE_OK(signal_plan(&c));
     const size_t size = signal_workspace_size(&c);
-    const int64_t floats = (int64_t)((GUARD + size + GUARD) / sizeof(float));
-    operand room = operand_new(resla_colmajor(NULL, RESLA_F32, floats, 1, 1), COLUMN_MAJOR, true, INPUT_FILL);
-    signal_verify(&c, signal_execute(&c, room.resident + GUARD, size));
-    operand_download(&room);
-    memset(room.host + GUARD, room.fill, size);
-    EXPECT(operand_is_untouched(&room), "%s: wrote outside a workspace of %zu bytes", c.label, size);
-    operand_free(&room);
+    guarded_workspace room = guarded_new(size);
+    signal_verify(&c, signal_execute(&c, room.data, size));
+    guarded_free(&room, c.label);
 
     const resla_backend backend =
         c.transform ? fft_plan_backend(c.transform) : conv_plan_backend(c.convolution);

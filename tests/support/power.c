@@ -31,16 +31,14 @@ static spectrum map_spectrum(const resla_matrix *w, double scale, double eps, do
     const int64_t n = w->rows;
     const double *values = w->data;
     spectrum s = {must_alloc(n, sizeof *s.shifted), must_alloc(n, sizeof *s.mapped), 0, n, 0};
-    const bool keeps_signs = options->flags & EIGH_INDEFINITE;
-    const long double lowest = (long double)values[0] / scale, highest = (long double)values[n - 1] / scale,
+    const long double highest = (long double)values[n - 1] / scale,
                       shift = options->shift + options->relative_shift * highest,
-                      cutoff =
-                          cutoff_of(options, fmaxl(highest + shift, keeps_signs ? -lowest - shift : 0), eps);
+                      cutoff = cutoff_of(options, highest + shift, eps);
     for (int64_t i = 0; i < n; i++) {
         const long double value = (long double)values[i] / scale;
         s.norm = hypotl(s.norm, value);
         s.shifted[i] = value + shift;
-        if ((keeps_signs ? fabsl(s.shifted[i]) : s.shifted[i]) > cutoff) {
+        if (s.shifted[i] > cutoff) {
             s.mapped[i] = powl(s.shifted[i], exponent);
             s.kept++;
         }
@@ -48,10 +46,10 @@ static spectrum map_spectrum(const resla_matrix *w, double scale, double eps, do
     return s;
 }
 
-/* Between values on one branch, f is smooth. */
-static int branch(const spectrum *s, int64_t i)
+/* Between values that are both kept, or both dropped, f is smooth. */
+static bool is_kept(const spectrum *s, int64_t i)
 {
-    return s->mapped[i] == 0 ? 0 : (s->shifted[i] > 0) - (s->shifted[i] < 0);
+    return s->mapped[i] != 0;
 }
 
 /* |f(A)|_F + L |A|_F. */
@@ -60,9 +58,9 @@ static long double sensitivity(const spectrum *s, double exponent)
     long double norm = 0, slope = 0;
     for (int64_t i = 0; i < s->n; i++) {
         norm = hypotl(norm, s->mapped[i]);
-        if (branch(s, i))
+        if (is_kept(s, i))
             slope = fmaxl(slope, fabsl(exponent * s->mapped[i] / s->shifted[i]));
-        for (int64_t j = 0; branch(s, j) != branch(s, i); j++)
+        for (int64_t j = 0; is_kept(s, j) != is_kept(s, i); j++)
             slope = fmaxl(slope, fabsl((s->mapped[i] - s->mapped[j]) / (s->shifted[i] - s->shifted[j])));
     }
     return norm + slope * s->norm;

@@ -18,10 +18,7 @@ enum {
     /* The caller will pass a workspace to the plan, so planning reserves none. */
     EIGH_CALLER_WORKSPACE = 2,
     /* A short w gets the largest values, and not the smallest. They ascend either way. */
-    EIGH_LARGEST = 4,
-    /* eigh_power takes any Hermitian matrix and a whole exponent, so -1 gives the pseudo-inverse. Values keep
-     * their signs, and the cut-offs apply to their magnitudes. */
-    EIGH_INDEFINITE = 8
+    EIGH_LARGEST = 4
 };
 
 typedef struct eigh_options {

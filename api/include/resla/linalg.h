@@ -22,6 +22,13 @@ extern "C" {
 RESLA_API resla_status svd_pinv(resla_context *ctx, const resla_matrix *a, const resla_matrix *x,
                                 const resla_matrix *condition, svd_info *info, const svd_options *options);
 
+/* The same for a Hermitian A, n x n, of which only the lower triangle is read; transposed views of a and x
+ * read the upper. The diagonal's imaginary parts count as zeros. From n = 16 the eigensolver takes the place
+ * of A's SVD, unless a method is named. */
+RESLA_API resla_status svd_pinv_hermitian(resla_context *ctx, const resla_matrix *a, const resla_matrix *x,
+                                          const resla_matrix *condition, svd_info *info,
+                                          const svd_options *options);
+
 /* That pseudo-inverse times b, m x r: the shortest x, n x r, that minimises each column of b - A x.
  *
  *     residuals   optional, 1 x r, real   the squared lengths of those columns
@@ -84,6 +91,15 @@ RESLA_API resla_status svd_plan_create_pinv(resla_context *ctx, svd_plan **plan,
 RESLA_API resla_status svd_plan_execute_pinv(svd_plan *plan, const resla_matrix *a, const resla_matrix *x,
                                              const resla_matrix *condition, svd_info *info, void *workspace,
                                              size_t workspace_size);
+
+RESLA_API resla_status svd_plan_create_pinv_hermitian(resla_context *ctx, svd_plan **plan,
+                                                      const resla_matrix *a, const resla_matrix *x,
+                                                      const resla_matrix *condition,
+                                                      const svd_options *options);
+RESLA_API resla_status svd_plan_execute_pinv_hermitian(svd_plan *plan, const resla_matrix *a,
+                                                       const resla_matrix *x, const resla_matrix *condition,
+                                                       svd_info *info, void *workspace,
+                                                       size_t workspace_size);
 
 RESLA_API resla_status svd_plan_create_lstsq(resla_context *ctx, svd_plan **plan, const resla_matrix *a,
                                              const resla_matrix *b, const resla_matrix *x,

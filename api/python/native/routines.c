@@ -13,6 +13,11 @@ static resla_status run_pinv(const routine_call *c)
     return svd_pinv(c->ctx, c->operands[0], c->operands[1], NULL, NULL, &c->options);
 }
 
+static resla_status run_pinv_hermitian(const routine_call *c)
+{
+    return svd_pinv_hermitian(c->ctx, c->operands[0], c->operands[1], NULL, NULL, &c->options);
+}
+
 static resla_status run_lstsq(const routine_call *c)
 {
     const resla_matrix *const *m = c->operands;
@@ -69,10 +74,19 @@ static resla_status run_qr(const routine_call *c)
 }
 
 static const routine routines[] = {
-    {"svd", run_svd, false},       {"pinv", run_pinv, false},         {"lstsq", run_lstsq, true},
-    {"polar", run_polar, false},   {"rotation", run_rotation, false}, {"rebuild", run_rebuild, false},
-    {"filter", run_filter, false}, {"pca", run_pca, false},           {"eigh", run_eigh, false},
-    {"power", run_power, false},   {"eigh_svd", run_eigh_svd, false}, {"qr", run_qr, false},
+    {"svd", run_svd, false},
+    {"pinv", run_pinv, false},
+    {"pinv_hermitian", run_pinv_hermitian, false},
+    {"lstsq", run_lstsq, true},
+    {"polar", run_polar, false},
+    {"rotation", run_rotation, false},
+    {"rebuild", run_rebuild, false},
+    {"filter", run_filter, false},
+    {"pca", run_pca, false},
+    {"eigh", run_eigh, false},
+    {"power", run_power, false},
+    {"eigh_svd", run_eigh_svd, false},
+    {"qr", run_qr, false},
 };
 
 const routine *routine_named(const char *name)

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, overload
 import numpy
 from numpy.linalg import LinAlgError
 
-from resla._matrices import DEFAULT_CUTOFF, EIGH_INDEFINITE, EighOptions, Matrices, as_cutoff
+from resla._matrices import DEFAULT_CUTOFF, Matrices, as_cutoff
 from resla._places import HOST, Array
 
 # An svd_info as 32-bit words, and the low word of its rank.
@@ -100,6 +100,8 @@ def pinv(
     may have made, and rtol=None means max(m, n) * eps.
     """
     job = Matrices(a)
+    if hermitian:
+        job.require_square()
     if rtol is not _Unset.UNSET:
         if rcond is not None:
             raise ValueError("rtol and rcond cannot both be set")
@@ -107,11 +109,7 @@ def pinv(
     elif rcond is None and _numpy_cutoff(job) < _NUMPY_PINV_CUTOFF:
         rcond = _NUMPY_PINV_CUTOFF
     x = job.new(job.n, job.m)
-    if hermitian:
-        job.require_square()
-        job.solve("power", job.a, x, eigh=EighOptions(EIGH_INDEFINITE, -1, relative_cutoff=as_cutoff(rcond)))
-    else:
-        job.solve("pinv", job.a, x, cutoff=as_cutoff(rcond))
+    job.solve("pinv_hermitian" if hermitian else "pinv", job.a, x, cutoff=as_cutoff(rcond))
     return x
 
 

@@ -23,7 +23,7 @@ class EighOptions(NamedTuple):
     relative_cutoff: float = DEFAULT_CUTOFF
 
 
-EIGH_UPPER, EIGH_LARGEST, EIGH_INDEFINITE = 1, 4, 8
+EIGH_UPPER, EIGH_LARGEST = 1, 4
 _EIGH_DEFAULTS = EighOptions()
 
 

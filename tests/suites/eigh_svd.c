@@ -1,10 +1,9 @@
-/* What follows the eigensolver for values of either sign: eigh_svd, and powers under EIGH_INDEFINITE. */
+/* eigh_svd: its jobs, plans and refusals. */
 #include "tests/harness/factor_families.h"
 #include "tests/harness/factor_routes.h"
 #include "tests/harness/verify.h"
 #include "tests/suites/suites.h"
 
-#include <complex.h>
 #include <math.h>
 
 static const int64_t sizes[] = {3, SCALED(20, 6), 1, 2, 70};
@@ -95,32 +94,21 @@ START_TEST(a_nan_fails_one_svd)
 }
 END_TEST
 
-static void expect_refusal(resla_status status, const char *words)
-{
-    EXPECT_STATUS(words, status, RESLA_ERROR_ARGUMENT);
-    EXPECT_TEXT(resla_last_error(context), words);
-}
-
 START_TEST(wrong_arguments_are_named)
 {
     problem p = new_problem(0, only(&zero_family));
     call c = call_new(&p, (call_spec){0}), spoilt;
     eigh_plan *plan = NULL;
-    eigh_options options;
-    eigh_options_init(&options);
-    options.flags = EIGH_INDEFINITE;
-    expect_refusal(compute(&c, &options), "only for eigh_power");
-    expect_refusal(eigh_power(context, &c.a.view, &c.u.view, 0.5, NULL, &options), "whole exponent");
     spoilt = c, spoilt.s.view.rows--;
-    expect_refusal(compute(&spoilt, NULL), "s.rows");
+    expect_refused(compute(&spoilt, NULL), "s.rows");
     spoilt = c, spoilt.vh.view.rows--;
-    expect_refusal(compute(&spoilt, NULL), "vh.rows");
+    expect_refused(compute(&spoilt, NULL), "vh.rows");
     spoilt = c, spoilt.u.view.dtype = RESLA_C64;
-    expect_refusal(compute(&spoilt, NULL), "u.dtype");
+    expect_refused(compute(&spoilt, NULL), "u.dtype");
     REQUIRE_OK(create(&c, &plan));
     spoilt = c, spoilt.u.host = NULL;
-    expect_refusal(execute(&spoilt, plan), "u.cols is not what the plan");
-    expect_refusal(call_execute(&c, (svd_plan *)plan, NULL, 0), "only eigh_plan_execute_svd can");
+    expect_refused(execute(&spoilt, plan), "u.cols is not what the plan");
+    expect_refused(call_execute(&c, (svd_plan *)plan, NULL, 0), "only eigh_plan_execute_svd can");
     call_fetch(&c);
     EXPECT(call_outputs_are_untouched(&c), "a refused call wrote an output");
     eigh_plan_destroy(plan);
@@ -129,39 +117,10 @@ START_TEST(wrong_arguments_are_named)
 }
 END_TEST
 
-/* The cut-off is a share of the largest magnitude, which is a negative value's. */
-START_TEST(whole_powers_keep_the_signs)
-{
-    const double values[] = {2, -4, 0, -0.5, 0.125}, exponents[] = {-1, 2, 0, -2, 3};
-    const double exponent = exponents[_i % COUNT(exponents)], cutoff = _i % 2 ? 0.05 : -1;
-    problem p =
-        as_hermitian(problem_of(dtype_of(_i), (shape){COUNT(values), COUNT(values)}, only(&zero_family)));
-    for (int i = 0; i < COUNT(values); i++)
-        matrix_set(&p.a, i, i, values[i]);
-    factor_call c = factor_new(&p, (factor_spec){JOB_POWER, .power = {.exponent = exponent}});
-    c.options.eigh.flags |= EIGH_INDEFINITE;
-    c.options.eigh.relative_cutoff = cutoff;
-    if (factor_finish(&c, factor_compute(&c))) {
-        const double largest = pow(exponent < 0 ? (cutoff > 0 ? 0.5 : 0.125) : 4, exponent);
-        EXPECT(factor_info(&c, 0)->rank == (cutoff > 0 ? 3 : 4), "%s: rank %lld", c.label,
-               (long long)factor_info(&c, 0)->rank);
-        for (int i = 0; i < COUNT(values); i++) {
-            const double wanted = fabs(values[i]) > fmax(4 * cutoff, 0) ? pow(values[i], exponent) : 0,
-                         found = creal(matrix_get(&c.result.mirror, i, i));
-            EXPECT(fabs(found - wanted) <= 8 * type_eps(p.a.dtype) * largest, "%s: entry %d is %.17g",
-                   c.label, i, found);
-        }
-    }
-    factor_free(&c);
-    problem_free(&p);
-}
-END_TEST
-
-void add_eigh_indefinite_tests(Suite *suite)
+void add_eigh_svd_tests(Suite *suite)
 {
     add_test(suite, the_svd_keeps_its_contract, SCALED(COUNT(sizes), 1) * DTYPES);
     add_test(suite, opposite_values_each_get_a_place, DTYPES);
     add_test(suite, a_nan_fails_one_svd, DTYPES);
     add_test(suite, wrong_arguments_are_named, 1);
-    add_test(suite, whole_powers_keep_the_signs, SCALED(10, 5));
 }
