@@ -59,10 +59,10 @@ static const struct {
     factor_route route;
     scene faults;
 } eigh_retries[] = {
-    {{RESLA_F64, {9, 9}, {JOB_EIGH}}, {.sbev = REPORTS_FAILURE}},
+    {{RESLA_F64, {9, 9}, {.job = JOB_EIGH}}, {.sbev = REPORTS_FAILURE}},
     {{RESLA_F64, {9, 9}, {JOB_EIGH_VALUES, .upper = true}}, {.sbev = RETURNS_NAN}},
     {{RESLA_F64, {40, 40}, {JOB_LARGEST, .upper = true}}, {.syevd = REPORTS_FAILURE}},
-    {{RESLA_F64, {40, 40}, {JOB_EIGH}}, {.syevd = RETURNS_NAN}},
+    {{RESLA_F64, {40, 40}, {.job = JOB_EIGH}}, {.syevd = RETURNS_NAN}},
     {{RESLA_F64, {40, 40}, {JOB_POWER, .power = {.exponent = -0.5}}}, {.syevd = REPORTS_FAILURE}},
 };
 
