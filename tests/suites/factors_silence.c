@@ -214,8 +214,8 @@ void add_factor_silence_tests(Suite *suite)
 {
     add_test(suite, silent_and_replayed_on_new_data, FACTOR_ROUTES * SCALED(3, 1));
     add_test(suite, large_calls_are_silent_and_replayed, SCALED(COUNT(large_routes), 0));
-    add_test(suite, a_hermitian_svd_is_silent_and_replayed, SCALED(2 * DTYPES, 1));
-    add_test(suite, a_hermitian_inverse_is_silent_and_replayed, SCALED(2 * DTYPES, 1));
+    add_test(suite, a_hermitian_svd_is_silent_and_replayed, SCALED(2 * DTYPES, 2));
+    add_test(suite, a_hermitian_inverse_is_silent_and_replayed, SCALED(2 * DTYPES, 2));
     add_test(suite, a_replay_reports_a_failure, SCALED(FACTOR_ROUTES, 2));
     add_test(suite, host_data_crosses_once_in_chunks, FACTOR_ROUTES);
 }

@@ -138,7 +138,7 @@ END_TEST
 
 void add_pinv_hermitian_tests(Suite *suite)
 {
-    add_test(suite, values_of_either_sign, SCALED(COUNT(sides), 2) * DTYPES);
+    add_test(suite, values_of_either_sign, SCALED(COUNT(sides), 3) * DTYPES);
     add_test(suite, small_variances_are_kept, SCALED(3, 1) * DTYPES);
     add_test(suite, a_nan_fails_one_inverse, SCALED(DTYPES, 1));
     add_test(suite, a_plan_keeps_to_its_workspace, 2);
