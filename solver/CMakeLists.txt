@@ -9,9 +9,9 @@ target_sources(resla PRIVATE
   cusolver/audit.cu cusolver/cusolver.c cusolver/gesvdp.c
   divide/divide.cu
   eigh/eigh.c eigh/fused_jacobi.cu eigh/fused_ql.cu eigh/sytrd.cu eigh/sytrd_phases.c eigh/tridiagonal.c
-  fused/fused.c fused/fused.cu fused/fused_per_thread.cu fused/fused_tiled.cu
+  fused/fused.c fused/fused.cu fused/fused_per_thread.cu fused/fused_tiled.cu fused/refined.c fused/warm_start.cu
   gram/gram.c gram/gram.cu gram/pstrf.cu
-  householder/larfb_fused.cu householder/larft.cu householder/ormbr.c
+  householder/larfb_fused.cu householder/larft.cu householder/orm2r.cu householder/ormbr.c
   jacobi/jacobi.c jacobi/jacobi_distributed.cu jacobi/jacobi_global.cu jacobi/jacobi_tiled.cu
   kernels/basis.c kernels/complement.cu kernels/cublas.c kernels/elementwise.cu kernels/gemm.cu kernels/gemm_skinny.cu
     kernels/gemm_split.cu kernels/householder.cu kernels/probe.cu kernels/signs.cu kernels/truncation.cu kernels/values.cu

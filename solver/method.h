@@ -48,8 +48,8 @@ typedef struct factorisation {
 resla_status solver_plan_factorisation(solver_plan *plan, device *gpu, const factorisation *kind,
                                        const svd_shape *shape, const char *name);
 
-extern const method fused_method, bidiagonal_method, gram_method, jacobi_method, randomized_method,
-    gesvdj_method, gesvdj_batched_method, gesvd_method, gesvdp_method;
+extern const method refined_method, fused_method, bidiagonal_method, gram_method, jacobi_method,
+    randomized_method, gesvdj_method, gesvdj_batched_method, gesvd_method, gesvdp_method;
 
 /* A dense column-major matrix for each of a job's. */
 static inline resla_matrix take_matrix(const job *work, workspace_layout *room, resla_dtype dtype,
@@ -83,6 +83,16 @@ static inline const bool *solver_mask_from(const solver_plan *plan, int64_t firs
 static inline bool has_wide_gram(resla_dtype dtype, const device_caps *caps)
 {
     return dtype_is_single(dtype) && caps->fast_fp64;
+}
+
+/* Whether a matrix is too wide for Jacobi on the chip to be quick, and too short for a Gram matrix to help.
+ */
+static inline bool is_beyond_fused(const solver_plan *plan)
+{
+    const svd_shape *tall = &plan->tall;
+    return plan->caps.fast_fp64 && !plan->padded && tall->m <= 2 * tall->n &&
+           tall->n > FUSED_ALWAYS_COLUMNS &&
+           tall->n * (int64_t)resla_dtype_size(tall->dtype) > FUSED_MAX_ROW_BYTES;
 }
 
 #define ON_CHIP_REASON "each matrix stays on the chip for the whole of one launch"

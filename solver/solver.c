@@ -5,9 +5,17 @@
 #include <inttypes.h>
 #include <strings.h>
 
-static const method *const svd_methods[] = {
-    &fused_method,      &gesvdp_method, &bidiagonal_method,     &gram_method,  &jacobi_method,
-    &randomized_method, &gesvdj_method, &gesvdj_batched_method, &gesvd_method, NULL};
+static const method *const svd_methods[] = {&refined_method,
+                                            &fused_method,
+                                            &gesvdp_method,
+                                            &bidiagonal_method,
+                                            &gram_method,
+                                            &jacobi_method,
+                                            &randomized_method,
+                                            &gesvdj_method,
+                                            &gesvdj_batched_method,
+                                            &gesvd_method,
+                                            NULL};
 static const factorisation svd = {svd_methods, .is_svd = true};
 
 /* Kernels count the short side in ints and its tiles in a grid; no card holds a square matrix this large. */

@@ -25,15 +25,15 @@ typedef struct solver_plan {
     bool padded;              /* null vectors must keep out of rows and columns of zeros at a matrix's end */
     int64_t chunk;            /* matrices solved together */
     int64_t first_matrix;     /* the number of the first in a status word */
-    /* If not NULL, the matrices to solve, for the fused and gram methods. The rest cannot fail, and their
-     * outputs are undefined. */
+    /* If not NULL, the matrices to solve, for the refined, fused and gram methods. The rest cannot fail, and
+     * their outputs are undefined. */
     const bool *mask;
     int max_sweeps;
     uint64_t seed;
     int oversampling, power_iterations;
     int cusolver_work;                    /* elements of workspace that cuSOLVER asked for */
     size_t gesvdp_work, gesvdp_host_work; /* and the bytes that its gesvdp did */
-    fused_layout fused;
+    fused_layout fused, fused_single;     /* the second is for the refined method's first solve */
 
     /* For a method that solves smaller problems: the first plans one, as a step whose codes the method reads
      * and whose workspace it gives, and the second is solver_execute. */

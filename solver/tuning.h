@@ -38,6 +38,10 @@ enum {
     FUSED_MAX_COMPLEX = 56 * 56,
     /* and either if m * n^2 <= FUSED_MAX_WORK. */
     FUSED_MAX_WORK = 1 << 15,
+    /* Where FP64 is fast, it leaves m <= 2 * n to bidiagonal if n * sizeof(element) > FUSED_MAX_ROW_BYTES */
+    FUSED_MAX_ROW_BYTES = 320,
+    /* and n > FUSED_ALWAYS_COLUMNS. */
+    FUSED_ALWAYS_COLUMNS = 32,
     /* m <= FUSED_MAX_ROWS, since a row's number is kept in the low bits of a float. */
     FUSED_MAX_ROWS = 4096,
     /* A matrix is preconditioned only if n >= GRADED_MIN_COLUMNS, */
@@ -61,6 +65,15 @@ enum {
 #define FUSED_WAITING 0.04
 /* Other resident blocks cost FUSED_CROWDING * instructions cycles. */
 #define FUSED_CROWDING 1.5
+
+/* ---- refined ---- */
+
+enum {
+    /* It takes a square that fused would if n >= REFINED_MIN_COLUMNS */
+    REFINED_MIN_COLUMNS = 20,
+    /* and batch >= REFINED_MIN_BATCH * sms. */
+    REFINED_MIN_BATCH = 8
+};
 
 /* ---- Jacobi ---- */
 
@@ -91,6 +104,14 @@ enum {
     PSTRF_PANEL = 32,
     /* or just one if n <= PSTRF_MAX_WHOLE. So has a batch > sms, if two matrices fit on the chip. */
     PSTRF_MAX_WHOLE = 64,
+    /* A Gram matrix in higher precision goes to the eigensolver if n >= GRAM_EIGH_MIN_COLUMNS */
+    GRAM_EIGH_MIN_COLUMNS = 48,
+    /* or for real data with batch >= sms, n >= GRAM_EIGH_MIN_BUSY_COLUMNS, */
+    GRAM_EIGH_MIN_BUSY_COLUMNS = 65,
+    /* and rank >= min(n / GRAM_EIGH_ONE_IN, PSTRF_PANEL). */
+    GRAM_EIGH_ONE_IN = 6,
+    /* Accuracy: an eigenvalue is then noise if value <= 2 * GRAM_EIGH_NOISE * DBL_EPSILON * the largest. */
+    GRAM_EIGH_NOISE = 8,
     /* The unresolved columns get their own sweeps if n - resolved >= TAIL_MIN_COLUMNS. Fewer converge about
      * as fast as the resolved. */
     TAIL_MIN_COLUMNS = 4,
@@ -114,6 +135,9 @@ enum {
 #define CHOLESKY_QR_ABOVE 2.0
 /* Accuracy: after one in higher precision, if s[0] / s[rank - 1] > CHOLESKY_QR_ABOVE_WIDE. */
 #define CHOLESKY_QR_ABOVE_WIDE 8.0
+/* Accuracy: with V in that precision too, if the ratio^2 * DBL_EPSILON * (terms of a sum + n) >
+ * CHOLESKY_QR_MAX_LOSS * eps. */
+#define CHOLESKY_QR_MAX_LOSS 8.0
 /* Accuracy: the rank ends at a unit column whose squared length outside its predecessors' span <=
  * CHOLESKY_QR_MIN_PIVOT. */
 #define CHOLESKY_QR_MIN_PIVOT (1.0 / 16)
@@ -155,13 +179,14 @@ enum {
 /* ---- bidiagonal: when it is chosen. Here e = 2 where a Gram matrix needs refining, and otherwise 1 ---- */
 
 enum {
-    /* e * n >= BIDIAGONAL_MIN_COLUMNS, */
-    BIDIAGONAL_MIN_COLUMNS = 80,
+    /* It takes what fused leaves to it, and a matrix with e * n >= BIDIAGONAL_MIN_COLUMNS, */
+    BIDIAGONAL_MIN_COLUMNS = 65,
     /* and m <= e * BIDIAGONAL_MAX_ASPECT * growth * n, */
     BIDIAGONAL_MAX_ASPECT = 4,
     /* where growth = max(1, n / BIDIAGONAL_GROWING_COLUMNS). */
     BIDIAGONAL_GROWING_COLUMNS = 512,
-    /* If batch >= sms, the limit is instead m <= e * n^2 / BIDIAGONAL_CROWDED_COLUMNS. */
+    /* If batch >= sms, the limit is instead m <= e * n * max(n / BIDIAGONAL_CROWDED_COLUMNS,
+     * BIDIAGONAL_CROWDED_ASPECT). */
     BIDIAGONAL_CROWDED_COLUMNS = 64,
     /* Neither limit on m holds if e * n > GRAM_MAX_COLUMNS. */
     GRAM_MAX_COLUMNS = 2048,
@@ -188,7 +213,8 @@ enum {
     /* and then ormbr has panels >= LEAN_MIN_PANELS. */
     LEAN_MIN_PANELS = 8
 };
-/* There aspect = TRIANGLE_MIN_ASPECT, from which random floats take one pass, */
+#define BIDIAGONAL_CROWDED_ASPECT 1.25
+/* For a triangle, aspect = TRIANGLE_MIN_ASPECT, from which random floats take one pass, */
 #define TRIANGLE_MIN_ASPECT 1.8
 /* or TRIANGLE_SPILLED_ASPECT for a matrix that the chip cannot hold. */
 #define TRIANGLE_SPILLED_ASPECT 1.3
@@ -238,9 +264,20 @@ enum {
 /* + GEBRD_GLOBAL_CYCLES * vecs in global memory. */
 #define GEBRD_GLOBAL_CYCLES 1.8
 
-/* ---- bidiagonal: ormbr ---- */
+/* ---- Divide and conquer ---- */
 
 enum {
+    /* If leaves > sms, one of over 32 columns has bytes <= shared memory / DIVIDE_LEAF_SHARING. */
+    DIVIDE_LEAF_SHARING = 2
+};
+
+/* ---- ormbr ---- */
+
+enum {
+    /* Short reflectors act one at a time if n <= ORM2R_MAX_COUNT, */
+    ORM2R_MAX_COUNT = 160,
+    /* or where they could use FP16 tensor cores, n <= ORM2R_MAX_FLOATS. */
+    ORM2R_MAX_FLOATS = 80,
     /* A panel has width <= ORMBR_PANEL, */
     ORMBR_PANEL = 128,
     /* or twice that if n > ORMBR_NARROW_COLUMNS, */

@@ -39,6 +39,7 @@ add_executable(resla-tests main.c harness/launches.c
   suites/accuracy.c suites/arguments.c suites/backends.c suites/batches.c suites/concurrency.c suites/jobs.c suites/kernels.c
   suites/known_faults.c suites/large.c suites/layouts.c suites/lists.c suites/measures.c suites/options.c suites/plans.c
   suites/multiprocessor_limit.c suites/policies.c suites/progress.c suites/properties.c suites/randomized.c suites/silence.c
+  suites/middle_sizes.c
   suites/squares.c suites/status.c suites/structured.c suites/triangles.c suites/truncation.c suites/vendor.c)
 target_link_libraries(resla-tests PRIVATE resla_harness)
 if(RESLA_CUDA)

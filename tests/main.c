@@ -32,6 +32,7 @@ static const struct {
     {"accuracy", add_accuracy_tests, NOTHING},
     {"batches", add_batch_tests, GPU},
     {"squares", add_square_tests, GPU},
+    {"middle_sizes", add_middle_size_tests, GPU},
     {"triangles", add_triangle_tests, GPU},
     {"structured", add_structured_tests, NOTHING},
     {"known_faults", add_known_fault_tests, NOTHING},

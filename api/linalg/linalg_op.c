@@ -12,8 +12,7 @@ double linalg_op_gpu_gain(const problem *call)
     return t->shape.dtype ? svd_gain(call, shape_gain(&t->shape)) : 0;
 }
 
-/* The second SVD skips matrices, which the fused and gram methods can, since they call no vendor's library.
- */
+/* The second SVD skips matrices, which only methods that call no vendor's library can. */
 static resla_status create_solvers(linalg_state *s, const problem *chunk, requirements *needs)
 {
     const linalg_call *t = chunk->parameters;
@@ -22,7 +21,7 @@ static resla_status create_solvers(linalg_state *s, const problem *chunk, requir
     TRY(svd_solver_create(&s->first, chunk, &shape, &t->svd.options, needs));
     s->second = s->first;
     if (!t->solves_again || on_host(chunk) || strcmp(needs->method, "fused") == 0 ||
-        strcmp(needs->method, "gram") == 0)
+        strcmp(needs->method, "refined") == 0 || strcmp(needs->method, "gram") == 0)
         return RESLA_OK;
     svd_options options = t->svd.options;
     options.method = "gram";

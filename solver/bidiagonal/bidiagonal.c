@@ -39,7 +39,7 @@ static const char *suits(const solver_plan *plan)
     const svd_shape *tall = &plan->tall;
     const double n = (double)tall->n, effort = has_wide_gram(tall->dtype, &plan->caps) ? 1 : 2;
     const double aspect = tall->batch >= plan->caps.multiprocessors
-                              ? effort * n / BIDIAGONAL_CROWDED_COLUMNS
+                              ? effort * fmax(BIDIAGONAL_CROWDED_ASPECT, n / BIDIAGONAL_CROWDED_COLUMNS)
                               : effort * BIDIAGONAL_MAX_ASPECT * fmax(1, n / BIDIAGONAL_GROWING_COLUMNS);
     const bool near_square = effort * n >= BIDIAGONAL_MIN_COLUMNS && !is_too_long(tall) &&
                              ((double)tall->m <= aspect * n || effort * n > GRAM_MAX_COLUMNS);
@@ -49,8 +49,10 @@ static const char *suits(const solver_plan *plan)
     if (takes_triangle(plan) && (near_square || n > for_jacobi))
         return "matrix products reduce the long side, and reflectors and divide and conquer solve the "
                "triangle";
-    return near_square ? "the matrix is near square, so reflectors and divide and conquer do least work"
-                       : NULL;
+    const bool is_small = is_beyond_fused(plan) && n < BIDIAGONAL_MIN_COLUMNS;
+    return near_square || is_small
+               ? "the matrix is near square, so reflectors and divide and conquer do least work"
+               : NULL;
 }
 
 static resla_status prepare(solver_plan *plan, device *gpu)

@@ -13,8 +13,8 @@
  * next column, and the next step does that along with its own work. Sums have a fixed order. */
 #pragma once
 
-#include "solver/bidiagonal/cluster_exchange.cuh"
 #include "solver/bidiagonal/gebrd_step.cuh"
+#include "solver/kernels/cluster_exchange.cuh"
 
 /* What a step adds to a column: of_x x + of_c c. And its entry in the step's row, times step_scale. */
 template <class T>

@@ -1,19 +1,18 @@
 /* LAPACK's bdsdc and stedc: divide and conquer on a bidiagonal or a tridiagonal matrix. This is the tree of
  * merges, and lasd1.cuh or laed1.cuh is one merge. Every node is halved down to single columns.
  *
- * A block owns a leaf of up to LEAF columns, and does all of that subtree with its vectors in shared memory.
- * Above that, a few lanes own a root and the numbers are in global memory. A level takes a launch for each
- * step of its merges, and one for the products (tile.cuh, split_tile.cuh) that turn the children's vectors
- * into their parents'. */
+ * A block owns a leaf of up to MAX_LEAF columns, and does all of that subtree with its vectors in shared
+ * memory. Above that, a few lanes own a root and the numbers are in global memory. A level takes a launch for
+ * each step of its merges, and one for the products (tile.cuh, split_tile.cuh) that turn the children's
+ * vectors into their parents'. */
 #include "solver/divide/laed1.cuh"
 #include "solver/divide/lasd1.cuh"
 #include "solver/kernels/split_tile.cuh"
 
 #include <algorithm>
 
-constexpr int LEAF = 32;                        /* a leaf has columns <= LEAF */
-constexpr int LEAF_LANES = 4;                   /* lanes for each of its columns */
-constexpr int LEAF_THREADS = LEAF * LEAF_LANES; /* in a block of the leaf kernel */
+constexpr int MAX_LEAF = 64;  /* a leaf has columns <= MAX_LEAF */
+constexpr int LEAF_LANES = 4; /* lanes for each of its columns */
 constexpr int LOG_MERGE_THREADS = 7;
 constexpr int MERGE_THREADS = 1 << LOG_MERGE_THREADS; /* in a block of the merge kernel */
 
@@ -42,74 +41,129 @@ DEVICE merge_arrays merge_arrays_of(const launch_context &q, const divide_args &
             part.end};
 }
 
-/* vectors = vectors weights, within each node. A lane owns a row, and a warp every few columns. */
+/* A leaf's shared memory, for nodes of up to `size` columns: its columns of doubles, and then the weights and
+ * the vectors of each side. */
+struct leaf_layout {
+    int size, pitch;
+
+    enum { DIAGONAL, ABOVE, VALUES, WORK, DOUBLES = WORK + WORK_COLUMNS };
+
+    /* The columns of a warp's slots begin in different banks. */
+    explicit leaf_layout(int64_t size) : size(int(size)), pitch(int((size + 3) / 8 * 8 + 4)) {}
+
+    size_t bytes(size_t real, int sides) const
+    {
+        return size_t(size) * (DOUBLES * sizeof(double) + size_t(2 * sides * pitch) * real) +
+               MAX_LEAF / 2 * real;
+    }
+
+    DEVICE double *doubles(int which) const { return dynamic_shared<double>() + which * size; }
+
+    template <class R>
+    DEVICE R *weights(int number) const
+    {
+        return reinterpret_cast<R *>(doubles(DOUBLES)) + 2 * number * size * pitch;
+    }
+
+    template <class R>
+    DEVICE R *vectors(int number) const
+    {
+        return weights<R>(number) + size * pitch;
+    }
+};
+
+/* A slot's lanes multiply its weights by its node's vectors. A lane reads past its rows, into the
+ * next columns or the spare bytes, but keeps no sum from there. */
 template <class R>
-DEVICE void multiply_leaf(R (&vectors)[LEAF][LEAF], const R (&weights)[LEAF][LEAF], node at)
+DEVICE void multiply_leaf(R *vectors, const R *weights, int pitch, node at, int slot)
 {
-    constexpr int WARPS = LEAF_THREADS / WARP, EACH = LEAF / WARPS;
-    const int row = lane_id(), begin = at.begin, end = at.end;
-    const bool merged = end - begin > 1 && row < end;
-    const node half = at.child(row >= at.middle());
-    R sums[EACH] = {};
-    for (int k = half.begin; merged && k < half.end; ++k) {
-        const R x = vectors[k][row];
+    constexpr int EACH = MAX_LEAF / 2 / LEAF_LANES;
+    const bool merged = at.end - at.begin > 1 && slot < at.end;
+    const int lane = threadIdx.x % LEAF_LANES;
+    const R *const own = weights + slot * pitch - at.begin;
+    R sums[2][EACH] = {};
+    const auto add = [&](auto count, int second, node half) {
+        const R *x = vectors + half.begin * (pitch + 1) + lane;
+#pragma unroll 2
+        for (int k = half.begin; k < half.end; ++k, x += pitch) {
+            const R weight = own[k];
 #pragma unroll
-        for (int e = 0; e < EACH; ++e)
-            if (const int col = begin + warp_id() + e * WARPS; col < end)
-                sums[e] = fma(x, weights[col][k - begin], sums[e]);
+            for (int e = 0; e < decltype(count)::value; ++e)
+                sums[second][e] = fma(x[e * LEAF_LANES], weight, sums[second][e]);
+        }
+    };
+#pragma unroll
+    for (int second = 0; second < 2 && merged; ++second) {
+        const node half = at.child(second);
+        const int rows = half.end - half.begin;
+        if (rows <= LEAF_LANES)
+            add(std::integral_constant<int, 1>(), second, half);
+        else if (rows <= EACH / 2 * LEAF_LANES)
+            add(std::integral_constant<int, EACH / 2>(), second, half);
+        else
+            add(std::integral_constant<int, EACH>(), second, half);
     }
     __syncthreads();
 #pragma unroll
-    for (int e = 0; e < EACH; ++e)
-        if (const int col = begin + warp_id() + e * WARPS; merged && col < end)
-            vectors[col][row] = sums[e];
+    for (int e = 0; e < 2 * EACH; ++e) {
+        const node half = at.child(e / EACH);
+        if (const int row = half.begin + lane + e % EACH * LEAF_LANES; merged && row < half.end)
+            vectors[slot * pitch + row] = sums[e / EACH][e % EACH];
+    }
 }
 
 template <class Merge, class R = typename Merge::real>
-static __global__ void __launch_bounds__(LEAF_THREADS)
-    leaf_kernel(launch_context q, divide_args how, int depth)
+static __global__ void __launch_bounds__(MAX_LEAF *LEAF_LANES, 3)
+    leaf_kernel(launch_context q, divide_args how, int depth, leaf_layout in)
 {
-    __shared__ double band[2][LEAF], values[LEAF], work[WORK_COLUMNS][LEAF];
-    __shared__ R weights[2][LEAF][LEAF], vectors[2][LEAF][LEAF];
     if (!is_due(q))
         return;
     const merge_arrays whole = merge_arrays_of<R>(q, how, {});
     const node leaf = node{0, whole.n}.numbered(blockIdx.x, depth);
-    const int origin = leaf.begin, size = leaf.end - origin, own = threadIdx.x;
-    for (int slot = whole.n + blockIdx.x * LEAF_THREADS + own; slot < how.band.rows;
-         slot += gridDim.x * LEAF_THREADS)
-        whole.values[slot] = 0;
+    const int origin = leaf.begin, size = leaf.end - origin, own = threadIdx.x, slot = own / LEAF_LANES;
+    for (int beyond = whole.n + blockIdx.x * blockDim.x + own; beyond < how.band.rows;
+         beyond += gridDim.x * blockDim.x)
+        whole.values[beyond] = 0;
     if (!size)
         return;
+    const bool has_left = how.vectors[0].data;
+    const auto each_side = [&](auto with) {
+#pragma unroll 1
+        for (int side = !has_left; side < 1 + !!how.vectors[1].data; ++side)
+            with(side, side - !has_left);
+    };
     /* Slots count from the leaf's beginning here, which leaves its nodes' middles where they are. */
     const merge_arrays all = {
-        band[0],
-        band[1],
-        values,
-        work[0],
-        {how.vectors[0].data ? weights[0][0] : nullptr, how.vectors[1].data ? weights[1][0] : nullptr},
-        LEAF,
-        LEAF,
+        in.doubles(in.DIAGONAL),
+        in.doubles(in.ABOVE),
+        in.doubles(in.VALUES),
+        in.doubles(in.WORK),
+        {has_left ? in.weights<R>(0) : nullptr, how.vectors[1].data ? in.weights<R>(has_left) : nullptr},
+        in.size,
+        in.pitch,
         whole.n - origin,
         0,
-        LEAF};
+        MAX_LEAF};
     const node root = {0, size};
-    for (int col = warp_id(); col < LEAF; col += warp_count())
-        vectors[0][col][lane_id()] = vectors[1][col][lane_id()] = col == lane_id();
+    each_side([&](int, int number) {
+        for (int row = own % LEAF_LANES; slot < in.size && row < in.pitch; row += LEAF_LANES)
+            in.vectors<R>(number)[slot * in.pitch + row] = row == slot;
+    });
     __syncthreads();
     if (own < size) {
         const single_column alone = Merge::begin(how.band, origin + own, whole.n);
-        band[0][own] = alone.diagonal;
-        band[1][own] = alone.above;
-        values[own] = alone.value;
-        vectors[0][own][own] = alone.negative ? -1 : 1;
-        work[FIRST][own] = work[LAST][own] = 1;
+        in.doubles(in.DIAGONAL)[own] = alone.diagonal;
+        in.doubles(in.ABOVE)[own] = alone.above;
+        all.values[own] = alone.value;
+        if (alone.negative && has_left)
+            in.vectors<R>(0)[own * (in.pitch + 1)] = -1;
+        all.work[FIRST * in.size + own] = all.work[LAST * in.size + own] = 1;
     }
     __syncthreads();
     bool converged = true;
     for (int level = 31 - __clz(2 * size - 1) - 1; level >= 0; --level) {
-        const int slot = threadIdx.x / LEAF_LANES;
-        const Merge part(all, root.holding(slot, level), slot, LEAF_LANES);
+        const node at = root.holding(slot, level);
+        const Merge part(all, at, slot, LEAF_LANES);
         part.sort_poles();
         __syncthreads();
         converged &= part.find_root();
@@ -118,21 +172,24 @@ static __global__ void __launch_bounds__(LEAF_THREADS)
         __syncthreads();
         part.write_vectors(part.find_lengths());
         __syncthreads();
-        for (int side = 0; side < 2; ++side)
-            if (all.weights[side])
-                multiply_leaf(vectors[side], weights[side], root.holding(lane_id(), level));
+        each_side([&](int, int number) {
+            multiply_leaf(in.vectors<R>(number), in.weights<R>(number), in.pitch, at, slot);
+        });
     }
     __syncthreads();
     if (!converged)
         state_of(q).code = RESLA_ERROR_NO_CONVERGENCE;
     if (own < size) {
-        whole.values[origin + own] = depth ? values[own] : Merge::cleaned(values[own]);
+        whole.values[origin + own] = depth ? all.values[own] : Merge::cleaned(all.values[own]);
         for (const work_column end : {FIRST, LAST})
-            whole.work[end * whole.work_pitch + origin + own] = work[end][own];
+            whole.work[end * whole.work_pitch + origin + own] = all.work[end * in.size + own];
     }
-    for (int side = 0; side < 2; ++side)
-        for (int col = warp_id(); col < size && lane_id() < size && all.weights[side]; col += warp_count())
-            column<R>(how.vectors[side], origin + col)[origin + lane_id()] = vectors[side][col][lane_id()];
+    each_side([&](int side, int number) {
+        const resla_matrix &out = side ? how.vectors[1] : how.vectors[0];
+        for (int col = warp_id(); col < size; col += warp_count())
+            for (int row = lane_id(); row < size; row += WARP)
+                column<R>(out, origin + col)[origin + row] = in.vectors<R>(number)[col * in.pitch + row];
+    });
 }
 
 /* VECTORS is LENGTHS and WEIGHTS in one, for nodes that a warp can serve. */
@@ -358,10 +415,23 @@ static void launch_level(const launch_context &q, const divide_args &how, int de
 template <class Merge>
 static void launch_tree(const launch_context &q, const divide_args &how)
 {
+    const int64_t n = how.band.rows;
+    const int sides = !!how.vectors[0].data + !!how.vectors[1].data;
+    const auto bytes = [&](int depth) {
+        return leaf_layout(node_size(n, depth)).bytes(sizeof(typename Merge::real), sides);
+    };
+    const auto fits = [&](int depth) {
+        const bool is_alone = q.batch << depth <= q.caps->multiprocessors;
+        return node_size(n, depth) <= MAX_LEAF &&
+               bytes(depth) * (is_alone ? 1 : DIVIDE_LEAF_SHARING) <= q.caps->shared_memory;
+    };
     int depth = 0;
-    while (how.band.rows > int64_t(LEAF) << depth)
+    while (node_size(n, depth) > MAX_LEAF / 2 && !fits(depth))
         ++depth;
-    launch(leaf_kernel<Merge>, q, {int64_t(1) << depth, LEAF_THREADS}, how, depth);
+    const leaf_layout in(node_size(n, depth));
+    launch(leaf_kernel<Merge>, q,
+           {int64_t(1) << depth, int(ceil_div(in.size * LEAF_LANES, WARP)) * WARP, bytes(depth)}, how, depth,
+           in);
     while (depth--)
         launch_level<Merge>(q, how, depth);
 }

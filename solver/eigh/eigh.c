@@ -16,7 +16,10 @@ static bool fits(const solver_plan *plan)
 
 static const char *suits(const solver_plan *plan)
 {
-    return plan->tall.n <= EIGH_FUSED_MAX && fits(plan) ? ON_CHIP_REASON : NULL;
+    const bool is_busy = plan->tall.dtype == RESLA_F32 &&
+                         plan->tall.batch >= (int64_t)EIGH_FUSED_BUSY * plan->caps.multiprocessors;
+    return plan->tall.n <= (is_busy ? EIGH_FUSED_MAX_FLOATS : EIGH_FUSED_MAX) && fits(plan) ? ON_CHIP_REASON
+                                                                                            : NULL;
 }
 
 static resla_status prepare(solver_plan *plan, device *gpu)

@@ -31,6 +31,7 @@ void launch_fused_ql(launch_context q, fused_eigh how);
 /* A = Q T Q^H, with T real and tridiagonal, for the scaled matrix. Sets the state's columns to n. */
 typedef struct sytrd_args {
     resla_matrix a;
+    bool is_input; /* and so is yet to be scaled */
     bool conjugated, negated;
     reflectors q;       /* above their diagonal, the vectors hold what a phase leaves of the matrix */
     resla_matrix band;  /* as for launch_stedc */
@@ -39,9 +40,15 @@ typedef struct sytrd_args {
 } sytrd_args;
 
 enum {
-    SYTRD_MAX_THREADS = 512, /* a block has threads <= SYTRD_MAX_THREADS */
-    SYTRD_STRIP = 8,         /* a warp takes SYTRD_STRIP vecs */
-    SYTRD_GROUP = 16         /* of SYTRD_GROUP columns at a time */
+    SYTRD_WAYS = 4,                                   /* strip_ways <= SYTRD_WAYS, and so is group_ways */
+    SYTRD_MAX_THREADS = 32 * SYTRD_WAYS * SYTRD_WAYS, /* in a block */
+    SYTRD_MAX_CLUSTER_CLASSES = 5,                    /* a cluster has classes <= SYTRD_MAX_CLUSTER_CLASSES */
+    SYTRD_STRIP = 8,                                  /* a warp takes a strip of SYTRD_STRIP vecs */
+    SYTRD_GROUP = 16,                                 /* and a group of SYTRD_GROUP columns at a time */
+    SYTRD_PIECE = SYTRD_STRIP * SYTRD_GROUP,
+    SYTRD_RECORD = 3 + SYTRD_WAYS, /* vecs of shared memory for each vec of a side, */
+    SYTRD_CLUSTER_RECORD = SYTRD_RECORD + 2 * (SYTRD_MAX_CLUSTER_CLASSES + 1), /* or in a cluster */
+    SYTRD_HEADERS = 17 /* in shared memory, for the warps and for each set of a cluster's posts */
 };
 
 /* A run of steps with one division of labour. Places in shared memory are in vecs. */
@@ -49,11 +56,11 @@ typedef struct sytrd_phase {
     int first, end;
     exchange way;
     int classes, blocks, threads;
-    int side, vecs;             /* of a tile: its columns, which fill whole vecs, and those vecs */
-    int resident;               /* columns in shared memory: all, or whole groups */
-    int pitch;                  /* of the other columns */
+    int strips, groups;         /* of a tile */
+    int side;                   /* elements that cover either */
+    int resident;               /* groups in shared memory */
     int strip_ways, group_ways; /* the warps that share the strips, and the groups of a strip */
-    int factors_at, sums_at, dots_at, headers_at, posts_at, tile_at, size;
+    int headers_at, barriers_at, tile_at, size;
 } sytrd_phase;
 
 void launch_sytrd(launch_context q, sytrd_args how, sytrd_phase phase);

@@ -25,10 +25,11 @@ struct eigh_chip {
     bool conjugated, negated;
 
     eigh_chip(const fused_eigh &how, int threads, int matrices, int pitch, int values_at, int stride)
-        : a(how.a, threads, matrices), w(how.w, threads, matrices),
-          v(how.v, threads, matrices), outcome{how.info, how.first_matrix, how.word}, n(int(how.a.rows)),
-          matrices(matrices), pitch(pitch), values_at(values_at), stride(stride), conjugated(how.conjugated),
-          negated(how.negated)
+        : a(how.a, {pitch, stride}, threads, matrices),
+          w(how.w, {0, dtype_is_complex(how.a.dtype) ? 2 * stride : stride}, threads, matrices),
+          v(how.v, {pitch, stride}, threads, matrices), outcome{how.info, how.first_matrix, how.word},
+          n(int(how.a.rows)), matrices(matrices), pitch(pitch), values_at(values_at), stride(stride),
+          conjugated(how.conjugated), negated(how.negated)
     {
     }
 
@@ -51,9 +52,9 @@ struct eigh_chip {
     template <class T>
     DEVICE void read() const
     {
-        a.each<T>(first(), count(), [&](const T &x, int b, int i, int j) {
-            if (i >= j)
-                fetch(matrix_at<T>(b)[i + j * pitch], x);
+        a.each<T>(first(), count(), [](const T &x, T &kept, batch_traversal::place at) {
+            if (at.i >= at.j)
+                fetch(kept, x);
         });
         await_fetches();
     }
@@ -81,9 +82,12 @@ struct eigh_chip {
     {
         __syncthreads();
         w.each<real_of<T>>(first(), count(),
-                           [&](real_of<T> &x, int b, int p, int) { x = values_of<T>(b)[p]; });
-        v.each<T>(first(), count(),
-                  [&](T &x, int b, int i, int p) { x = matrix_at<T>(b)[i + column_of(b, p) * pitch]; });
+                           [&](real_of<T> &x, const real_of<T> &kept, batch_traversal::place) {
+                               x = (&kept)[values_at * (1 + is_complex<T>)];
+                           });
+        v.each<T>(first(), count(), [&](T &x, const T &kept, batch_traversal::place at) {
+            x = (&kept)[(column_of(at.b, at.j) - at.j) * pitch];
+        });
     }
 };
 

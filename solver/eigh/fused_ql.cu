@@ -13,24 +13,24 @@ struct alignas(2 * sizeof(R)) band_entry {
     R d, e;
 };
 
-/* After a matrix's columns come these, each as long as a column. */
-enum { VALUES, TAUS, BANDS, SPARE_COLUMNS = BANDS + 4 };
+/* A matrix is padded with zeros to whole vecs both ways. After it come these, each as long as a column. */
+enum { VALUES, TAUS, BANDS, VECTOR = BANDS + 2, SPARE_COLUMNS = BANDS + 4 };
 
 template <class T>
 struct small_syev {
     using R = real_of<T>;
     using P = vec16<T>;
-    static constexpr int GROUP = 4; /* columns that a lane has in flight */
+    static constexpr int GROUP = P::SIZE; /* columns that a lane has in flight */
 
     const eigh_chip &on;
-    const int n, lanes, lane, b, vecs;
+    const int n, lanes, lane, b, vecs, pitch, n_padded;
     const bool has_rows;
     T *const z;
 
     DEVICE small_syev(const eigh_chip &on, int log_lanes)
         : on(on), n(on.n), lanes(1 << log_lanes), lane(threadIdx.x & (lanes - 1)),
-          b(threadIdx.x >> log_lanes), vecs((n + P::SIZE - 1) / P::SIZE), has_rows(lane < vecs),
-          z(on.matrix_at<T>(b))
+          b(threadIdx.x >> log_lanes), vecs((n + P::SIZE - 1) / P::SIZE), pitch(unsigned(on.pitch) / P::SIZE),
+          n_padded(vecs * P::SIZE), has_rows(lane < vecs), z(on.matrix_at<T>(b))
     {
     }
 
@@ -41,9 +41,9 @@ struct small_syev {
     DEVICE int row(int e) const { return lane * P::SIZE + e; }
     DEVICE band_entry<R> *band(int which = 0) const
     {
-        return reinterpret_cast<band_entry<R> *>(col(n + BANDS + 2 * which));
+        return reinterpret_cast<band_entry<R> *>(col(n_padded + BANDS + 2 * which));
     }
-    DEVICE int *order() const { return reinterpret_cast<int *>(col(n + TAUS)); }
+    DEVICE int *order() const { return reinterpret_cast<int *>(col(n_padded + TAUS)); }
 
     DEVICE P below(P x, int j) const
     {
@@ -72,16 +72,28 @@ struct small_syev {
     DEVICE void fill(int exponent, bool is_there) const
     {
         const scaling<T> scale(exponent);
-        for (int k = n - 1; k >= 0; --k) {
+        for (int k = n_padded - 1; k >= 0; --k) {
             P x;
 #pragma unroll
             for (int e = 0; e < P::SIZE; ++e)
-                x.at[e] = is_there && row(e) < n ? scale(on.entry<T>(b, row(e), k)) : make<T>(0);
+                x.at[e] = is_there && max(row(e), k) < n ? scale(on.entry<T>(b, row(e), k)) : make<T>(0);
             __syncwarp();
             if (has_rows)
                 own(k) = x;
         }
         __syncwarp();
+    }
+
+    /* Calls with(k, this lane's vec of column k) for each group that has columns after j, if the lane has
+     * rows after j. */
+    template <class F>
+    DEVICE void each_group(int j, F with) const
+    {
+        const int first = (j + 1) / GROUP * GROUP;
+        P *x = &own(first);
+#pragma unroll 2
+        for (int k = has_rows && row(P::SIZE - 1) > j ? first : n; k < n; k += GROUP, x += GROUP * pitch)
+            with(k, x);
     }
 
     /* Step j of sytd2. Column j becomes the reflector's vector. */
@@ -97,37 +109,39 @@ struct small_syev {
             v.at[e] = row(e) == j + 1 ? h.head : v.at[e];
         __syncwarp();
         if (has_rows)
-            own(j) = v;
+            own(j) = own(n_padded + VECTOR) = v;
         if (lane == 0) {
             band()[j] = {diagonal, h.beta};
-            col(n + TAUS)[j] = tau;
+            col(n_padded + TAUS)[j] = tau;
         }
         __syncwarp();
 
         P u = {};
-#pragma unroll 4
-        for (int k = j + 1; k < n; ++k)
-            u = u.plus(col(j)[k], own(k));
+        each_group(j, [&](unsigned k, const P *x) {
+            const P of_v = vecs_of(n_padded + VECTOR)[k / GROUP];
+#pragma unroll
+            for (int g = 0; g < GROUP; ++g)
+                u = u.plus(of_v.at[g], P(x[g * pitch]));
+        });
         u = below(u, j);
         const R form = sum_over(lanes, re(v.dot(u, make<T>(0))));
         const P w = P{}.plus(tau, u).plus(make<T>(-re(tau * form * conjugate(tau)) / 2), v);
         __syncwarp();
         if (has_rows)
-            own(n + VALUES) = w;
+            own(n_padded + VALUES) = w;
         __syncwarp();
 
-        for (int first_col = j + 1; has_rows && first_col < n; first_col += GROUP) {
+        each_group(j, [&](unsigned k, P *x) {
+            const P of_v = vecs_of(n_padded + VECTOR)[k / GROUP],
+                    of_w = vecs_of(n_padded + VALUES)[k / GROUP];
             P held[GROUP];
 #pragma unroll
-            for (int g = 0; g < GROUP; ++g) {
-                const int k = min(first_col + g, n - 1);
-                held[g] = own(k).plus(-conjugate(col(n + VALUES)[k]), v).plus(-conjugate(col(j)[k]), w);
-            }
+            for (int g = 0; g < GROUP; ++g)
+                held[g] = P(x[g * pitch]).plus(-conjugate(of_w.at[g]), v).plus(-conjugate(of_v.at[g]), w);
 #pragma unroll
             for (int g = 0; g < GROUP; ++g)
-                if (first_col + g < n)
-                    own(first_col + g) = held[g];
-        }
+                x[g * pitch] = held[g];
+        });
         __syncwarp();
     }
 
@@ -148,7 +162,7 @@ struct small_syev {
         for (int j = n - 2; j >= 0; --j) {
             make_unit(j + 1);
             const P *const v = vecs_of(j);
-            const T tau = col(n + TAUS)[j];
+            const T tau = col(n_padded + TAUS)[j];
             const int top = (j + 1) / P::SIZE;
             for (int k = j + 1 + lane; k < n; k += 2 * lanes) {
                 const bool twice = k + lanes < n;
@@ -156,13 +170,16 @@ struct small_syev {
                 T of_x = make<T>(0), of_y = make<T>(0);
 #pragma unroll 2
                 for (int i = top; i < vecs; ++i) {
-                    of_x = v[i].dot(x[i], of_x);
-                    of_y = v[i].dot(y[i], of_y);
+                    const P along = v[i];
+                    of_x = along.dot(P(x[i]), of_x);
+                    of_y = along.dot(P(y[i]), of_y);
                 }
                 of_x = -tau * of_x;
                 of_y = -tau * of_y;
+#pragma unroll 2
                 for (int i = top; i < vecs; ++i) {
-                    const P new_x = x[i].plus(of_x, v[i]), new_y = y[i].plus(of_y, v[i]);
+                    const P along = v[i], new_x = P(x[i]).plus(of_x, along),
+                            new_y = P(y[i]).plus(of_y, along);
                     x[i] = new_x;
                     y[i] = new_y;
                 }
@@ -192,7 +209,8 @@ struct small_syev {
         high = -max_over(lanes, -found);
     }
 
-    /* Chases a bulge up a block, with Wilkinson's shift. The new band goes to the second one. */
+    /* Chases a bulge up a block, with Wilkinson's shift. The new band goes to the second one. For lanes that
+     * have rows. */
     template <bool VECTORS>
     DEVICE void sweep(int low, int high) const
     {
@@ -205,12 +223,16 @@ struct small_syev {
             top.d -
             coupling * copysign(quick_reciprocal(fabs(gap) + roots<R>(fma(gap, gap, coupling)).root), gap);
         R after = old[high].d, g = after - shift, sine = 1, cosine = 1, moved = 0;
-        P carried = VECTORS ? own(high) : P{};
+        P *z_at = &own(high), carried = VECTORS ? *z_at : P{}, ahead = VECTORS ? z_at[-pitch] : P{};
+        const band_entry<R> *from = old + high - 1;
+        band_entry<R> *to = made + high;
 #pragma unroll 2
-        for (int i = high - 1; i >= low; --i) {
+        for (int left = high - low; left > 0; --left, z_at -= pitch, --to) {
             const band_entry<R> here = next;
-            const P x = VECTORS ? own(i) : P{};
-            next = old[max(i - 1, low)];
+            const P x = ahead;
+            next = *(from -= left > 1);
+            if (VECTORS)
+                ahead = z_at[left > 1 ? -2 * pitch : 0];
             const R f = sine * here.e, rest = cosine * here.e;
             g += copysign(NUDGE, g);
             const R square = fma(g, g, f * f);
@@ -224,7 +246,7 @@ struct small_syev {
             g = fma(cosine, t, -rest);
             after = here.d;
             if (lane == 0)
-                made[i + 1] = {diagonal + moved, square * inverse};
+                *to = {diagonal + moved, square * inverse};
             if constexpr (VECTORS) {
                 P done;
 #pragma unroll
@@ -232,14 +254,13 @@ struct small_syev {
                     done.at[e] = x.at[e] * sine + carried.at[e] * cosine;
                     carried.at[e] = x.at[e] * cosine - carried.at[e] * sine;
                 }
-                if (has_rows)
-                    own(i + 1) = done;
+                *z_at = done;
             }
         }
         if (lane == 0)
             made[low] = {after - moved, g};
-        if (VECTORS && has_rows)
-            own(low) = carried;
+        if (VECTORS)
+            *z_at = carried;
     }
 
     /* Says whether it converged. */
@@ -311,13 +332,13 @@ static __global__ void __launch_bounds__(WARP) fused_ql_kernel(launch_context, e
     if (is_there && work.lane == 0)
         on.outcome.post(on.first() + work.b, code, on.w.view.rows);
     on.write<T>([&](int b, int place) {
-        return reinterpret_cast<const int *>(on.matrix_at<T>(b) + (n + TAUS) * on.pitch)[place];
+        return reinterpret_cast<const int *>(on.matrix_at<T>(b) + (work.n_padded + TAUS) * on.pitch)[place];
     });
 }
 
 /* Columns an odd number of vecs apart are in different banks. */
 struct ql_layout {
-    int log_lanes = 0, pitch;
+    int log_lanes = 0, pitch, padded;
     int64_t stride;
     size_t bytes;
 
@@ -327,7 +348,8 @@ struct ql_layout {
         while (int64_t(1) << log_lanes < vecs)
             ++log_lanes;
         pitch = int((vecs | 1) * VEC_BYTES / element);
-        stride = (n + SPARE_COLUMNS) * pitch;
+        padded = int(vecs * VEC_BYTES / element);
+        stride = (padded + SPARE_COLUMNS) * pitch;
         bytes = size_t((WARP >> log_lanes) * stride * element);
     }
 };
@@ -341,7 +363,7 @@ bool fused_ql_fits(const device_caps *caps, resla_dtype dtype, int64_t n)
 void launch_fused_ql(launch_context q, fused_eigh how)
 {
     const ql_layout in(how.a.dtype, how.a.rows);
-    const eigh_chip on(how, WARP, WARP >> in.log_lanes, in.pitch, int(how.a.rows + VALUES) * in.pitch,
+    const eigh_chip on(how, WARP, WARP >> in.log_lanes, in.pitch, (in.padded + VALUES) * in.pitch,
                        int(in.stride));
     for_type(how.a.dtype, [&](auto t) {
         launch(fused_ql_kernel<TYPE_OF(t)>, q, {ceil_div(how.a.batch, on.matrices), WARP, in.bytes}, on,

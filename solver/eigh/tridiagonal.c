@@ -21,7 +21,8 @@ static void run_sytrd(const job *work, workspace_layout *room, sytrd_args how)
     if (!room->base)
         return;
     size.caps = work->q.caps;
-    launch_amax_lower(work->q, how.a);
+    if (how.is_input)
+        launch_amax_lower(work->q, how.a);
     sytrd_phase phase = {0};
     do {
         phase = sytrd_phase_from(&size, phase.end);
@@ -29,11 +30,10 @@ static void run_sytrd(const job *work, workspace_layout *room, sytrd_args how)
     } while (phase.end < size.n - 1);
 }
 
-static resla_status solve(const job *work, workspace_layout *room)
+resla_status tridiagonal_solve(const job *work, workspace_layout *room, bool is_input)
 {
     const int64_t n = work->a.cols;
-    TRY(gemm_begin(work->gpu, room));
-    sytrd_args reduced = {work->a, work->plan->conjugated, work->plan->negated,
+    sytrd_args reduced = {work->a, is_input, work->plan->conjugated, work->plan->negated,
                           .q = reflectors_take(work, room, n, n, 1)};
     reduced.band = take_matrix(work, room, RESLA_F64, n, 2);
     workspace_layout reducing = *room;
@@ -45,6 +45,13 @@ static resla_status solve(const job *work, workspace_layout *room)
     divide_and_conquer(work, &turns[0], launch_stedc, reduced.band, factors);
     TRY(ormbr_apply(work, &turns[1], reduced.q, factors + 1, 1));
     layout_share(room, turns, 3);
+    return RESLA_OK;
+}
+
+static resla_status solve(const job *work, workspace_layout *room)
+{
+    TRY(gemm_begin(work->gpu, room));
+    TRY(tridiagonal_solve(work, room, true));
     if (room->base)
         orient_factors(work);
     return RESLA_OK;

@@ -6,4 +6,8 @@
 
 extern const method tridiagonal_method;
 
+/* All but the signs. A matrix that is not the input has its scale already. If the job is a step that some
+ * matrices skip, this calls no vendor's library and cannot fail, but it needs orm2r_fits. */
+resla_status tridiagonal_solve(const job *work, workspace_layout *room, bool is_input);
+
 #endif

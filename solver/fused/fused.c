@@ -34,7 +34,8 @@ static const char *suits(const solver_plan *plan)
     const svd_shape *tall = &plan->tall;
     const device_caps *caps = &plan->caps;
     const svd_shape judged = wants_last_vector(tall) ? thin_job(*tall) : *tall;
-    return tall->n && tall->batch && is_small(&judged) && fused_choose(&judged, caps, any_kernel).matrices
+    return tall->n && tall->batch && !is_beyond_fused(plan) && is_small(&judged) &&
+                   fused_choose(&judged, caps, any_kernel).matrices
                ? ON_CHIP_REASON
                : NULL;
 }
@@ -53,14 +54,13 @@ static resla_status solve_and_complete(const job *work, workspace_layout *room)
                          .vh = work->right};
     thin.s = take_matrix(work, room, resla_real_dtype(work->a.dtype), n, 1);
     thin.info = layout_take(room, work->q.batch, 1, sizeof(svd_info));
-    status_word *unread = layout_take(room, 1, 1, sizeof(status_word));
     const basis_room for_basis = basis_take(work, room);
     if (!room->base)
         return RESLA_OK;
 
     load_scaled(work, thin.a);
     launch_fused(work->q, (fused_solve){without_complement(plan->tall), plan->fused, thin, plan->transposed,
-                                        true, plan->max_sweeps, 0, .word = unread});
+                                        true, plan->max_sweeps, .word = NULL});
     launch_adopt_fused(work->q, work->values, thin.s, thin.info);
     basis_complete(work->q, &for_basis, work->left);
     if (plan->transposed)
@@ -104,7 +104,7 @@ static void solve_whole(const solver_plan *plan, device *gpu, const svd_operands
 {
     launch_fused((launch_context){gpu->stream, &gpu->caps, NULL, tall->a.batch, 0},
                  (fused_solve){plan->tall, plan->fused, *tall, plan->transposed, plan->keeps_unconverged,
-                               plan->max_sweeps, first, word, solver_mask_from(plan, first)});
+                               plan->max_sweeps, first, word, .mask = solver_mask_from(plan, first)});
 }
 
 const method fused_method = {.name = "fused",

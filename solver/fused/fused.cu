@@ -149,6 +149,8 @@ void launch_fused(launch_context q, fused_solve solve)
     how.max_sweeps = solve.max_sweeps;
     how.transposed = solve.transposed;
     how.keeps_unconverged = solve.keeps_unconverged;
+    how.stops_if_graded = solve.stops_if_graded;
+    how.has_start = solve.has_start;
     q.batch = 1;
     launch(v.kernel, q, {ceil_div(how.batch, tile.matrices), tile.threads(), shared}, how, tile);
 }

@@ -44,9 +44,14 @@ static __global__ void __launch_bounds__(jacobi_tile_threads<T>(COLS *ROWS))
                 holds_v ? how.m + how.v_rows : how.m, column, reversed};
     };
 
+    const bool has_start = std::is_same_v<R, double> && how.has_start;
+    if (has_start)
+        on.read_start();
     on.template read<sizeof(T) < 16 ? 8 : 4>();
     on.load_input(work.x, own_tile(false));
-    if (holds_v) {
+    if (holds_v && has_start) {
+        on.load(work.x, own_tile(false));
+    } else if (holds_v) {
         const thread_tile at = own_tile(false);
 #pragma unroll
         for (int e = 0; e < COLS * ROWS; ++e)
@@ -80,7 +85,10 @@ static __global__ void __launch_bounds__(jacobi_tile_threads<T>(COLS *ROWS))
 
         if (sweep > 0 || how.n < GRADED_MIN_COLUMNS)
             continue;
-        if (const bool graded = !on.settled && looks_graded(work); __syncthreads_or(graded)) {
+        const bool graded = !on.settled && looks_graded(work);
+        if (how.stops_if_graded) {
+            on.settled |= graded;
+        } else if (__syncthreads_or(graded)) {
             const thread_tile at = own_tile(true);
 #pragma unroll
             for (int c = 0; c < COLS; ++c)

@@ -15,7 +15,7 @@ struct fused_args {
     status_word *word;
     int64_t first_matrix, batch;
     int max_sweeps;
-    bool transposed, keeps_unconverged;
+    bool transposed, keeps_unconverged, stops_if_graded, has_start;
 
     int matrices, members;
     int m, n, v_rows, u_cols, v_cols, triplets; /* v_rows is zero if V is skipped */
@@ -100,6 +100,14 @@ struct smem_tile {
         if (member == 0)
             scalars().largest = 0;
         __syncthreads();
+    }
+
+    /* Before `read`. */
+    DEVICE void read_start() const
+    {
+        how.factors[1].each<T, 4>(
+            first(), count, [](const T &global, int) { return global; },
+            [&](T &, int smem, T x) { shared<cell>(0)[smem + how.m].value = x; });
     }
 
     template <int COLS, int ROWS>
@@ -219,7 +227,7 @@ struct smem_tile {
             info = {RESLA_ERROR_NOT_FINITE, 0, 0, NAN};
         if (how.info)
             how.info[first() + own] = info;
-        if (info.code)
+        if (info.code && how.word)
             atomicMax(how.word, STATUS_WORD(how.first_matrix + first() + own, info.code));
     }
 

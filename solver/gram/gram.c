@@ -2,7 +2,7 @@
  *
  *   1. G = A^H A, pivoted Cholesky G = L L^H down to the numerical rank, and Jacobi on L, whose columns
  *      become V S (the preconditioning of Drmac and Veselic, 2008). For float data with G in double, that is
- *      exact to the data's precision.
+ *      exact to the data's precision, and so is an eigensolver on G, which is quicker unless the rank is low.
  *   2. A Gram matrix in the data's own precision blurs the small values. Unless A is well conditioned, step 1
  *      is repeated on A V, whose columns are graded, so that its Gram matrix is accurate entry by entry. The
  *      columns that were blurred most are rotated among themselves first, which spares sweeps of the whole.
@@ -11,7 +11,12 @@
  *
  * A is only ever multiplied by unitary matrices, so no input makes this unstable. Which steps a matrix needs
  * is decided on the device. */
+#include "solver/eigh/tridiagonal.h"
+#include "solver/householder/ormbr.h"
 #include "solver/kernels/basis.h"
+
+#include <float.h>
+#include <math.h>
 
 typedef struct gram_room {
     bool wide; /* the Gram matrix has twice the data's precision */
@@ -20,6 +25,8 @@ typedef struct gram_room {
     ranking ranked;
     basis_room basis;
     resla_matrix v;
+    job eigh;                            /* for a matrix whose Cholesky gives up, */
+    workspace_layout eigh_room;          /* and its workspace */
     resla_matrix x, second_v, refined_v; /* for step 2: A V, its own V, and the product of the two */
 } gram_room;
 
@@ -42,6 +49,16 @@ static const char *suits(const solver_plan *plan)
     if (dtype_is_single(tall->dtype))
         return "matrix products reduce the long side, in float with refinement since FP64 is slow";
     return "matrix products reduce the long side, with refinement unless the matrix is well conditioned";
+}
+
+static bool takes_eigh(const job *work)
+{
+    const resla_dtype dtype = work->a.dtype;
+    const int64_t n = work->a.cols;
+    const bool is_busy = dtype == RESLA_F32 && work->plan->chunk >= work->plan->caps.multiprocessors;
+    return dtype_is_single(dtype) && work->plan->caps.tensor_fp64 &&
+           n >= (is_busy ? GRAM_EIGH_MIN_BUSY_COLUMNS : GRAM_EIGH_MIN_COLUMNS) &&
+           orm2r_fits(dtype_doubled(dtype), n) && pstrf_can_give_up(&work->plan->caps, dtype, n);
 }
 
 static gram_room take_room(const job *work, workspace_layout *room)
@@ -71,6 +88,18 @@ static gram_room take_room(const job *work, workspace_layout *room)
         r.second_v = take_matrix(work, room, dtype, n, n);
         r.refined_v = take_matrix(work, room, dtype, n, n);
     }
+    r.factor.gives_up = takes_eigh(work);
+    if (r.factor.gives_up) {
+        r.eigh = (job){work->plan, work->gpu, only_for(work->q, STEP_EIGH), r.gram.g, .values = work->values};
+        r.eigh.a.rows = n;
+        r.eigh.right = view_block(r.gram.g, n, 0, n, work->left.cols || work->right.cols ? n : 0);
+        r.ranked.eigh_cholesky_qr_above =
+            sqrt(CHOLESKY_QR_MAX_LOSS * FLT_EPSILON / DBL_EPSILON / (double)(ceil_div(m, r.gram.splits) + n));
+        r.eigh_room = *room;
+        workspace_layout sizing = {NULL, room->size};
+        (void)tridiagonal_solve(&r.eigh, &sizing, false);
+        layout_share(room, &sizing, 1);
+    }
     return r;
 }
 
@@ -91,20 +120,26 @@ static void gram_eig(launch_context q, const gram_room *r, resla_matrix x, bool 
     gram.scale = is_input;
     launch_gram(q, gram);
     launch_pstrf(q, r->factor);
-    launch_pstrf(only_for(q, STEP_SHIFT), r->factor);
+    if (!r->factor.gives_up)
+        launch_pstrf(only_for(q, STEP_SHIFT), r->factor);
     if (!is_input)
         orthogonalise(only_for(q, STEP_TAIL), r->factor.out, r->ranked.max_sweeps);
     orthogonalise(q, r->factor.out, r->ranked.max_sweeps);
+    if (r->factor.gives_up)
+        (void)tridiagonal_solve(&r->eigh, &(workspace_layout){r->eigh_room.base, r->eigh_room.size}, false);
     launch_rank(q, r->ranked);
     if (v.cols) {
-        launch_copy_scaled(
-            q, (copy_scaled_args){
-                   .out = v, .in = r->factor.out, .order = r->ranked.order, .values = r->ranked.values});
+        launch_copy_scaled(only_for(q, STEP_JACOBI), (copy_scaled_args){.out = v,
+                                                                        .in = r->factor.out,
+                                                                        .order = r->ranked.order,
+                                                                        .values = r->ranked.values});
+        if (r->factor.gives_up)
+            launch_round_to_single(r->eigh.q, v, r->eigh.right);
         basis_complete(q, &r->basis, v);
     }
 }
 
-static void cholesky_qr(launch_context q, const gram_room *r, resla_matrix u)
+static void orthonormalise(launch_context q, const gram_room *r, resla_matrix u)
 {
     gram_product gram = r->gram;
     gram.x = u;
@@ -112,6 +147,7 @@ static void cholesky_qr(launch_context q, const gram_room *r, resla_matrix u)
     pstrf_args factor = r->factor;
     factor.out = view_block(factor.out, 0, 0, u.cols, u.cols);
     factor.invert = true;
+    factor.gives_up = false;
     launch_gram(q, gram);
     launch_pstrf(q, factor);
     launch_gemm(q,
@@ -133,8 +169,14 @@ static void write_right(const job *work, const gram_room *r)
 static void write_left(const job *work, const gram_room *r, resla_matrix phases)
 {
     const resla_matrix u = leading_columns(work->left, work->a.cols);
-    gemm_args form = {
-        u, work->a, r->v, .scale = true, .ranked_cols = true, .values = work->values, .phases = phases};
+    gemm_args form = {u,
+                      work->a,
+                      r->v,
+                      .scale = true,
+                      .ranked_cols = true,
+                      .values = work->values,
+                      .phases = phases,
+                      .wide_b = r->eigh.right};
     launch_gemm(only_for(work->q, STEP_DIRECT), form);
     if (!r->wide) {
         form.a = r->x;
@@ -142,8 +184,8 @@ static void write_left(const job *work, const gram_room *r, resla_matrix phases)
         form.scale = false;
         launch_gemm(only_for(work->q, STEP_REFINE), form);
     }
-    cholesky_qr(only_for(work->q, STEP_CHOLESKY_QR), r, u);
-    cholesky_qr(only_for(work->q, STEP_CHOLESKY_QR_AGAIN), r, u);
+    orthonormalise(only_for(work->q, STEP_CHOLESKY_QR), r, u);
+    orthonormalise(only_for(work->q, STEP_CHOLESKY_QR_AGAIN), r, u);
     basis_complete(work->q, &r->basis, work->left);
 }
 

@@ -13,7 +13,8 @@
 #include "solver/kernels/block_group.cuh"
 #include "solver/kernels/tile.cuh"
 
-constexpr int THREADS = 256; /* in a block */
+constexpr int THREADS = 256;                    /* in a block */
+constexpr size_t PSTF2_STATIC_SHARED = 8 << 10; /* static shared bytes <= PSTF2_STATIC_SHARED */
 
 /* What the panel's block reads at every step. */
 template <class C>
@@ -154,7 +155,9 @@ struct pstrf {
 
     DEVICE void ask_for_another_try() const
     {
-        if (q.step & (STEP_SHIFT | STEP_CHOLESKY_QR_AGAIN))
+        if (how.gives_up)
+            atomicOr(&state_of(q).steps, unsigned(STEP_EIGH));
+        else if (q.step & (STEP_SHIFT | STEP_CHOLESKY_QR_AGAIN))
             state_of(q).code = RESLA_ERROR_NO_CONVERGENCE;
         else
             atomicOr(&state_of(q).steps, unsigned(how.invert ? STEP_CHOLESKY_QR_AGAIN : STEP_SHIFT));
@@ -229,8 +232,12 @@ struct pstrf {
         }
         __syncthreads();
         publish(rows, first, j);
+        if (how.gives_up)
+            __syncthreads();
         if (threadIdx.x == 0) {
-            state_of(q).columns = j;
+            if (how.gives_up && j == width)
+                atomicOr(&state_of(q).steps, unsigned(STEP_EIGH));
+            state_of(q).columns = how.gives_up && atomicOr(&state_of(q).steps, 0U) & STEP_EIGH ? 0 : j;
             if (how.invert && j < min(n, first + width))
                 state_of(q).rank = j;
         }
@@ -293,8 +300,16 @@ static __global__ void __launch_bounds__(THREADS, 4) pstf2_kernel(launch_context
     if (!is_due(q))
         return;
     const pstrf<T, C> work(q, how);
+    const int width = how.gives_up ? min(PSTRF_PANEL, work.n / GRAM_EIGH_ONE_IN) : work.n;
     if (work.begin())
-        work.factor_panel(panel_rows<C>::on_chip(work.stride), 0, work.n);
+        work.factor_panel(panel_rows<C>::on_chip(work.stride), 0, width);
+}
+
+bool pstrf_can_give_up(const device_caps *caps, resla_dtype dtype, int64_t n)
+{
+    const size_t bytes = dtype_is_complex(dtype) ? panel_rows<complex<double>>::bytes(n, PSTRF_PANEL)
+                                                 : panel_rows<double>::bytes(n, PSTRF_PANEL);
+    return n > PSTRF_PANEL && bytes + PSTF2_STATIC_SHARED <= caps->shared_memory;
 }
 
 void launch_pstrf(launch_context q, pstrf_args how)
@@ -304,11 +319,18 @@ void launch_pstrf(launch_context q, pstrf_args how)
         using C = TYPE_OF(c);
         const auto whole = pstf2_kernel<TYPE_OF(t), C>;
         const size_t square = panel_rows<C>::bytes(how.panel.col_stride, n);
+        const size_t panel = panel_rows<C>::bytes(how.panel.col_stride, PSTRF_PANEL);
+        const int threads = int(min64(THREADS, ceil_div(n, WARP) * WARP));
+        if (how.gives_up)
+            return launch(
+                whole, q,
+                {1, threads,
+                 panel_rows<C>::bytes(how.panel.col_stride, min64(PSTRF_PANEL, n / GRAM_EIGH_ONE_IN))},
+                how);
         const bool shares = q.batch > q.caps->multiprocessors && 2 * square < q.caps->shared_memory;
         if ((n <= PSTRF_MAX_WHOLE || shares) && square <= max_dynamic_shared(whole, q.caps->shared_memory))
-            return launch(whole, q, {1, int(min64(THREADS, ceil_div(n, WARP) * WARP)), square}, how);
+            return launch(whole, q, {1, threads, square}, how);
         const auto kernel = pstrf_kernel<TYPE_OF(t), C, decltype(tensor)::value>;
-        const size_t panel = panel_rows<C>::bytes(how.panel.col_stride, PSTRF_PANEL);
         const bool on_chip = panel <= max_dynamic_shared(kernel, q.caps->shared_memory);
         launch_block_group(kernel, q, {tiles * tiles, THREADS, on_chip ? panel : 0},
                            2 * ceil_div(n, PSTRF_PANEL) - 2, how, on_chip);

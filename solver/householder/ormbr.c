@@ -4,14 +4,24 @@
 
 #include "solver/kernels/cublas.h"
 
+static bool is_unblocked(const job *work, int64_t length)
+{
+    const int64_t most =
+        work->a.dtype == RESLA_F32 && work->q.caps->tensor_fp16 ? ORM2R_MAX_FLOATS : ORM2R_MAX_COUNT;
+    return work->q.step || (work->a.cols <= most && orm2r_fits(work->a.dtype, length));
+}
+
 static bool is_fused(const job *work, int64_t length)
 {
-    return work->a.dtype == RESLA_F32 && work->q.caps->tensor_fp16 && length <= FUSED_LARFB_MAX_ROWS;
+    return !is_unblocked(work, length) && work->a.dtype == RESLA_F32 && work->q.caps->tensor_fp16 &&
+           length <= FUSED_LARFB_MAX_ROWS;
 }
 
 /* Wide panels take fewer launches and less traffic, and narrow ones less work. */
 static int64_t panel_width(const job *work, int64_t length)
 {
+    if (is_unblocked(work, length))
+        return 1;
     if (is_fused(work, length))
         return FUSED_LARFB_PANEL;
     const int64_t n = work->a.cols, batch = work->plan->chunk;
@@ -55,7 +65,7 @@ static int64_t block_columns(const job *work, int64_t wanted)
 /* Whether the result is made where its corner is. */
 static bool is_in_place(const job *work, int64_t length)
 {
-    return !dtype_is_complex(work->a.dtype) && !is_fused(work, length);
+    return !dtype_is_complex(work->a.dtype) && !is_fused(work, length) && !is_unblocked(work, length);
 }
 
 void ormbr_take_corners(const job *work, workspace_layout *room, larfb_target *factors, int count)
@@ -119,6 +129,11 @@ resla_status ormbr_apply(const job *work, workspace_layout *room, reflectors by,
     const int64_t wanted = factors[0].out.cols, block_cols = block_columns(work, wanted);
     if (!wanted)
         return RESLA_OK;
+    if (is_unblocked(work, length)) {
+        if (room->base)
+            launch_orm2r(work->q, (orm2r_args){by, {factors[0], factors[count - 1]}, count});
+        return RESLA_OK;
+    }
     panels p = {.n = n, .width = panel_width(work, length), .vectors = by.vectors};
     p.vectors.cols = whole_panels(n, p.width);
     workspace_layout later = *room; /* for what takes the grams' place */

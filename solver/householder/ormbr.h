@@ -12,6 +12,12 @@ reflectors reflectors_take(const job *work, workspace_layout *room, int64_t leng
 /* Some of the batch. */
 reflectors reflectors_slice(reflectors all, int64_t first, int64_t count);
 
+/* Only reflectors that fit can be applied as a step that some matrices skip. */
+static inline bool orm2r_fits(resla_dtype dtype, int64_t length)
+{
+    return length * (int64_t)resla_dtype_size(dtype) <= (int64_t)ORM2R_MAX_VECS * VEC_BYTES;
+}
+
 /* Gives corners to `count` factors of one shape, unless they are skipped. */
 void ormbr_take_corners(const job *work, workspace_layout *room, larfb_target *factors, int count);
 

@@ -48,12 +48,9 @@ void launch_larft(launch_context q, resla_matrix t_factors, resla_matrix grams, 
  * part of `out`. */
 void launch_embed(launch_context q, resla_matrix out, resla_matrix corner, int64_t first);
 
-/* ---- larfb_fused.cu ---- */
+/* ---- orm2r.cu ---- */
 
-enum {
-    FUSED_LARFB_PANEL = 64,    /* a panel has FUSED_LARFB_PANEL reflectors */
-    FUSED_LARFB_MAX_ROWS = 512 /* their length <= FUSED_LARFB_MAX_ROWS */
-};
+enum { ORM2R_MAX_VECS = 256 }; /* a reflector has vecs <= ORM2R_MAX_VECS */
 
 /* out = the reflectors times the leading columns of [corner 0; 0 I]. */
 typedef struct larfb_target {
@@ -61,6 +58,21 @@ typedef struct larfb_target {
     bool conjugate;   /* as for launch_copy_scaled */
     bool is_diagonal; /* the corner is, so a panel does nothing to the columns before it */
 } larfb_target;
+
+/* Factors of one shape, whose reflectors follow each other in the batch of `by`. */
+typedef struct orm2r_args {
+    reflectors by;
+    larfb_target factors[2];
+    int count;
+} orm2r_args;
+void launch_orm2r(launch_context q, orm2r_args how);
+
+/* ---- larfb_fused.cu ---- */
+
+enum {
+    FUSED_LARFB_PANEL = 64,    /* a panel has FUSED_LARFB_PANEL reflectors */
+    FUSED_LARFB_MAX_ROWS = 512 /* their length <= FUSED_LARFB_MAX_ROWS */
+};
 
 /* Float factors of one shape, whose isolated reflectors follow each other in the batch of `by`. */
 typedef struct fused_larfb {

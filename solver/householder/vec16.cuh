@@ -78,3 +78,26 @@ DEVICE T quarter_sums(const T *sums)
     return warp_sum<LANES / 4>(
         keep(keep(sums[0], sums[2], LANES / 2), keep(sums[1], sums[3], LANES / 2), LANES / 4));
 }
+
+/* Combines x over each group of `lanes` neighbouring lanes, of which there is a power of two. */
+template <class T, class F>
+DEVICE T over_lanes(int lanes, T x, F combined)
+{
+#pragma unroll
+    for (int mask = WARP / 2; mask; mask /= 2)
+        if (mask < lanes)
+            x = combined(x, from_partner(x, mask));
+    return x;
+}
+
+template <class T>
+DEVICE T sum_over(int lanes, T x)
+{
+    return over_lanes(lanes, x, [](T a, T b) { return a + b; });
+}
+
+template <class T>
+DEVICE T max_over(int lanes, T x)
+{
+    return over_lanes(lanes, x, [](T a, T b) { return max(a, b); });
+}

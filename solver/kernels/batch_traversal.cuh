@@ -6,14 +6,22 @@
 
 #include <cuda_pipeline.h>
 
+/* Where a block keeps its matrices in shared memory, in elements: (i, j) of number b is at i + j pitch + b
+ * stride. */
+struct chip_layout {
+    int pitch, stride;
+};
+
 struct batch_traversal {
     resla_matrix view;
+    chip_layout chip;
     int length, lines;
     int log_lanes = 0, log_ways = 0; /* the threads that share a line, and the lines that are taken at once */
     bool down;
 
     /* For blocks with so many threads and matrices. */
-    batch_traversal(const resla_matrix &v, int threads, int matrices) : view(v), down(view_runs_down(&v))
+    batch_traversal(const resla_matrix &v, chip_layout chip, int threads, int matrices)
+        : view(v), chip(chip), down(view_runs_down(&v))
     {
         length = int(down ? v.rows : v.cols);
         lines = int(down ? v.cols : v.rows);
@@ -24,27 +32,57 @@ struct batch_traversal {
             ++log_ways;
     }
 
-    /* Calls with(element, b, i, j) for `count` matrices, where b counts from `first`. */
+    struct place {
+        int b, i, j;
+    };
+
+    /* Calls with(element, its place on the chip, {b, i, j}) for `count` matrices, where b counts from
+     * `first`. A thread's innermost run is along its lines or, if it has only one in each, along its
+     * matrices. */
     template <class T, class F>
     DEVICE void each(int64_t first, int count, F with) const
     {
         const int lanes = 1 << log_lanes, ways = 1 << log_ways, way = (threadIdx.x >> log_lanes) & (ways - 1);
         const int groups = blockDim.x >> (log_lanes + log_ways),
                   group = threadIdx.x >> (log_lanes + log_ways);
-        const int64_t step = ways * (down ? view.col_stride : view.row_stride);
-        for (int b = group < groups ? group : count; b < count; b += groups)
-            for (int at = threadIdx.x & (lanes - 1); at < length; at += lanes) {
-                int i = down ? at : way, j = down ? way : at;
-                T *element = static_cast<T *>(view.data) + (first + b) * view.batch_stride +
-                             i * view.row_stride + j * view.col_stride;
+        if (group >= min(groups, count) || way >= lines)
+            return;
+        const bool by_lines = ways < lines;
+        const place step = by_lines ? place{0, down ? 0 : ways, down ? ways : 0} : place{groups, 0, 0};
+        const int run =
+            by_lines ? ((lines - 1 - way) >> log_ways) + 1 : unsigned(count - 1 - group) / groups + 1;
+        const int64_t global_step = offset_of(step);
+        const int chip_step = chip_offset_of(step);
+#pragma unroll 1
+        for (int b = group; b < count; b += by_lines ? groups : count)
+#pragma unroll 1
+            for (int along = threadIdx.x & (lanes - 1); along < length; along += lanes) {
+                place at = {b, down ? along : way, down ? way : along};
+                T *element = static_cast<T *>(view.data) + first * view.batch_stride + offset_of(at),
+                  *kept = dynamic_shared<T>() + chip_offset_of(at);
 #pragma unroll 4
-                for (int line = way; line < lines; line += ways) {
-                    with(*element, b, i, j);
-                    element += step;
-                    i += down ? 0 : ways;
-                    j += down ? ways : 0;
+                for (int turn = 0; turn < run; ++turn) {
+                    with(*element, *kept, at);
+                    element += global_step;
+                    kept += chip_step;
+                    at = {at.b + step.b, at.i + step.i, at.j + step.j};
                 }
             }
+    }
+
+    DEVICE int64_t offset_of(place at) const
+    {
+        return at.b * view.batch_stride + at.i * view.row_stride + at.j * view.col_stride;
+    }
+    DEVICE int chip_offset_of(place at) const
+    {
+        return at.b * chip.stride + at.i + at.j * chip.pitch;
+    }
+
+    template <class T>
+    DEVICE void write(int64_t first, int count) const
+    {
+        each<T>(first, count, [](T &element, const T &kept, place) { element = kept; });
     }
 };
 
@@ -81,26 +119,3 @@ struct batch_outcome {
             atomicMax(word, STATUS_WORD(first_matrix + b, code));
     }
 };
-
-/* Combines x over each group of `lanes` neighbouring lanes, of which there is a power of two. */
-template <class T, class F>
-DEVICE T over_lanes(int lanes, T x, F combined)
-{
-#pragma unroll
-    for (int mask = WARP / 2; mask; mask /= 2)
-        if (mask < lanes)
-            x = combined(x, from_partner(x, mask));
-    return x;
-}
-
-template <class T>
-DEVICE T sum_over(int lanes, T x)
-{
-    return over_lanes(lanes, x, [](T a, T b) { return a + b; });
-}
-
-template <class T>
-DEVICE T max_over(int lanes, T x)
-{
-    return over_lanes(lanes, x, [](T a, T b) { return max(a, b); });
-}

@@ -98,3 +98,20 @@ void launch_copy_scaled(launch_context q, copy_scaled_args how)
     for_type(how.out.dtype,
              [&](auto t) { launch(copy_scaled_kernel<TYPE_OF(t)>, q, all.shape(q), all, how); });
 }
+
+template <class T>
+static __global__ void round_to_single_kernel(launch_context q, traversal all, resla_matrix out,
+                                              resla_matrix in)
+{
+    if (is_due(q))
+        all.each([&](int64_t i, int64_t j) { return column<wide_of<T>>(in, j)[i]; },
+                 [&](int64_t i, int64_t j, wide_of<T> x) { column<T>(out, j)[i] = convert<T>(x); });
+}
+
+void launch_round_to_single(launch_context q, resla_matrix out, resla_matrix in)
+{
+    const traversal all(out);
+    launch(dtype_is_complex(out.dtype) ? round_to_single_kernel<complex<float>>
+                                       : round_to_single_kernel<float>,
+           q, all.shape(q), all, out, in);
+}

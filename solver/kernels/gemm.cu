@@ -31,8 +31,14 @@ static __global__ void __launch_bounds__(tile_threads<C>, tile_blocks<C>)
         const strip<T> rows = {&a(top, 0), a.row_stride, a.col_stride, how.out.rows - top, false};
         const strip<T> columns = {&b(0, left), b.col_stride, b.row_stride, cols - left, how.complement};
         tile<C, TENSOR> sums;
-        sums.multiply(rows, scaling_before<T, C>(q, how.scale), columns,
-                      int(how.triangular ? min(depth, left + TILE) : depth));
+        const auto multiply_by = [&](const auto &right) {
+            sums.multiply(rows, scaling_before<T, C>(q, how.scale), right,
+                          int(how.triangular ? min(depth, left + TILE) : depth));
+        };
+        if (!std::is_same_v<T, C> && has_wide_b(q, how))
+            multiply_by(strip<C>{column<C>(how.wide_b, left), how.wide_b.col_stride, 1, cols - left, false});
+        else
+            multiply_by(columns);
         if (threadIdx.x < TILE)
             factors[threadIdx.x] = scaling_after<T, C>(q, how.scale)(convert<C>(conjugate(phase)) *
                                                                      real_of<C>(quick_reciprocal(value)));

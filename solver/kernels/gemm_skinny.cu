@@ -122,7 +122,7 @@ static __global__ void __launch_bounds__(WARPS *WARP, 3) gemm_skinny_kernel(laun
         if (k < depth && j < cols) {
             const T phase = how.phases.data ? column<T>(how.phases)[j] : make<T>(1);
             const double value = how.values.data ? column<double>(how.values)[j] : 1;
-            entry = convert<C>(given(k, j)) *
+            entry = (has_wide_b(q, how) ? column<C>(how.wide_b, j)[k] : convert<C>(given(k, j))) *
                     scale_factor(convert<C>(conjugate(phase)) * quick_reciprocal(value));
         }
         b[j][k] = entry;

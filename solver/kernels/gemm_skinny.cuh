@@ -20,6 +20,11 @@ void launch_herk_skinny(launch_context q, const gram_product &how, int64_t run);
 /* For any product but a complement. */
 void launch_gemm_skinny(launch_context q, const gemm_args &how);
 
+DEVICE bool has_wide_b(const launch_context &q, const gemm_args &how)
+{
+    return how.wide_b.data && state_of(q).steps & STEP_EIGH;
+}
+
 template <class T>
 DEVICE wide_of<T> *partial_sum(const gram_product &how, int64_t split)
 {

@@ -26,7 +26,9 @@ enum {
     STEP_SHIFT = 16,     /* Cholesky broke down */
     STEP_TAIL = 32,      /* Jacobi on the unresolved columns alone */
     STEP_ALWAYS = 64,    /* even for a non-finite matrix, which every other kernel skips */
-    STEP_OF_PASSES = 128 /* the first of two for each pass of cholesky_qr.c */
+    STEP_EIGH = 128,     /* the rank is too high for Cholesky and Jacobi to be quick */
+    STEP_JACOBI = 256,   /* it is not */
+    STEP_OF_PASSES = 512 /* the first of two for each pass of cholesky_qr.c */
 };
 
 /* The measures of the last two sweeps: see rotation.cuh. */
@@ -100,17 +102,22 @@ typedef struct copy_scaled_args {
 } copy_scaled_args;
 void launch_copy_scaled(launch_context q, copy_scaled_args how);
 
+/* out = in, rounded from double precision. */
+void launch_round_to_single(launch_context q, resla_matrix out, resla_matrix in);
+
 /* ---- values.cu ---- */
 
 /* Sets the columns and the noise for Jacobi on a scaled matrix that no Cholesky factorisation has seen. */
 void launch_measure(launch_context q, resla_matrix x);
 
 /* After Jacobi: the columns' lengths in descending order as doubles, their order, the rank, and whether it
- * converged. Unless `cholesky_qr_above` is zero, the condition number then picks the steps that follow. */
+ * converged. Unless `cholesky_qr_above` is zero, the condition number then picks the steps that follow. Under
+ * STEP_EIGH the values are there already, as squares; otherwise this sets STEP_JACOBI. */
 typedef struct ranking {
     resla_matrix columns, lengths /* scratch */, values, order;
     int max_sweeps;
     double refine_above, cholesky_qr_above;
+    double eigh_cholesky_qr_above; /* its place under STEP_EIGH */
 } ranking;
 void launch_rank(launch_context q, ranking how);
 
@@ -165,6 +172,7 @@ typedef struct gemm_args {
     int eye;             /* 0 or 1 */
     resla_matrix values; /* if not empty, column j is divided by values[j] */
     resla_matrix phases; /* if not empty, and multiplied by conj(phases[j]) */
+    resla_matrix wide_b; /* under STEP_EIGH, b in double precision, for cards with FP64 tensor cores */
 } gemm_args;
 void launch_gemm(launch_context q, gemm_args how);
 
@@ -207,7 +215,9 @@ typedef struct pstrf_args {
     resla_matrix panel; /* n x PSTRF_PANEL, of g's type */
     resla_matrix work;  /* n x 3 doubles */
     bool invert;
+    bool gives_up; /* after a few columns, or a breakdown: it then leaves no columns, and sets STEP_EIGH */
 } pstrf_args;
+bool pstrf_can_give_up(const device_caps *caps, resla_dtype dtype, int64_t n);
 void launch_pstrf(launch_context q, pstrf_args how);
 
 /* ---- jacobi_*.cu: each rotates the columns of a dense matrix until they are orthogonal ---- */
@@ -237,8 +247,11 @@ typedef struct fused_solve {
     bool transposed, keeps_unconverged;
     int max_sweeps;
     int64_t first_matrix;
-    status_word *word;
-    const bool *mask; /* as in solver_plan */
+    status_word *word; /* or NULL */
+    const bool *mask;  /* as in solver_plan */
+    /* These two are for more than 8 columns. */
+    bool stops_if_graded; /* after one sweep, and leaves such a matrix's U far from orthogonal */
+    bool has_start;       /* vh holds a V, not conjugated, that a has been multiplied by */
 } fused_solve;
 void launch_fused(launch_context q, fused_solve solve);
 

@@ -44,28 +44,40 @@ template <class T>
 DEVICE void choose_steps(matrix_state &state, const ranking &how, const double *values, int n)
 {
     const double condition = state.rank ? values[0] / values[state.rank - 1] : 1;
-    if (!state.steps) {
+    if (!(state.steps & (STEP_DIRECT | STEP_REFINE))) {
         const bool unresolved = state.rank && (state.rank < n || condition > how.refine_above);
-        state.steps = how.refine_above > 0 && unresolved ? STEP_REFINE : STEP_DIRECT;
+        state.steps |= how.refine_above > 0 && unresolved ? STEP_REFINE : STEP_DIRECT;
         /* Vectors i and j are mixed by eps values[0]^2 / (values[i] values[j]). */
         const double least =
             values[0] * sqrt(epsilon<T> / (is_single<T> ? RESOLVED_SINGLE : RESOLVED_DOUBLE));
         for (int step = 1 << (31 - __clz(n)); step; step /= 2)
             state.resolved +=
                 state.resolved + step <= n && values[state.resolved + step - 1] > least ? step : 0;
-        if (state.steps == STEP_REFINE && 2 * state.resolved >= n && n - state.resolved >= TAIL_MIN_COLUMNS)
+        if (state.steps & STEP_REFINE && 2 * state.resolved >= n && n - state.resolved >= TAIL_MIN_COLUMNS)
             state.steps |= STEP_TAIL;
     }
-    if (state.steps & STEP_REFINE || condition > how.cholesky_qr_above)
+    if (state.steps & STEP_REFINE ||
+        condition > (state.steps & STEP_EIGH ? how.eigh_cholesky_qr_above : how.cholesky_qr_above))
         state.steps |= STEP_CHOLESKY_QR;
 }
 
-template <class T>
-static __global__ void __launch_bounds__(1024) rank_kernel(launch_context q, ranking how)
+/* These two give the values, and return how many of this thread's stand above the noise. */
+DEVICE int take_roots(const matrix_state &state, const ranking &how)
 {
-    if (!is_due(q))
-        return;
-    matrix_state &state = state_of(q);
+    double *values = column<double>(how.values);
+    const double noise = fmax(state.noise, GRAM_EIGH_NOISE * DBL_EPSILON * values[0]);
+    __syncthreads();
+    int kept = 0;
+    for (int j = threadIdx.x; j < how.values.rows; j += blockDim.x) {
+        kept += is_above_noise(values[j], noise);
+        values[j] = is_above_noise(values[j], noise) ? sqrt(values[j]) : 0;
+    }
+    return kept;
+}
+
+template <class T>
+DEVICE int sort_lengths(const matrix_state &state, const ranking &how)
+{
     const int n = int(how.values.rows), columns = state.columns;
     double *lengths = column<double>(how.lengths), *values = column<double>(how.values);
     for (int j = warp_id(); j < n; j += warp_count()) {
@@ -86,24 +98,36 @@ static __global__ void __launch_bounds__(1024) rank_kernel(launch_context q, ran
         column<int>(how.order)[place] = j;
         kept += is_above_noise(mine, noise);
     }
-    const int rank = int(block_sum(kept));
+    return kept;
+}
+
+template <class T>
+static __global__ void __launch_bounds__(1024) rank_kernel(launch_context q, ranking how)
+{
+    if (!is_due(q))
+        return;
+    matrix_state &state = state_of(q);
+    const bool by_jacobi = !(state.steps & STEP_EIGH);
+    const int rank = int(block_sum(by_jacobi ? sort_lengths<T>(state, how) : take_roots(state, how)));
     if (threadIdx.x != 0)
         return;
     state.rank = rank;
     const int sweeps = sweeps_posted(state.whole);
     state.sweeps += sweeps;
-    if (columns > 1 && needs_sweep<T>(state.whole, sweeps))
+    if (by_jacobi && state.columns > 1 && needs_sweep<T>(state.whole, sweeps))
         state.code = RESLA_ERROR_NO_CONVERGENCE;
     state.whole = {};
-    state.steps &= ~STEP_SHIFT;
+    state.steps = (state.steps & ~STEP_SHIFT) | (by_jacobi ? STEP_JACOBI : 0);
     if (how.cholesky_qr_above > 0)
-        choose_steps<T>(state, how, values, n);
+        choose_steps<T>(state, how, column<double>(how.values), int(how.values.rows));
 }
 
 void launch_rank(launch_context q, ranking how)
 {
-    for_type(how.columns.dtype,
-             [&](auto t) { launch(rank_kernel<TYPE_OF(t)>, q, warp_a_column(how.values.rows), how); });
+    geometry shape = warp_a_column(how.values.rows);
+    if (q.batch > 2 * q.caps->multiprocessors)
+        shape.threads = int(min64(shape.threads, 4 * WARP));
+    for_type(how.columns.dtype, [&](auto t) { launch(rank_kernel<TYPE_OF(t)>, q, shape, how); });
 }
 
 DEVICE void adopt(matrix_state &state, int vendor_info)

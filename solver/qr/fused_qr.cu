@@ -10,33 +10,26 @@
 #include "solver/kernels/batch_traversal.cuh"
 #include "solver/qr/qr_kernels.h"
 
-constexpr int ROUNDS = 8;
+constexpr int MAX_ROUNDS = 8, FEW_ROUNDS = 2;                 /* the kernels' ROUNDS */
 constexpr int MAX_THREADS = 1024, MAX_UNSHARED_THREADS = 256; /* in a block */
-
-/* What is known of a column, and of the reflector and the row of R that have its number. */
-template <class T>
-struct alignas(VEC_BYTES) column_record {
-    T tau;
-    real_of<T> beta;
-    int exponent;
-};
 
 struct alignas(VEC_BYTES) matrix_flags {
     int is_not_finite, overflows;
 };
 
-/* A matrix has its columns, their records and its flags in shared memory. Lengths and places are in vecs. */
+/* In shared memory a matrix has its columns, one for the taus, one for R's diagonal, and its flags. Lengths
+ * and places are in vecs. */
 struct qr_layout {
     int log_lanes = 0, rounds, cols, pitch, stride, matrices, threads;
 
     qr_layout(resla_dtype dtype, int m, int cols) : cols(cols)
     {
         const int element = int(resla_dtype_size(dtype)), vecs = int(ceil_div(m * element, VEC_BYTES));
-        while (ROUNDS << log_lanes < vecs)
+        while (MAX_ROUNDS << log_lanes < vecs)
             ++log_lanes;
         rounds = int(ceil_div(vecs, 1 << log_lanes));
         pitch = (rounds | 1) << log_lanes; /* so that neighbouring columns are in different banks */
-        stride = cols * (pitch + (dtype_is_single(dtype) ? 1 : 2)) + 1;
+        stride = (cols + 2) * pitch + 1;
         matrices = int(max64(1, QR_FUSED_THREADS / (cols << log_lanes)));
         threads = int(ceil_div(matrices * cols << log_lanes, WARP)) * WARP;
     }
@@ -62,26 +55,21 @@ struct qr_chip {
         return reinterpret_cast<T *>(vecs_of<T>(b, j))[i];
     }
 
-    template <class T>
-    DEVICE column_record<T> *records(int b) const
-    {
-        return reinterpret_cast<column_record<T> *>(vecs_of<T>(b, in.cols));
-    }
-
     DEVICE matrix_flags &flags(int b) const
     {
         return dynamic_shared<matrix_flags>()[(b + 1) * in.stride - 1];
     }
 };
 
-template <class T, bool SHARED>
+template <class T, int ROUNDS, bool SHARED>
 struct qr_thread {
     using R = real_of<T>;
     using P = vec16<T>;
 
     const qr_chip &on;
     const int lanes, lane, first_round;
-    int b, col; /* a thread with no column has one before all others, and never writes */
+    int b, col;   /* a thread with no column has one before all others, and never writes */
+    int exponent; /* of the column's scale */
     P x[ROUNDS];
 
     DEVICE qr_thread(const qr_chip &on, int count)
@@ -100,6 +88,9 @@ struct qr_thread {
 
     /* This lane's vec of round h in column j is at [h * lanes]. */
     DEVICE P *vecs_of(int j) const { return on.vecs_of<T>(b, j) + lane - first_round * lanes; }
+
+    DEVICE T &tau_of(int j) const { return on.entry<T>(b, j, on.in.cols); }
+    DEVICE T &beta_of(int j) const { return on.entry<T>(b, j, on.in.cols + 1); }
 
     template <class X>
     DEVICE X total(X part) const
@@ -130,15 +121,13 @@ struct qr_thread {
             }
         }
         const unsigned long long largest = widened(SHARED ? max_over(lanes, bits) : bits);
-        const int exponent = is_finite(largest) ? scale_exponent(largest) : 0;
+        exponent = is_finite(largest) ? scale_exponent(largest) : 0;
         const scaling<T> scale(exponent);
 #pragma unroll
         for (int h = 0; h < ROUNDS; ++h)
 #pragma unroll
             for (int e = 0; e < P::SIZE; ++e)
                 x[h].at[e] = scale(x[h].at[e]);
-        if (is_there && lane == 0)
-            on.records<T>(b)[col].exponent = exponent;
         if (!is_finite(largest))
             atomicOr(&on.flags(b).is_not_finite, 1);
     }
@@ -165,8 +154,8 @@ struct qr_thread {
             return;
         const householder<T> made(on.entry<T>(b, j, j), length);
         on.entry<T>(b, j, j) = made.head;
-        on.records<T>(b)[j].tau = made.tau();
-        on.records<T>(b)[j].beta = made.beta;
+        tau_of(j) = made.tau();
+        beta_of(j) = make<T>(made.beta);
     }
 
     /* Multiplies by reflector j, or by its adjoint. A block of many threads has no registers to keep it in.
@@ -177,7 +166,7 @@ struct qr_thread {
         if (SHARED ? !__any_sync(ALL_LANES, is_due) : !is_due)
             return;
         const P *v = vecs_of(j);
-        const T tau = on.records<T>(b)[j].tau;
+        const T tau = tau_of(j);
         const P top = from_row(v[H * lanes], H, j);
         T dots[2] = {};
 #pragma unroll
@@ -212,7 +201,7 @@ struct qr_thread {
 
     DEVICE R turn(int i) const
     {
-        return i < on.k && on.records<T>(b)[i].beta < 0 ? -1 : 1;
+        return i < on.k && re(beta_of(i)) < 0 ? -1 : 1;
     }
 
     DEVICE void make_unit()
@@ -237,12 +226,45 @@ struct qr_thread {
             form_q<H - 1>();
     }
 
+    /* Turns the column in shared memory into R's, once its reflector is needed no more. */
+    DEVICE void finish_r() const
+    {
+        const unscaling<R> unscale(exponent);
+        const bool is_not_finite = on.flags(b).is_not_finite;
+        decltype(magnitude_bits(T())) bits = 0;
+        if (col < 0 || col >= on.n)
+            return;
+#pragma unroll 2
+        for (int h = first_round; h < ROUNDS; ++h) {
+            const P betas = vecs_of(on.in.cols + 1)[h * lanes];
+            P r = vecs_of(col)[h * lanes];
+#pragma unroll
+            for (int e = 0; e < P::SIZE; ++e) {
+                const int i = row_of(h) + e;
+                const T entry = i == col ? betas.at[e] : r.at[e];
+                r.at[e] = i > min(col, on.k - 1) ? make<T>(0)
+                                                 : unscale(re(betas.at[e]) < 0 ? make<T>(0) - entry : entry);
+                bits = max(bits, magnitude_bits(r.at[e]));
+            }
+            vecs_of(col)[h * lanes] = is_not_finite ? failed() : r;
+        }
+        if (!is_finite(widened(bits)))
+            atomicOr(&on.flags(b).overflows, 1);
+    }
+
+    DEVICE static P failed()
+    {
+        P nans;
+        for (T &entry : nans.at)
+            entry = make<T>(NAN, NAN);
+        return nans;
+    }
+
     DEVICE void store()
     {
         if (on.flags(b).is_not_finite)
             for (P &held : x)
-                for (T &entry : held.at)
-                    entry = make<T>(NAN, NAN);
+                held = failed();
 #pragma unroll
         for (int h = 0; h < ROUNDS; ++h)
             if (col >= 0 && h >= first_round)
@@ -250,40 +272,33 @@ struct qr_thread {
     }
 };
 
-template <class T, bool SHARED>
+template <class T, int ROUNDS, bool SHARED>
 static __global__ void __launch_bounds__(SHARED ? MAX_THREADS : MAX_UNSHARED_THREADS)
     fused_qr_kernel(launch_context, qr_chip on)
 {
     const int64_t first = int64_t(blockIdx.x) * on.in.matrices;
     const int count = int(min(int64_t(on.in.matrices), on.a.view.batch - first));
-    on.a.each<T>(first, count, [&](const T &x, int b, int i, int j) { fetch(on.entry<T>(b, i, j), x); });
+    on.a.each<T>(first, count, [](const T &x, T &kept, batch_traversal::place) { fetch(kept, x); });
     if (int(threadIdx.x) < count)
         on.flags(threadIdx.x) = {};
-    qr_thread<T, SHARED> own(on, count);
+    qr_thread<T, ROUNDS, SHARED> own(on, count);
     await_fetches();
     own.load();
     own.factor();
-    __syncthreads();
-
-    on.r.each<T>(first, count, [&](T &out, int b, int i, int j) {
-        T x = make<T>(0);
-        if (i <= j) {
-            const real_of<T> beta = on.records<T>(b)[i].beta;
-            x = i == j ? make<T>(beta) : on.entry<T>(b, i, j);
-            x = unscaling<real_of<T>>(on.records<T>(b)[j].exponent)(beta < 0 ? make<T>(0) - x : x);
-        }
-        out = on.flags(b).is_not_finite ? make<T>(NAN, NAN) : x;
-        if (isinf(re(x)) || isinf(im(x)))
-            atomicOr(&on.flags(b).overflows, 1);
-    });
     if (on.q.view.cols) {
         own.make_unit();
         own.form_q();
-        __syncthreads();
-        own.store();
     }
     __syncthreads();
-    on.q.each<T>(first, count, [&](T &out, int b, int i, int j) { out = on.entry<T>(b, i, j); });
+    own.finish_r();
+    __syncthreads();
+    on.r.write<T>(first, count);
+    if (on.q.view.cols) {
+        __syncthreads();
+        own.store();
+        __syncthreads();
+        on.q.write<T>(first, count);
+    }
     if (const int b = threadIdx.x; b < count)
         on.outcome.post(first + b,
                         on.flags(b).is_not_finite ? RESLA_ERROR_NOT_FINITE
@@ -294,7 +309,8 @@ static __global__ void __launch_bounds__(SHARED ? MAX_THREADS : MAX_UNSHARED_THR
 
 bool fused_qr_fits(const device_caps *caps, resla_dtype dtype, int64_t m, int64_t cols)
 {
-    if (m > WARP * ROUNDS * VEC_BYTES / int64_t(resla_dtype_size(dtype)) || cols > MAX_THREADS || !m || !cols)
+    if (m > WARP * MAX_ROUNDS * VEC_BYTES / int64_t(resla_dtype_size(dtype)) || cols > MAX_THREADS || !m ||
+        !cols)
         return false;
     const qr_layout in(dtype, int(m), int(cols));
     return in.threads <= MAX_THREADS && in.bytes() <= caps->shared_memory;
@@ -303,7 +319,10 @@ bool fused_qr_fits(const device_caps *caps, resla_dtype dtype, int64_t m, int64_
 void launch_fused_qr(launch_context q, fused_qr how)
 {
     const qr_layout in(how.a.dtype, int(how.a.rows), int(max64(how.a.cols, how.q.cols)));
-    const auto over = [&](const resla_matrix &v) { return batch_traversal(v, in.threads, in.matrices); };
+    const auto over = [&](const resla_matrix &v) {
+        const int each = VEC_BYTES / int(resla_dtype_size(v.dtype));
+        return batch_traversal(v, {in.pitch * each, in.stride * each}, in.threads, in.matrices);
+    };
     const qr_chip on = {in,
                         over(how.a),
                         over(how.q),
@@ -314,7 +333,9 @@ void launch_fused_qr(launch_context q, fused_qr how)
                         int(min64(how.a.rows, how.a.cols))};
     for_type(how.a.dtype, [&](auto t) {
         const bool shared = in.log_lanes || in.threads > MAX_UNSHARED_THREADS;
-        launch(shared ? fused_qr_kernel<TYPE_OF(t), true> : fused_qr_kernel<TYPE_OF(t), false>, q,
-               {ceil_div(how.a.batch, in.matrices), in.threads, in.bytes()}, on);
+        launch(shared                   ? fused_qr_kernel<TYPE_OF(t), MAX_ROUNDS, true>
+               : in.rounds > FEW_ROUNDS ? fused_qr_kernel<TYPE_OF(t), MAX_ROUNDS, false>
+                                        : fused_qr_kernel<TYPE_OF(t), FEW_ROUNDS, false>,
+               q, {ceil_div(how.a.batch, in.matrices), in.threads, in.bytes()}, on);
     });
 }

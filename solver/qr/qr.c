@@ -34,7 +34,8 @@ static void fused_solve_whole(const solver_plan *plan, device *gpu, const svd_op
 
 static const char *cholesky_suits(const solver_plan *plan)
 {
-    return plan->tall.m / QR_CHOLESKY_ASPECT >= plan->tall.n
+    const double aspect = saves_memory(plan->tall.n) ? QR_LEAN_ASPECT : TRIANGLE_MIN_ASPECT;
+    return (double)plan->tall.m >= aspect * (double)plan->tall.n
                ? "the matrix is long, so matrix products do all the work on its long side"
                : NULL;
 }

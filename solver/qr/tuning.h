@@ -5,12 +5,13 @@
 enum {
     /* A block of the fused kernel takes matrices while its threads <= QR_FUSED_THREADS. */
     QR_FUSED_THREADS = 128,
-    /* Cholesky QR is chosen if m >= QR_CHOLESKY_ASPECT * n, from where its squares take little workspace. */
-    QR_CHOLESKY_ASPECT = 5,
+    /* Cholesky QR is chosen if m >= TRIANGLE_MIN_ASPECT * n, or where memory is saved, m >= QR_LEAN_ASPECT *
+       n. */
+    QR_LEAN_ASPECT = 5,
     /* A block that shares a panel has vecs >= GEQR2_MIN_VECS of each column. */
-    GEQR2_MIN_VECS = 32,
+    GEQR2_MIN_VECS = 64,
     /* One block takes a panel that it can hold if that has vecs <= GEQR2_LONE_VECS. */
-    GEQR2_LONE_VECS = 64
+    GEQR2_LONE_VECS = 96
 };
 
 #endif

@@ -1,21 +1,11 @@
 /* The phases of a bidiagonal reduction, against what solver/bidiagonal/gebrd.cuh takes for granted. */
 #include "solver/bidiagonal/gebrd_phases.h"
+#include "tests/planners/cards.h"
 #include "tests/planners/planner_tests.h"
 
 #include <inttypes.h>
 
-enum { H100, K40, T4, GEFORCE, SMALL, GREEN, CARDS };
-
-static const device_caps cards[CARDS] = {
-    [H100] = {132, 16, 227 << 10, .cooperative = true},
-    [K40] = {15, 1, 48 << 10, .cooperative = false},
-    [T4] = {40, 1, 64 << 10, .cooperative = true},
-    [GEFORCE] = {128, 1, 99 << 10, .cooperative = true},
-    [SMALL] = {4, 16, 227 << 10, .cooperative = true},
-    [GREEN] = {16, 8, 227 << 10, .cooperative = true}, /* a green context's part of an H100 */
-};
-
-enum { WARP = 32, BARRIER_BYTES = 16 };
+enum { BARRIER_BYTES = 16 };
 
 static int64_t element_of(const gebrd_size *size)
 {

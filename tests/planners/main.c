@@ -10,6 +10,7 @@ int main(void)
     TCase *tests = tcase_create("planners");
     tcase_set_timeout(tests, 120); /* for a planner that never ends */
     add_gebrd_phase_tests(tests);
+    add_sytrd_phase_tests(tests);
     add_group_tests(tests);
     add_chunk_tests(tests);
     add_solver_tests(tests);

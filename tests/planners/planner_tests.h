@@ -21,5 +21,6 @@ void add_chunk_tests(TCase *tests);
 void add_group_tests(TCase *tests);
 void add_solver_tests(TCase *tests);
 void add_gebrd_phase_tests(TCase *tests);
+void add_sytrd_phase_tests(TCase *tests);
 
 #endif

@@ -12,6 +12,7 @@ static resla_status take_workspace(const job *work, workspace_layout *room)
 }
 
 #define STAND_IN(method_name) const method method_name##_method = {#method_name, .solve = take_workspace}
+STAND_IN(refined);
 STAND_IN(fused);
 STAND_IN(gesvdp);
 STAND_IN(bidiagonal);

@@ -84,7 +84,7 @@ static const struct {
              {{13, 5}, 2400, "fit_per_thread_kernel"},
              {{20, 20}, 30, "fit_shared_kernel plain 30;"},
              {{5000, 7}, 3, "fit_shared_kernel plain [0-9][0-9]+;"},
-             {{SCALED(150, 50), SCALED(130, 45)}, 3, SCALED("gebrd_kernel", "fused_tiled_kernel")}};
+             {{SCALED(150, 45), SCALED(130, 32)}, 3, SCALED("gebrd_kernel", "fused_tiled_kernel")}};
 
 static resla_status compute(const void *fit)
 {

@@ -89,7 +89,7 @@ START_TEST(long_routes)
 }
 END_TEST
 
-/* There, each of these has two blocks. */
+/* There, each of these has two blocks. In single precision the eigensolver follows. */
 START_TEST(shared_column_blocks)
 {
     const family kinds[] = {graded_family, ones_family};
@@ -128,7 +128,7 @@ END_TEST
 /* Both heights, with sides that differ and sides that share a launch. */
 START_TEST(fused_reflectors)
 {
-    const shape sizes[] = {{70, 70}, {66, 261}, {67, 65}};
+    const shape sizes[] = {{85, 85}, {82, 261}, {83, 81}};
     const call_spec specs[] = {{.output = ROW_MAJOR}, {.job = JOB_FULL}, {.job = JOB_LEADING}};
     const family kinds[] = {graded_family, ones_family};
     problem p = problem_of(RESLA_F32, sizes[_i], (family_list){kinds, COUNT(kinds)});
@@ -151,14 +151,23 @@ START_TEST(long_side_by_products)
 }
 END_TEST
 
-/* Under the small profile, sides around the least for which products are split. A panel can be wider than
- * its matrix. */
-START_TEST(split_reflectors)
+/* The most reflectors that act one at a time, and the fewest that act in panels. Under the small profile
+ * their products are split in single precision. */
+START_TEST(short_and_blocked_reflectors)
 {
-    const int64_t sides[] = {90, 100, 133};
-    problem p = problem_of(RESLA_C64, (shape){sides[_i], sides[_i]}, only(&normal_family));
-    solve_by(&p, (call_spec){.method = on_gpu() ? "bidiagonal" : NULL},
-             (launches){.under_small = _i ? "gemm_split_kernel" : NULL});
+    const int64_t side = 160 + (_i > 0);
+    problem p = problem_of(_i < 2 ? RESLA_C64 : RESLA_F64, (shape){side, side}, only(&normal_family));
+    solve_by(&p, (call_spec){.method = on_gpu() ? "bidiagonal" : NULL, .job = _i < 2 ? JOB_THIN : JOB_THIN_U},
+             (launches){_i ? "larft_kernel" : "orm2r_kernel",
+                        .under_small = _i == 1 ? "gemm_split_kernel" : NULL});
+    problem_free(&p);
+}
+END_TEST
+
+START_TEST(refined_and_gram_eigenvectors)
+{
+    problem p = problem_of(dtype_of(_i), _i % 2 ? (shape){14, 14} : (shape){60, 49}, only(&normal_family));
+    solve_and_verify(&p, (call_spec){.method = !on_gpu() ? NULL : _i % 2 ? "refined" : "gram"});
     problem_free(&p);
 }
 END_TEST
@@ -190,7 +199,8 @@ void add_kernel_tests(Suite *suite)
     add_test(suite, reduction_stages, 5);
     add_test(suite, fused_reflectors, 3);
     add_test(suite, long_side_by_products, DTYPES);
-    add_test(suite, split_reflectors, 3);
+    add_test(suite, short_and_blocked_reflectors, 3);
+    add_test(suite, refined_and_gram_eigenvectors, DTYPES);
     add_test(suite, failed_matrices, DTYPES);
     add_factor_kernel_tests(suite);
     add_signal_kernel_tests(suite);

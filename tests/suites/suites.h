@@ -61,6 +61,7 @@ void add_signal_streaming_tests(Suite *suite);
 void add_silence_tests(Suite *suite);
 void add_square_tests(Suite *suite);
 void add_triangle_tests(Suite *suite);
+void add_middle_size_tests(Suite *suite);
 void add_status_tests(Suite *suite);
 void add_stream_tests(Suite *suite);
 void add_streaming_tests(Suite *suite);

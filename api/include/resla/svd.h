@@ -44,10 +44,10 @@ enum {
 
 typedef struct svd_options {
     size_t size; /* set by svd_options_init */
-    /* Default NULL, or "auto": the planner chooses. On the GPU: "fused", "bidiagonal", "gram", "jacobi",
-     * cuSOLVER's "gesvdp", whose results are checked, and its "gesvdj", "gesvdjBatched" and "gesvd", which
-     * are exempt from the error bounds. On the host: "lapack". On either: "randomized", which approximates
-     * the p leading triplets and has no full factors.
+    /* Default NULL, or "auto": the planner chooses. On the GPU: "fused", "refined", "bidiagonal", "gram",
+     * "jacobi", cuSOLVER's "gesvdp", whose results are checked, and its "gesvdj", "gesvdjBatched" and
+     * "gesvd", which are exempt from the error bounds. On the host: "lapack". On either: "randomized", which
+     * approximates the p leading triplets and has no full factors.
      */
     const char *method;
     /* Of each Jacobi iteration, 0 to 1000; default 60. With fewer, an unconverged matrix keeps what it has
