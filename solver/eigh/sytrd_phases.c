@@ -120,7 +120,7 @@ static choice weigh(const sytrd_size *size, int first, exchange way, int64_t cla
     s.way = way;
     share_work(&s, min64(MAX_WARPS, SYTRD_RESIDENT_WARPS / sharing));
     if (!share_memory(&s, size, ((int64_t)caps->shared_memory + RESERVED_SHARED) / sharing - RESERVED_SHARED))
-        return (choice){.cycles = INFINITY};
+        return (choice){s, sharing, INFINITY};
     /* Part of a strip or a group counts as such, and half of one more, so that the choice does not waver. */
     const double each = (double)(size->n - first) / (double)classes, groups = each / SYTRD_GROUP + 0.5;
     const double spilled = s.resident < s.groups ? fmax(0, groups - s.resident) : 0;
