@@ -4,7 +4,8 @@ if(NOT RESLA_CUDA)
 endif()
 target_sources(resla PRIVATE
   tsqr_block.c method.c solver.c truncation.c
-  bidiagonal/bidiagonal.c bidiagonal/gebrd.cu bidiagonal/gebrd_phases.c bidiagonal/labrd.cu
+  bidiagonal/bidiagonal.c bidiagonal/gebrd.cu bidiagonal/gebrd_phases.c bidiagonal/gebrd_registers.cu
+    bidiagonal/labrd.cu
   cholesky_qr/cholesky_qr.c cholesky_qr/potrf.cu cholesky_qr/trsm.cu
   cusolver/audit.cu cusolver/cusolver.c cusolver/gesvdp.c
   divide/divide.cu
@@ -17,6 +18,6 @@ target_sources(resla PRIVATE
     kernels/gemm_split.cu kernels/householder.cu kernels/probe.cu kernels/signs.cu kernels/truncation.cu kernels/values.cu
   linalg/algebra.c linalg/algebra.cu linalg/fit.cu linalg/lu.c linalg/small_polar.cu
   list/list.c list/list.cu list/list_groups.c
-  qr/fused_qr.cu qr/geqr2.cu qr/geqrf.c qr/qr.c qr/triangle.cu
+  qr/fused_qr.cu qr/geqr2.cu qr/geqrf.c qr/qr.c qr/small_qr.cu qr/triangle.cu
   randomized/gemm_splitk.cu randomized/randomized.c randomized/sketch.cu)
 set_target_properties(resla PROPERTIES CUDA_RUNTIME_LIBRARY Static)

@@ -104,6 +104,8 @@ enum {
     PSTRF_PANEL = 32,
     /* or just one if n <= PSTRF_MAX_WHOLE. So has a batch > sms, if two matrices fit on the chip. */
     PSTRF_MAX_WHOLE = 64,
+    /* Where FP64 is fast, a real one of those is in registers if n >= PSTRF_MIN_IN_REGISTERS. */
+    PSTRF_MIN_IN_REGISTERS = 33,
     /* A Gram matrix in higher precision goes to the eigensolver if n >= GRAM_EIGH_MIN_COLUMNS */
     GRAM_EIGH_MIN_COLUMNS = 48,
     /* or for real data with batch >= sms, n >= GRAM_EIGH_MIN_BUSY_COLUMNS, */
@@ -242,6 +244,8 @@ enum {
     /* Blocks that share a multiprocessor divide their work as if for GEBRD_MAX_THREADS / GEBRD_CROWD
      * threads. */
     GEBRD_CROWD = 4,
+    /* They have threads <= GEBRD_RESIDENT_THREADS in all, for their registers. */
+    GEBRD_RESIDENT_THREADS = 1024,
     /* A step takes wait + work cycles. wait = GEBRD_BLOCK_WAIT for one block with the matrix on the chip, */
     GEBRD_BLOCK_WAIT = 1400,
     /* GEBRD_LONE_WAIT for one with the matrix in global memory, */
@@ -263,6 +267,8 @@ enum {
 #define GEBRD_RESIDENT_CYCLES 0.45
 /* + GEBRD_GLOBAL_CYCLES * vecs in global memory. */
 #define GEBRD_GLOBAL_CYCLES 1.8
+/* A phase ends where the next would take the batch in waves <= GEBRD_WAVE_GAIN * its own. */
+#define GEBRD_WAVE_GAIN 0.7
 
 /* ---- Divide and conquer ---- */
 

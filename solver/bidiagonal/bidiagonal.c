@@ -92,7 +92,10 @@ static resla_status run_gebrd(const job *work, workspace_layout *room, gebrd_arg
         labrd_panel panel;
         if (!labrd_panel_from(&panel, &size, done)) {
             const gebrd_phase phase = gebrd_phase_from(&size, done);
-            launch_gebrd(work->q, how, phase);
+            if (phase.in_registers)
+                launch_register_gebrd(work->q, how, done);
+            else
+                launch_gebrd(work->q, how, phase);
             done = phase.end;
             continue;
         }

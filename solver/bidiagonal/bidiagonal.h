@@ -24,6 +24,7 @@ typedef struct gebrd_args {
 typedef struct gebrd_phase {
     int first, end;
     exchange way;
+    bool in_registers; /* then it is the last, and its kernel has a layout of its own */
     int blocks, threads;
     int top, vecs;         /* the part of a column that the first step works on */
     int slice;             /* of that, what one block adds up */
@@ -40,6 +41,18 @@ typedef struct gebrd_phase {
 enum { GEBRD_MAX_THREADS = 512 }; /* a block has threads <= GEBRD_MAX_THREADS */
 
 void launch_gebrd(launch_context q, gebrd_args how, gebrd_phase phase);
+
+/* ---- gebrd_registers.cu ---- */
+
+enum {
+    GEBRD_REGISTER_BLOCKS = 16,  /* the cluster has GEBRD_REGISTER_BLOCKS blocks, */
+    GEBRD_REGISTER_THREADS = 256 /* of GEBRD_REGISTER_THREADS threads */
+};
+/* A thread holds vecs <= this of a column, for elements of so many bytes. */
+#define GEBRD_REGISTER_ROUNDS(element) ((element) == 4 ? 7 : 8)
+
+/* All the steps from `first`. */
+void launch_register_gebrd(launch_context q, gebrd_args how, int first);
 
 /* ---- labrd.cu ---- */
 

@@ -1,12 +1,13 @@
 /* A step costs a wait that grows with the block group's reach, and work that its blocks share. So a matrix
- * starts on the whole card, moves to a cluster once it fits there, and ends in one block. */
+ * starts on the whole card, moves to a cluster once it fits there, and ends in registers or one block. */
 #include "solver/bidiagonal/gebrd_phases.h"
 
 #include <math.h>
 
 enum {
-    LANES = 32,        /* of a warp */
-    STATIC_SHARED = 64 /* the kernels' static shared bytes <= STATIC_SHARED */
+    LANES = 32,               /* of a warp */
+    STATIC_SHARED = 64,       /* the kernels' static shared bytes <= STATIC_SHARED */
+    RESERVED_SHARED = 1 << 10 /* CUDA keeps RESERVED_SHARED bytes for each block */
 };
 
 int64_t gebrd_max_blocks(const gebrd_size *size)
@@ -93,12 +94,26 @@ static gebrd_phase arrange(const gebrd_size *size, int first, exchange way, int6
     return s;
 }
 
+/* The matrices that a block group's multiprocessors have to reduce. Large clusters leave some over. */
+static int64_t turns(const gebrd_phase *s, const gebrd_size *size)
+{
+    const bool lossy = s->way == EXCHANGE_ON_CHIP && s->blocks > 2;
+    return ceil_div(size->batch, max64(1, size->caps->multiprocessors * (lossy ? 15 : 16) / 16 / s->blocks));
+}
+
+/* Those that fit at once wait together. */
+static int64_t waves(const gebrd_phase *s, const gebrd_size *size)
+{
+    const size_t shared = (size_t)s->size * VEC_BYTES + STATIC_SHARED + RESERVED_SHARED;
+    const int64_t together =
+        min64((int64_t)(size->caps->shared_memory / shared), GEBRD_RESIDENT_THREADS / s->threads);
+    return ceil_div(turns(s, size), max64(1, together));
+}
+
 /* Of one step for the whole chunk. */
 static double cycles(const gebrd_phase *s, const gebrd_size *size)
 {
-    const device_caps *caps = size->caps;
-    const size_t shared = (size_t)s->size * VEC_BYTES + STATIC_SHARED;
-    if (shared > caps->shared_memory)
+    if ((size_t)s->size * VEC_BYTES + STATIC_SHARED > size->caps->shared_memory)
         return INFINITY;
     const double work = (double)s->vecs * (s->resident * GEBRD_RESIDENT_CYCLES +
                                            (s->columns - s->resident) * GEBRD_GLOBAL_CYCLES);
@@ -106,18 +121,20 @@ static double cycles(const gebrd_phase *s, const gebrd_size *size)
                         : s->blocks == 1            ? GEBRD_LONE_WAIT
                         : s->way == EXCHANGE_GLOBAL ? GEBRD_GRID_WAIT
                                                     : GEBRD_LAUNCH_WAIT;
-    /* Large clusters leave some multiprocessors over. */
-    const bool lossy = s->way == EXCHANGE_ON_CHIP && s->blocks > 2;
-    const int64_t block_groups = max64(1, caps->multiprocessors * (lossy ? 15 : 16) / 16 / s->blocks);
-    const int64_t each = ceil_div(size->batch, block_groups);
-    const int64_t together =
-        max64(1, min64((int64_t)(caps->shared_memory / (shared + 1024)), GEBRD_MAX_THREADS / s->threads));
-    return (double)ceil_div(each, together) * wait + (double)each * work;
+    return (double)waves(s, size) * wait + (double)turns(s, size) * work;
 }
 
 static gebrd_phase fastest(const gebrd_size *size, int first)
 {
     const device_caps *caps = size->caps;
+    /* Registers are the fastest at any size, but never give their cluster up to another matrix. */
+    gebrd_phase held = arrange(size, first, EXCHANGE_ON_CHIP, GEBRD_REGISTER_BLOCKS);
+    held.in_registers = min64(caps->cluster_size, caps->multiprocessors) >= held.blocks &&
+                        turns(&held, size) == 1 &&
+                        held.vecs <= LANES * GEBRD_REGISTER_ROUNDS(resla_dtype_size(size->dtype));
+    if (held.in_registers)
+        return held;
+
     const int64_t blocks = gebrd_max_blocks(size);
     const bool together = blocks == 1 || (caps->cooperative && blocks * size->batch <= caps->multiprocessors);
     gebrd_phase best = arrange(size, first, together ? EXCHANGE_GLOBAL : EXCHANGE_LAUNCHED, blocks);
@@ -142,9 +159,11 @@ gebrd_phase gebrd_phase_from(const gebrd_size *size, int first)
     /* Starting afresh drops the finished rows, which makes room for more columns. */
     const int64_t left = size->n - first;
     const int64_t most = max64(GEBRD_PHASE_MIN_STEPS, left / (s.resident < s.columns ? 32 : 4));
-    for (s.end = first + GEBRD_PHASE_GRAIN; s.end + GEBRD_PHASE_GRAIN < size->n; s.end += GEBRD_PHASE_GRAIN) {
+    for (s.end = first + GEBRD_PHASE_GRAIN; !s.in_registers && s.end + GEBRD_PHASE_GRAIN < size->n;
+         s.end += GEBRD_PHASE_GRAIN) {
         const gebrd_phase later = fastest(size, s.end);
-        if (later.way != s.way || later.blocks != s.blocks || s.end - first >= most)
+        if (later.way != s.way || later.blocks != s.blocks || later.in_registers || s.end - first >= most ||
+            (double)waves(&later, size) <= GEBRD_WAVE_GAIN * (double)waves(&s, size))
             return s;
     }
     s.end = (int)size->n;

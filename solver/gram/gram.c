@@ -58,7 +58,8 @@ static bool takes_eigh(const job *work)
     const bool is_busy = dtype == RESLA_F32 && work->plan->chunk >= work->plan->caps.multiprocessors;
     return dtype_is_single(dtype) && work->plan->caps.tensor_fp64 &&
            n >= (is_busy ? GRAM_EIGH_MIN_BUSY_COLUMNS : GRAM_EIGH_MIN_COLUMNS) &&
-           orm2r_fits(dtype_doubled(dtype), n) && pstrf_can_give_up(&work->plan->caps, dtype, n);
+           orm2r_fits(dtype_doubled(dtype), n) &&
+           pstrf_can_give_up(&work->plan->caps, dtype_doubled(dtype), n);
 }
 
 static gram_room take_room(const job *work, workspace_layout *room)
@@ -70,7 +71,9 @@ static gram_room take_room(const job *work, workspace_layout *room)
 
     r.gram.splits = gram_splits(&work->plan->caps, dtype, m, n, work->plan->chunk);
     r.gram.partials = take_matrix(work, room, doubled, n * r.gram.splits, n).data;
-    r.factor.g = r.gram.g = take_matrix(work, room, sums, 2 * n, n);
+    r.factor.gives_up = takes_eigh(work);
+    const int64_t squares = r.factor.gives_up || !pstrf_keeps_g(&work->plan->caps, sums, n) ? 2 : 1;
+    r.factor.g = r.gram.g = take_matrix(work, room, sums, squares * n, n);
     r.factor.panel = take_matrix(work, room, sums, n, PSTRF_PANEL);
     r.factor.work = take_matrix(work, room, RESLA_F64, n, 3);
     r.factor.out = take_matrix(work, room, dtype, jacobi_padded_length(n), n);
@@ -88,7 +91,6 @@ static gram_room take_room(const job *work, workspace_layout *room)
         r.second_v = take_matrix(work, room, dtype, n, n);
         r.refined_v = take_matrix(work, room, dtype, n, n);
     }
-    r.factor.gives_up = takes_eigh(work);
     if (r.factor.gives_up) {
         r.eigh = (job){work->plan, work->gpu, only_for(work->q, STEP_EIGH), r.gram.g, .values = work->values};
         r.eigh.a.rows = n;

@@ -4,12 +4,15 @@
  * then all blocks update the rest, a tile each in registers. Rows are never swapped: Jacobi does not care for
  * their order, so an eliminated row is only marked.
  *
+ * A matrix of one panel has kernels of its own, which leave it as it was.
+ *
  * Rounding can leave a singular Gram matrix indefinite, and on matrices like Kahan's, pivoting does not stop
  * that error from growing (Higham, 1990). It shows as a negative diagonal; a second attempt then shifts the
  * diagonal.
  *
  * For Cholesky QR it is potrf and trtri in one: each eliminated row is taken over by the same row of an
  * identity, which undergoes the remaining column operations. */
+#include "solver/gram/symmetric_tile.cuh"
 #include "solver/kernels/block_group.cuh"
 #include "solver/kernels/tile.cuh"
 
@@ -52,7 +55,7 @@ struct pstrf {
     {
     }
 
-    DEVICE C *g(int j) const { return column<C>(how.g, j) + (shifted ? how.g.cols : 0); }
+    DEVICE C *g(int j) const { return column<C>(how.g, j) + (shifted ? how.g.rows - how.g.cols : 0); }
 
     /* Says whether there is anything left to do. */
     DEVICE bool begin() const
@@ -92,24 +95,25 @@ struct pstrf {
             best = {i, value};
     }
 
-    /* The best of the threads' offers, judged on its leading bits. Turns alternate buffers, so that one
-     * barrier is enough. */
+    /* The best of the threads' offers, judged on its leading bits, in a block of up to MOST. Turns alternate
+     * buffers, so that one barrier is enough. */
+    template <int MOST = THREADS>
     DEVICE static pivot elect(pivot offer, int turn)
     {
-        __shared__ int offered_rows[2][THREADS];
-        __shared__ double offered_values[2][THREADS];
-        __shared__ __align__(16) unsigned keys[2][THREADS / WARP];
+        __shared__ int offered_rows[2][MOST];
+        __shared__ double offered_values[2][MOST];
+        __shared__ __align__(16) unsigned keys[2][MOST / WARP];
         offered_rows[turn][threadIdx.x] = offer.row;
         offered_values[turn][threadIdx.x] = offer.value;
         unsigned key =
-            warp_max(unsigned(__double2hiint(offer.value)) / THREADS * THREADS + (THREADS - 1 - threadIdx.x));
+            warp_max(unsigned(__double2hiint(offer.value)) / MOST * MOST + (MOST - 1 - threadIdx.x));
         if (lane_id() == 0)
             keys[turn][warp_id()] = key;
         __syncthreads();
 #pragma unroll
-        for (int warp = 0; warp < THREADS / WARP; ++warp)
+        for (int warp = 0; warp < MOST / WARP; ++warp)
             key = max(key, warp < warp_count() ? keys[turn][warp] : 0);
-        const int winner = THREADS - 1 - key % THREADS;
+        const int winner = MOST - 1 - key % MOST;
         return {offered_rows[turn][winner], offered_values[turn][winner]};
     }
 
@@ -305,11 +309,65 @@ static __global__ void __launch_bounds__(THREADS, 4) pstf2_kernel(launch_context
         work.factor_panel(panel_rows<C>::on_chip(work.stride), 0, width);
 }
 
-bool pstrf_can_give_up(const device_caps *caps, resla_dtype dtype, int64_t n)
+/* The same with pivots, for real data on fast FP64. Looking left is then bound by shared memory, so this
+ * looks right, with what remains in registers. A thread also keeps the diagonal entry of a row. */
+template <class T>
+static __global__ void __launch_bounds__(PSTRF_MAX_WHOLE, 7)
+    register_pstf2_kernel(launch_context q, pstrf_args how)
 {
-    const size_t bytes = dtype_is_complex(dtype) ? panel_rows<complex<double>>::bytes(n, PSTRF_PANEL)
-                                                 : panel_rows<double>::bytes(n, PSTRF_PANEL);
-    return n > PSTRF_PANEL && bytes + PSTF2_STATIC_SHARED <= caps->shared_memory;
+    static_assert(symmetric_tile::SIDE * symmetric_tile::SIDE == PSTRF_MAX_WHOLE);
+    __shared__ __align__(16) double pivot_column[PSTRF_MAX_WHOLE];
+    if (!is_due(q))
+        return;
+    how.invert = how.gives_up = false; /* as they are, but the compiler can now leave that code out */
+    const pstrf<T, double> work(q, how);
+    const int n = work.n, own = threadIdx.x;
+    work.begin();
+    symmetric_tile rest;
+    rest.each([&](double &entry, int i, int k) { entry = max(i, k) < n ? work.g(k)[i] : 0; });
+    double left = own < n ? work.stored.left[own] : 0, least = own < n ? work.stored.least[own] : INFINITY;
+    T *out = column<T>(how.out) + own;
+    int j = 0;
+    for (; j < n; ++j, out += how.out.col_stride) {
+        typename pstrf<T, double>::pivot offer;
+        work.consider(offer, j, own, left, least);
+        const auto chosen = work.template elect<PSTRF_MAX_WHOLE>(offer, j % 2);
+        if (chosen.row < 0)
+            break;
+        rest.share(pivot_column, chosen.row);
+        const double inverse = quick_rsqrt(chosen.value);
+        __syncthreads();
+        const double x =
+            least == INFINITY ? 0 : (own == chosen.row ? chosen.value : pivot_column[own]) * inverse;
+        left -= x * x;
+        least = own == chosen.row ? INFINITY : least;
+        if (own < how.out.rows)
+            *out = T(x);
+        rest.each([&](double &entry, int i, int k) {
+            entry = fma(pivot_column[i] * -inverse, pivot_column[k] * inverse, entry);
+        });
+    }
+    if (left < -PSTRF_MAX_NEGATIVE * least)
+        work.ask_for_another_try();
+    if (own == 0)
+        state_of(q).columns = j;
+}
+
+static bool holds_panel(const device_caps *caps, resla_dtype sums, int64_t n, int64_t width)
+{
+    size_t bytes = 0;
+    for_type(sums, [&](auto c) { bytes = panel_rows<TYPE_OF(c)>::bytes(n, width); });
+    return bytes + PSTF2_STATIC_SHARED <= caps->shared_memory;
+}
+
+bool pstrf_can_give_up(const device_caps *caps, resla_dtype sums, int64_t n)
+{
+    return n > PSTRF_PANEL && holds_panel(caps, sums, n, PSTRF_PANEL);
+}
+
+bool pstrf_keeps_g(const device_caps *caps, resla_dtype sums, int64_t n)
+{
+    return n <= PSTRF_MAX_WHOLE && holds_panel(caps, sums, n, n);
 }
 
 void launch_pstrf(launch_context q, pstrf_args how)
@@ -327,6 +385,9 @@ void launch_pstrf(launch_context q, pstrf_args how)
                 {1, threads,
                  panel_rows<C>::bytes(how.panel.col_stride, min64(PSTRF_PANEL, n / GRAM_EIGH_ONE_IN))},
                 how);
+        if constexpr (decltype(tensor)::value && !is_complex<C>)
+            if (!how.invert && n >= PSTRF_MIN_IN_REGISTERS && n <= PSTRF_MAX_WHOLE)
+                return launch(register_pstf2_kernel<TYPE_OF(t)>, q, {1, PSTRF_MAX_WHOLE}, how);
         const bool shares = q.batch > q.caps->multiprocessors && 2 * square < q.caps->shared_memory;
         if ((n <= PSTRF_MAX_WHOLE || shares) && square <= max_dynamic_shared(whole, q.caps->shared_memory))
             return launch(whole, q, {1, threads, square}, how);

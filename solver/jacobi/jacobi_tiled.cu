@@ -4,7 +4,11 @@
 #include "solver/jacobi/jacobi_tile.cuh"
 #include "solver/jacobi/round_robin.cuh"
 
-template <class T>
+/* A matrix of WHOLE_GROUPS x WHOLE_GROUPS tiles has a kernel of its own. With its shape known, a step takes a
+ * third fewer instructions. */
+constexpr int WHOLE_GROUPS = 8;
+
+template <class T, bool WHOLE = false>
 struct tiled_policy {
     static constexpr int COLS = 8, ROWS = sizeof(T) < 16 ? 8 : 4,
                          MAX_THREADS = jacobi_tile_threads<T>(COLS * ROWS);
@@ -29,8 +33,14 @@ struct tiled_policy {
     DEVICE static R *memory() { return dynamic_shared<R>(); }
 
     DEVICE tiled_policy(const jacobi_args &how, int n, int, bool)
-        : how(how), n(n),
-          work(shape_for(how.length, 2 * how.width / COLS), memory() + 2 * how.width, memory())
+        : tiled_policy(how, n,
+                       WHOLE ? shape_for(WHOLE_GROUPS * ROWS, WHOLE_GROUPS)
+                             : shape_for(how.length, 2 * how.width / COLS))
+    {
+    }
+
+    DEVICE tiled_policy(const jacobi_args &how, int n, jacobi_tile_shape shape)
+        : how(how), n(n), work(shape, memory() + shape.col_groups * COLS, memory())
     {
     }
 
@@ -95,8 +105,12 @@ bool launch_jacobi_tiled(launch_context q, resla_matrix x, int max_sweeps)
                       blocks = max64(1, q.caps->multiprocessors / q.batch);
         const int64_t block_pairs = min64(all, ceil_div(ceil_div(all, most), blocks) * blocks);
         const jacobi_tile_shape shape = policy::shape_for(x.cols, int(ceil_div(all, block_pairs)));
-        launch_round_robin<T, policy>(q, {x, x.cols, max_sweeps, shape.col_groups * policy::COLS / 2, false},
-                                      shape.threads(), policy::shared_bytes(shape));
+        const bool is_whole = shape.col_groups == WHOLE_GROUPS && shape.row_groups == WHOLE_GROUPS;
+        (is_whole ? launch_round_robin<T, tiled_policy<T, !is_complex<T>>>
+                  : launch_round_robin<T, policy>)(q,
+                                                   {x, x.cols, max_sweeps,
+                                                    shape.col_groups * policy::COLS / 2, false},
+                                                   shape.threads(), policy::shared_bytes(shape));
     });
     return fits;
 }

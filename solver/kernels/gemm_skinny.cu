@@ -107,26 +107,39 @@ template <class T, int COLS, int ROWS>
 static __global__ void __launch_bounds__(WARPS *WARP, 3) gemm_skinny_kernel(launch_context q, gemm_args how)
 {
     using C = wide_of<T>;
-    __shared__ C b[COLS][COLS + 4];
+    __shared__ C b[COLS][COLS + 4], factors[COLS];
     if (!is_due(q))
         return;
     const int cols = int(how.ranked_cols ? within_rank(q, how.out.cols) : how.out.cols);
     const int depth = int(how.ranked_depth ? within_rank(q, how.a.cols) : how.a.cols);
-    const matrix<T> out(how.out), a(how.a), given(how.b);
+    const matrix<T> out(how.out), a(how.a);
     const scaling_before<T, C> scale(q, how.scale);
     const scaling_after<T, C> scale_factor(q, how.scale);
-#pragma unroll 4
-    for (int e = threadIdx.x; e < (cols + 7) / 8 * 8 * COLS; e += WARPS * WARP) {
-        const int k = e % COLS, j = e / COLS;
-        C entry = make<C>(0);
-        if (k < depth && j < cols) {
-            const T phase = how.phases.data ? column<T>(how.phases)[j] : make<T>(1);
-            const double value = how.values.data ? column<double>(how.values)[j] : 1;
-            entry = (has_wide_b(q, how) ? column<C>(how.wide_b, j)[k] : convert<C>(given(k, j))) *
-                    scale_factor(convert<C>(conjugate(phase)) * quick_reciprocal(value));
-        }
-        b[j][k] = entry;
+    if (const int j = threadIdx.x; j < cols) {
+        const T phase = how.phases.data ? column<T>(how.phases)[j] : make<T>(1);
+        const double value = how.values.data ? column<double>(how.values)[j] : 1;
+        factors[j] = scale_factor(convert<C>(conjugate(phase)) * quick_reciprocal(value));
     }
+    /* All of a thread's entries are asked for before any is waited for. */
+    const auto load_b = [&](const auto &from) {
+        constexpr int WAYS = WARPS * WARP / COLS;
+        const int k = threadIdx.x % COLS, way = threadIdx.x / COLS;
+        std::remove_reference_t<decltype(from(0, 0))> held[COLS / WAYS] = {};
+#pragma unroll
+        for (int e = 0; e < COLS / WAYS; ++e)
+            if (k < depth && way + e * WAYS < cols)
+                held[e] = from(k, way + e * WAYS);
+        __syncthreads();
+#pragma unroll
+        for (int e = 0; e < COLS / WAYS; ++e) {
+            const int j = way + e * WAYS;
+            b[j][k] = k < depth && j < cols ? convert<C>(held[e]) * factors[j] : make<C>(0);
+        }
+    };
+    if (is_single<T> && has_wide_b(q, how))
+        load_b(matrix<C>(how.wide_b));
+    else
+        load_b(matrix<T>(how.b));
     __syncthreads();
 
     for (int64_t first = (int64_t(blockIdx.x) * WARPS + warp_id()) * ROWS; first < how.out.rows;

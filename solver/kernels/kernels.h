@@ -206,7 +206,8 @@ void launch_complement(launch_context q, complement how);
 
 /* ---- pstrf.cu ---- */
 
-/* For an n x n Gram matrix, which is destroyed: the top half of `g`, or under STEP_SHIFT the bottom half.
+/* For an n x n Gram matrix, which is the first n rows of `g`, or under STEP_SHIFT the last. Unless
+ * pstrf_keeps_g, it is destroyed.
  * With `invert` false, out out^H = g by pivoting down to the noise; this sets the columns for Jacobi, and
  * rows of `out` beyond n are zeroed. With it true, g is of the rank's nearly orthonormal columns, and out^H g
  * out = I with `out` upper triangular; this may lower the rank and ask for a second Cholesky QR. */
@@ -217,7 +218,8 @@ typedef struct pstrf_args {
     bool invert;
     bool gives_up; /* after a few columns, or a breakdown: it then leaves no columns, and sets STEP_EIGH */
 } pstrf_args;
-bool pstrf_can_give_up(const device_caps *caps, resla_dtype dtype, int64_t n);
+bool pstrf_can_give_up(const device_caps *caps, resla_dtype sums, int64_t n);
+bool pstrf_keeps_g(const device_caps *caps, resla_dtype sums, int64_t n);
 void launch_pstrf(launch_context q, pstrf_args how);
 
 /* ---- jacobi_*.cu: each rotates the columns of a dense matrix until they are orthogonal ---- */

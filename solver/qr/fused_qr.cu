@@ -28,9 +28,10 @@ struct qr_layout {
         while (MAX_ROUNDS << log_lanes < vecs)
             ++log_lanes;
         rounds = int(ceil_div(vecs, 1 << log_lanes));
-        pitch = (rounds | 1) << log_lanes; /* so that neighbouring columns are in different banks */
-        stride = (cols + 2) * pitch + 1;
-        matrices = int(max64(1, QR_FUSED_THREADS / (cols << log_lanes)));
+        pitch = ((rounds + 1) | 1) << log_lanes; /* so that neighbouring columns are in different banks */
+        stride = cols * pitch + int(ceil_div(2 * pitch + 1, 8)) * 8; /* and neighbouring matrices too */
+        matrices =
+            int(max64(1, min64(QR_FUSED_THREADS / (cols << log_lanes), DEFAULT_SHARED / VEC_BYTES / stride)));
         threads = int(ceil_div(matrices * cols << log_lanes, WARP)) * WARP;
     }
 
@@ -89,6 +90,9 @@ struct qr_thread {
     /* This lane's vec of round h in column j is at [h * lanes]. */
     DEVICE P *vecs_of(int j) const { return on.vecs_of<T>(b, j) + lane - first_round * lanes; }
 
+    /* A reflector's first round, with its head and zeros above that, is kept after the column's last. */
+    DEVICE P &top_round_of(int j) const { return vecs_of(j)[ROUNDS * lanes]; }
+
     DEVICE T &tau_of(int j) const { return on.entry<T>(b, j, on.in.cols); }
     DEVICE T &beta_of(int j) const { return on.entry<T>(b, j, on.in.cols + 1); }
 
@@ -142,9 +146,11 @@ struct qr_thread {
         R lengths[2] = {};
 #pragma unroll
         for (int h = H; h < ROUNDS; ++h) {
+            const P v = h == H ? from_row(x[h], h, j) : x[h];
             if (col == j)
                 to[h * lanes] = x[h];
-            const P v = h == H ? from_row(x[h], h, j) : x[h];
+            if (col == j && h == H)
+                top_round_of(j) = v;
 #pragma unroll
             for (int e = 0; e < P::SIZE; ++e)
                 lengths[h % 2] = re(multiply_add(conjugate(v.at[e]), v.at[e], make<T>(lengths[h % 2])));
@@ -153,7 +159,7 @@ struct qr_thread {
         if (col != j || (SHARED && unsigned(j - row_of(H)) >= P::SIZE))
             return;
         const householder<T> made(on.entry<T>(b, j, j), length);
-        on.entry<T>(b, j, j) = made.head;
+        top_round_of(j).at[j % P::SIZE] = made.head;
         tau_of(j) = made.tau();
         beta_of(j) = make<T>(made.beta);
     }
@@ -167,7 +173,7 @@ struct qr_thread {
             return;
         const P *v = vecs_of(j);
         const T tau = tau_of(j);
-        const P top = from_row(v[H * lanes], H, j);
+        const P top = top_round_of(j);
         T dots[2] = {};
 #pragma unroll
         for (int h = H; h < ROUNDS; ++h)

@@ -27,9 +27,9 @@ static resla_status fused_prepare(solver_plan *plan, device *gpu)
 static void fused_solve_whole(const solver_plan *plan, device *gpu, const svd_operands *x, int64_t first,
                               status_word *word)
 {
-    (void)plan;
-    launch_fused_qr((launch_context){gpu->stream, &gpu->caps, NULL, 1, 0},
-                    (fused_qr){x->a, x->u, view_transposed(x->vh), x->info, first, word});
+    (max64(plan->tall.m, plan->tall.n) <= QR_PER_THREAD_MAX ? launch_small_qr : launch_fused_qr)(
+        (launch_context){gpu->stream, &gpu->caps, NULL, 1, 0},
+        (fused_qr){x->a, x->u, view_transposed(x->vh), x->info, first, word});
 }
 
 static const char *cholesky_suits(const solver_plan *plan)

@@ -10,7 +10,7 @@
 extern "C" {
 #endif
 
-/* ---- fused_qr.cu: the whole factorisation in one launch, with no states ---- */
+/* ---- small_qr.cu and fused_qr.cu: the whole factorisation in one launch, with no states ---- */
 
 typedef struct fused_qr {
     resla_matrix a, q, r;
@@ -18,6 +18,9 @@ typedef struct fused_qr {
     int64_t first_matrix;
     status_word *word;
 } fused_qr;
+
+/* For sides <= QR_PER_THREAD_MAX. */
+void launch_small_qr(launch_context q, fused_qr how);
 
 /* For a matrix of m rows, where neither A nor Q has more than `cols` columns. */
 bool fused_qr_fits(const device_caps *caps, resla_dtype dtype, int64_t m, int64_t cols);

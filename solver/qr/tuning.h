@@ -3,6 +3,8 @@
 #define RESLA_SOLVER_QR_TUNING_H
 
 enum {
+    /* A thread owns a matrix if max(m, n) <= QR_PER_THREAD_MAX. */
+    QR_PER_THREAD_MAX = 4,
     /* A block of the fused kernel takes matrices while its threads <= QR_FUSED_THREADS. */
     QR_FUSED_THREADS = 128,
     /* Cholesky QR is chosen if m >= TRIANGLE_MIN_ASPECT * n, or where memory is saved, m >= QR_LEAN_ASPECT *

@@ -14,7 +14,7 @@ static const struct {
                     {{30, 24}, {.output = ROW_MAJOR}},
                     {{24, 30}, {.job = JOB_FULL}},
                     {{900, 4}, {.job = JOB_FULL}},
-                    {{300, 100}, {.method = "gram", .job = JOB_LEADING}},
+                    {{300, 45}, {.method = "gram", .job = JOB_LEADING}},
                     {{300, 40}, {.method = "jacobi", .job = JOB_VALUES}},
                     {{300, 40}, {.method = "randomized", .job = JOB_LEADING}}};
 

@@ -45,6 +45,13 @@ static void check_barrier(const gebrd_size *size, const gebrd_phase *s)
     REQUIRE(can_wait || s->resident == 0);
 }
 
+static void check_registers(const gebrd_size *size, const gebrd_phase *s)
+{
+    REQUIRE(s->end == size->n && s->way == EXCHANGE_ON_CHIP && s->blocks == GEBRD_REGISTER_BLOCKS);
+    REQUIRE(s->vecs <= WARP * GEBRD_REGISTER_ROUNDS(element_of(size)));
+    REQUIRE(size->batch * s->blocks <= size->caps->multiprocessors);
+}
+
 static void check_threads(const gebrd_phase *s)
 {
     REQUIRE(s->threads > 0 && s->threads % WARP == 0 && s->threads <= GEBRD_MAX_THREADS);
@@ -97,6 +104,10 @@ static void check_phases(const gebrd_size *size)
         REQUIRE(s.first == first);
         check_coverage(size, &s);
         check_barrier(size, &s);
+        if (s.in_registers) {
+            check_registers(size, &s);
+            continue;
+        }
         check_threads(&s);
         check_shared_memory(size, &s);
         labrd_panel panel;
@@ -184,9 +195,10 @@ static const struct {
     gebrd_size size;
     const char *block_groups;
 } decisions[] = {
-    {{&cards[H100], RESLA_F32, 1024, 1024, 1}, "grid 132 at 0, chip 16 at 128, chip 1 at 960"},
-    {{&cards[H100], RESLA_F32, 130, 130, 140}, "chip 2 at 0, chip 1 at 32"},
-    {{&cards[H100], RESLA_C128, 480, 480, 2}, "grid 66 at 0, chip 16 at 32, chip 1 at 448"},
+    {{&cards[H100], RESLA_F32, 1024, 1024, 1}, "grid 132 at 0, registers 16 at 128"},
+    {{&cards[H100], RESLA_F32, 130, 130, 140}, "chip 4 at 0, chip 1 at 48"},
+    {{&cards[H100], RESLA_C128, 480, 480, 2}, "grid 66 at 0, chip 16 at 32, registers 16 at 224"},
+    {{&cards[H100], RESLA_F32, 512, 512, 8}, "chip 8 at 0, chip 1 at 448"},
     {{&cards[K40], RESLA_F32, 1024, 1024, 1}, "launches 15 at 0, chip 1 at 928"},
     {{&cards[T4], RESLA_F64, 1024, 1024, 1}, "grid 40 at 0, chip 1 at 944"},
     {{&cards[GEFORCE], RESLA_F32, 4096, 4096, 1}, "grid 128 at 0, chip 1 at 3952"},
@@ -202,9 +214,9 @@ START_TEST(known_decisions)
     for (gebrd_phase s = {0}; s.end < size->n;) {
         const gebrd_phase before = s;
         s = gebrd_phase_from(size, s.end);
-        if (s.way != before.way || s.blocks != before.blocks)
-            message_append(&block_groups, "%s%s %d at %d", s.first ? ", " : "", names[s.way], s.blocks,
-                           s.first);
+        if (s.way != before.way || s.blocks != before.blocks || s.in_registers)
+            message_append(&block_groups, "%s%s %d at %d", s.first ? ", " : "",
+                           s.in_registers ? "registers" : names[s.way], s.blocks, s.first);
     }
     ck_assert_str_eq(block_groups.text, decisions[_i].block_groups);
 }

@@ -76,7 +76,7 @@ static const factor_route large_routes[] = {
     {RESLA_F64, {300, 300}, {JOB_EIGH, .expected = "tridiagonal"}},
     {RESLA_F32, {1100, 1100}, {JOB_EIGH, .expected = "tridiagonal"}},
     {RESLA_C64, {260, 260}, {JOB_POWER, .expected = "tridiagonal", .power = {.exponent = -0.25}}},
-    {RESLA_F32, {2100, 1030}, {JOB_QR, .expected = "householder"}},
+    {RESLA_F32, {1700, 1030}, {JOB_QR, .expected = "householder"}},
     {RESLA_F32, {6000, 140}, {JOB_QR, .expected = "cholesky"}},
 };
 

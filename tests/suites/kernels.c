@@ -74,7 +74,8 @@ static const struct {
                     {{9, 10}, 40, "fused_tiled_kernel<float, 10, 10>"},
                     {{16, 15}, 20, "fused_tiled_kernel<float, 8, 8>"},
                     {{700, 3}, 1, "fused_tiled_kernel<float, 4, 4>"},
-                    {{110, 41}, 1, "tiled_policy<float>"}};
+                    {{110, 41}, 1, "register_pstf2.*tiled_policy<float, false>"},
+                    {{157, 58}, 1, "register_pstf2.*tiled_policy<float, true>"}};
 
 START_TEST(long_routes)
 {
@@ -121,6 +122,18 @@ START_TEST(reduction_stages)
     problem p = problem_of(_i ? RESLA_C128 : RESLA_F32, sizes[_i], only(&graded_family));
     solve_by(&p, (call_spec){.method = on_gpu() ? "bidiagonal" : NULL},
              (launches){.under_small = stages[_i]});
+    problem_free(&p);
+}
+END_TEST
+
+/* Rows in two rounds or more, the first of them part full; and in double complex, far more rows than columns.
+ */
+START_TEST(reduction_in_registers)
+{
+    const shape sizes[] = {{134, 131}, {70, 67}, {66, 66}, {250, 35}};
+    problem p = problem_of(dtype_of(_i), sizes[_i], only(&graded_family));
+    solve_by(&p, (call_spec){.method = on_gpu() ? "bidiagonal" : NULL},
+             (launches){.on_hopper = "register_gebrd_kernel[^;]* cluster 16;"});
     problem_free(&p);
 }
 END_TEST
@@ -197,6 +210,7 @@ void add_kernel_tests(Suite *suite)
     add_test(suite, shared_column_blocks, DTYPES);
     add_test(suite, triangular_products, DTYPES);
     add_test(suite, reduction_stages, 5);
+    add_test(suite, reduction_in_registers, DTYPES);
     add_test(suite, fused_reflectors, 3);
     add_test(suite, long_side_by_products, DTYPES);
     add_test(suite, short_and_blocked_reflectors, 3);

@@ -43,7 +43,7 @@ static const qr_case planned[] = {
     {{1301, 131}, .expected = "cholesky"},
     {{301, 283}, .expected = "householder"},
     {{197, 411}, .expected = "householder"},
-    {{701, 193}, .expected = "householder"},
+    {{701, 193}, .method = "householder"},
 };
 
 START_TEST(every_family)
@@ -143,7 +143,7 @@ END_TEST
 START_TEST(structured_in_panels)
 {
     const shape sizes[] = {{1031, 1031}, {2503, 1027}};
-    solve_case(_i, &(qr_case){sizes[_i % 4 == _i / 4], .expected = "householder"}, structured_families(),
+    solve_case(_i, &(qr_case){sizes[_i % 4 == _i / 4], .method = "householder"}, structured_families(),
                JOB_QR);
 }
 END_TEST

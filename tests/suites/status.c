@@ -88,7 +88,7 @@ START_TEST(no_convergence)
 {
     const family kinds[] = {zero_family, normal_family};
     problem p =
-        problem_of(dtype_of(_i), _i < DTYPES ? (shape){30, 24} : (shape){300, 100}, (family_list){kinds, 2});
+        problem_of(dtype_of(_i), _i < DTYPES ? (shape){30, 24} : (shape){300, 45}, (family_list){kinds, 2});
     const char *const methods[] = {"gram", "jacobi", "fused"};
     for (int i = 0; i < COUNT(methods) - (_i >= DTYPES); i++) {
         call c = call_new(&p, (call_spec){.method = methods[i], .on_host = i == 1 ? HOST_ALL : 0});
