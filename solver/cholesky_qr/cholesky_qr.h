@@ -13,7 +13,7 @@ typedef struct qr_factors {
 /* For products with this many columns. */
 qr_factors cholesky_qr_take(const job *work, workspace_layout *room, int64_t cols);
 
-/* Factors the job's matrices, and finds their scales. */
+/* Factors the job's matrices, which may be `f->x`, and finds their scales. */
 resla_status cholesky_qr(const job *work, workspace_layout *room, const qr_factors *f);
 
 /* out = x w, where `w` is scaled as the inverse is. With the inverse itself, that is Q. */

@@ -12,6 +12,13 @@ static const char *suits(const solver_plan *plan)
     return "the matrix is not long, so panels of reflectors do least work";
 }
 
+resla_status scale_columns(const job *work, resla_matrix out, resla_matrix sizes)
+{
+    TRY(device_zero(work->gpu, sizes.data, (size_t)(sizes.batch * sizes.batch_stride) * sizeof(unsigned)));
+    launch_scale_columns(work->q, out, work->a, sizes);
+    return RESLA_OK;
+}
+
 static resla_status update(const job *work, resla_matrix a, const geqr2_args *panel, resla_matrix dots)
 {
     const int64_t first = panel->first, width = panel->width, rows = a.rows - first, cols = a.cols - first;
@@ -31,22 +38,21 @@ static resla_status factor(const job *work, workspace_layout *room, reflectors b
     const int64_t n = work->a.cols, k = by.vectors.cols;
     const resla_matrix a = view_block(by.vectors, 0, 0, work->a.rows, n),
                        dots = take_matrix(work, room, dtype, GEQRF_PANEL, n),
-                       exponents = take_matrix(work, room, RESLA_F32, n, 1);
+                       sizes = take_matrix(work, room, RESLA_F32, n, 1);
     geqr2_args panel = {by, .triangles = take_matrix(work, room, dtype, GEQRF_PANEL, k)};
     panel.posts = take_matrix(work, room, dtype, GEQRF_PANEL,
                               2 * (geqr2_max_blocks(&work->plan->caps, work->plan->chunk) + 1));
     if (!room->base)
         return RESLA_OK;
-    launch_copy_scaled(work->q, (copy_scaled_args){.out = a, .in = work->a});
-    launch_scale_columns(work->q, a, exponents);
+    TRY(scale_columns(work, a, sizes));
     for (; panel.first < k; panel.first += GEQRF_PANEL) {
         panel.width = (int)min64(GEQRF_PANEL, k - panel.first);
         launch_geqr2(work->q, panel);
         if (panel.first + panel.width < n)
             TRY(update(work, a, &panel, dots));
     }
-    launch_write_triangle(
-        work->q, (triangle_args){view_transposed(work->right), a, panel.triangles, exponents, turns});
+    launch_write_triangle(work->q,
+                          (triangle_args){view_transposed(work->right), a, sizes, panel.triangles, turns});
     return RESLA_OK;
 }
 

@@ -6,4 +6,7 @@
 
 extern const method householder_method;
 
+/* launch_scale_columns for the job's matrices. */
+resla_status scale_columns(const job *work, resla_matrix out, resla_matrix sizes);
+
 #endif

@@ -52,11 +52,16 @@ static resla_status cholesky_solve(const job *work, workspace_layout *room)
 {
     const resla_matrix thin = leading_columns(work->left, work->a.cols);
     const qr_factors f = cholesky_qr_take(work, room, thin.cols);
+    const resla_matrix sizes = take_matrix(work, room, RESLA_F32, work->a.cols, 1);
+    job scaled = *work;
+    scaled.a = f.x;
+    if (room->base)
+        TRY(scale_columns(work, f.x, sizes));
     workspace_layout turns[] = {*room, *room};
-    TRY(cholesky_qr(work, &turns[0], &f));
+    TRY(cholesky_qr(&scaled, &turns[0], &f));
     if (room->base) {
-        launch_write_triangle(work->q, (triangle_args){.r = view_transposed(work->right), .from = f.r});
-        cholesky_qr_multiply(work, &f, thin, f.inverse);
+        launch_write_triangle(work->q, (triangle_args){view_transposed(work->right), f.r, .sizes = sizes});
+        cholesky_qr_multiply(&scaled, &f, thin, f.inverse);
     }
     if (work->left.cols > thin.cols) {
         const basis_room basis = basis_take(work, &turns[1]);

@@ -45,15 +45,15 @@ void launch_solve_dots(launch_context q, resla_matrix dots, resla_matrix taus);
 
 /* ---- triangle.cu ---- */
 
-/* Brings each column's largest entry near 2^10, writes the exponents as ints, and pads the columns with zeros
- * to whole vecs. Also sees whether the matrix is finite. */
-void launch_scale_columns(launch_context q, resla_matrix a, resla_matrix exponents);
+/* Copies `a` with each column's largest entry brought near 2^10, and pads the columns with zeros to whole
+ * vecs. `sizes`, n words that start as zeros, records the scales. Also sees whether the matrix is finite. */
+void launch_scale_columns(launch_context q, resla_matrix out, resla_matrix a, resla_matrix sizes);
 
 /* Writes R, unscaled, and with any row turned whose diagonal is negative. */
 typedef struct triangle_args {
-    resla_matrix r, from;
-    resla_matrix triangles, exponents; /* if empty, all of R is in `from`, and has the matrix's scale */
-    resla_matrix turns;                /* if not empty, receives the k x k diagonal matrix of those signs */
+    resla_matrix r, from, sizes;
+    resla_matrix triangles; /* if empty, all of R is in `from` */
+    resla_matrix turns;     /* if not empty, receives the k x k diagonal matrix of those signs */
 } triangle_args;
 void launch_write_triangle(launch_context q, triangle_args how);
 

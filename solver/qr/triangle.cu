@@ -1,45 +1,74 @@
-/* The passes that come before and after a QR factorisation: LAPACK's lascl for each column, which a warp
- * owns, and the copy of R, which is elementwise (traverse.cuh). */
-#include "solver/householder/vec16.cuh"
+/* The passes that come before and after a QR factorisation: BLAS's amax and LAPACK's lascl for each column,
+ * and the copy of R. The last two are elementwise (traverse.cuh). */
 #include "solver/kernels/traverse.cuh"
 #include "solver/qr/qr_kernels.h"
 
-template <class T>
-static __global__ void scale_columns_kernel(launch_context q, resla_matrix a, resla_matrix exponents)
+constexpr int THREADS = 256; /* in a block of the first */
+constexpr int DOWN_COLUMNS =
+    8; /* it has columns <= DOWN_COLUMNS if memory runs down them, and else <= WARP */
+
+/* A column's largest magnitude is kept as a double's upper word, which is not zero unless that is. */
+DEVICE unsigned long long largest_in(const resla_matrix &sizes, int64_t j)
 {
-    using P = vec16<T>;
-    const int64_t j = int64_t(blockIdx.x) * warp_count() + warp_id(), vecs = (a.rows + P::SIZE - 1) / P::SIZE;
-    if (j >= a.cols)
-        return;
-    if (const int64_t i = a.rows + lane_id(); i < vecs * P::SIZE)
-        column<T>(a, j)[i] = make<T>(0);
-    __syncwarp();
-    P *const x = reinterpret_cast<P *>(column<T>(a, j));
-    decltype(magnitude_bits(T())) bits = 0;
-#pragma unroll 4
-    for (int64_t i = lane_id(); i < vecs; i += WARP)
-        for (const T entry : P(x[i]).at)
-            bits = max(bits, magnitude_bits(entry));
-    const unsigned long long largest = widened(warp_max(bits));
-    post_largest(q, largest);
-    const int exponent = is_finite(largest) ? scale_exponent(largest) : 0;
-    const scaling<T> scale(exponent);
-#pragma unroll 4
-    for (int64_t i = lane_id(); i < vecs; i += WARP) {
-        P held = x[i];
-        for (T &entry : held.at)
-            entry = scale(entry);
-        x[i] = held;
-    }
-    if (lane_id() == 0)
-        column<int>(exponents)[j] = exponent;
+    return 1ull * column<unsigned>(sizes)[j] << 32;
 }
 
-void launch_scale_columns(launch_context q, resla_matrix a, resla_matrix exponents)
+DEVICE int exponent_of(const resla_matrix &sizes, int64_t j)
 {
-    const int warps = int(min64(a.cols, 8));
+    return is_finite(largest_in(sizes, j)) ? scale_exponent(largest_in(sizes, j)) : 0;
+}
+
+/* A block has `across` columns, and a thread some rows of one. */
+template <class T>
+static __global__ void column_amax_kernel(launch_context, resla_matrix input, resla_matrix sizes, int across,
+                                          int groups, bool down)
+{
+    __shared__ unsigned of_block[WARP];
+    const int ways = THREADS / across, own = down ? threadIdx.x / ways : threadIdx.x % across,
+              way = down ? threadIdx.x % ways : threadIdx.x / across;
+    const int64_t j = int64_t(blockIdx.x % groups) * across + own;
+    if (way == 0)
+        of_block[own] = 0;
+    __syncthreads();
+    const matrix<T> a(input);
+    decltype(magnitude_bits(T())) bits = 0;
+#pragma unroll 8
+    for (int64_t i = blockIdx.x / groups * ways + way; i < input.rows && j < input.cols;
+         i += gridDim.x / groups * ways)
+        bits = max(bits, magnitude_bits(a(i, j)));
+    atomicMax(&of_block[own], unsigned(widened(bits) >> 32) | (bits != 0));
+    __syncthreads();
+    if (way == 0 && j < input.cols)
+        atomicMax(column<unsigned>(sizes) + j, of_block[own]);
+}
+
+template <class T>
+static __global__ void scale_columns_kernel(launch_context q, traversal all, resla_matrix out,
+                                            resla_matrix input, resla_matrix sizes)
+{
+    const matrix<T> a(input);
+    all.each([&](int64_t i, int64_t j) { return i < input.rows ? a(i, j) : make<T>(0); },
+             [&](int64_t i, int64_t j, T x) {
+                 column<T>(out, j)[i] = scaling<T>(exponent_of(sizes, j))(x);
+                 if (i == 0 && !is_finite(largest_in(sizes, j)))
+                     atomicMax(&state_of(q).largest, largest_in(sizes, j));
+             });
+}
+
+void launch_scale_columns(launch_context q, resla_matrix out, resla_matrix a, resla_matrix sizes)
+{
+    const bool down = view_runs_down(&a);
+    const int64_t across = doubled_to(1, min64(a.cols, down ? DOWN_COLUMNS : WARP)),
+                  groups = ceil_div(a.cols, across);
+    const int64_t runs = min64(ceil_div(ELEMENTWISE_BLOCKS * q.caps->multiprocessors, groups * q.batch),
+                               ceil_div(a.rows * across, THREADS));
+    const int64_t per_vec = VEC_BYTES / int64_t(resla_dtype_size(a.dtype));
+    out.rows = ceil_div(a.rows, per_vec) * per_vec;
+    const traversal all(out);
     for_type(a.dtype, [&](auto t) {
-        launch(scale_columns_kernel<TYPE_OF(t)>, q, {ceil_div(a.cols, warps), warps * WARP}, a, exponents);
+        launch(column_amax_kernel<TYPE_OF(t)>, q, {groups * runs, THREADS}, a, sizes, int(across),
+               int(groups), down);
+        launch(scale_columns_kernel<TYPE_OF(t)>, q, all.shape(q), all, out, a, sizes);
     });
 }
 
@@ -62,8 +91,7 @@ static __global__ void write_triangle_kernel(launch_context q, traversal of_r, t
         [&](int64_t i, int64_t j) {
             if (i > j)
                 return make<T>(0);
-            const unscaling<R> unscale(how.exponents.data ? column<int>(how.exponents)[j]
-                                                          : scale_exponent(state_of(q).largest));
+            const unscaling<R> unscale(exponent_of(how.sizes, j) + scale_exponent(state_of(q).largest));
             return unscale(scaled(i, j)) * turn(i);
         },
         [&](int64_t i, int64_t j, T x) {

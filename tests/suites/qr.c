@@ -96,12 +96,14 @@ START_TEST(full_q_of_a_long_matrix)
 }
 END_TEST
 
-/* Multiplies column j by 2^(sign * e), where e goes from -20 to 20. */
+/* Multiplies column j by 2^(sign * e), where e goes from -72 to 72, or in double precision from -880 to 880.
+ */
 static void change_units(const resla_matrix *a, int sign)
 {
+    const int step = resla_real_dtype(a->dtype) == RESLA_F32 ? 18 : 220;
     for (int64_t j = 0; j < a->cols; j++) {
         const resla_matrix column = matrix_block(a, 0, j, a->rows, 1);
-        matrix_assign(&column, &column, ldexp(1, sign * (int)(j * 5 % 9 - 4) * 5));
+        matrix_assign(&column, &column, ldexp(1, sign * (int)(j * 5 % 9 - 4) * step));
     }
 }
 
