@@ -31,9 +31,8 @@ static resla_status choose_backend(resla_context *ctx)
         message_set(&ctx->description, "the host, as asked");
         return RESLA_OK;
     }
-    const size_t listed = ctx->options.device_count;
-    resla_status status = devices_open(&ctx->gpu, listed ? ctx->options.devices : &ctx->options.device,
-                                       listed ? (int)listed : 1);
+    resla_status status =
+        devices_open(&ctx->gpu, ctx->devices, (int)max64(1, (int64_t)ctx->options.device_count));
     if (status == RESLA_OK)
         status = device_enter(&ctx->gpu);
     if (status == RESLA_OK) {
@@ -49,6 +48,15 @@ static resla_status choose_backend(resla_context *ctx)
     ctx->lacks_gpu = true;
     message_set(&ctx->description, "the host (%s)", ctx->error.text);
     ctx->error.text[0] = '\0';
+    return RESLA_OK;
+}
+
+resla_status context_start(resla_context *ctx)
+{
+    if (!ctx->is_unstarted)
+        return RESLA_OK;
+    TRY(choose_backend(ctx));
+    ctx->is_unstarted = false;
     return RESLA_OK;
 }
 
@@ -71,12 +79,14 @@ resla_status resla_create(resla_context **ctx, const resla_options *options)
                                     .limit = checked.memory_limit,
                                     .multiprocessor_limit = checked.multiprocessor_limit,
                                     .allocator = checked.allocator}};
-    const resla_status status = choose_backend(made);
-    made->options.device = checked.devices ? checked.devices[0] : checked.device;
-    if (checked.plan_cache_bytes == RESLA_CACHE_BY_CARD)
-        made->options.plan_cache_bytes =
-            made->gpu.open ? (size_t)max64((int64_t)made->gpu.card.memory / 16, 512 << 20) : (size_t)2 << 30;
+    made->devices[0] = checked.device;
+    for (size_t i = 0; i < checked.device_count; ++i)
+        made->devices[i] = checked.devices[i];
+    made->options.device = made->devices[0];
     made->options.devices = NULL; /* the caller's list is not kept */
+    made->is_unstarted = checked.backend == RESLA_BACKEND_AUTO && checked.flags & RESLA_START_WHEN_NEEDED;
+    message_set(&made->description, "the host, until the GPU is needed");
+    const resla_status status = made->is_unstarted ? RESLA_OK : choose_backend(made);
     if (status != RESLA_OK) {
         thread_error = made->error;
         free(made);
@@ -107,6 +117,15 @@ resla_status context_check(resla_context *ctx)
         return FAIL(&ctx->error, RESLA_ERROR_FORKED,
                     "ctx was created before a fork; the child needs its own");
     return RESLA_OK;
+}
+
+size_t context_cache_bytes(const resla_context *ctx)
+{
+    if (ctx->options.plan_cache_bytes != RESLA_CACHE_BY_CARD)
+        return ctx->options.plan_cache_bytes;
+    return context_has_gpu(ctx) && ctx->gpu.open
+               ? (size_t)max64((int64_t)ctx->gpu.card.memory / 16, 512 << 20)
+               : (size_t)2 << 30;
 }
 
 resla_status context_enter(resla_context *ctx)
@@ -151,6 +170,8 @@ resla_status context_locate(resla_context *ctx, const void *memory, const char *
     *location = memory_location(memory);
     if (*location == MEMORY_LOST)
         return FAIL(&ctx->error, RESLA_ERROR_DEVICE, "%s is not host memory, and CUDA has failed", name);
+    if (*location != MEMORY_PAGEABLE)
+        TRY(context_start(ctx));
     if (*location == MEMORY_PAGEABLE && ctx->gpu.open)
         return locate_unknown(ctx, memory, location);
     if (*location < 0)
@@ -293,17 +314,31 @@ resla_status resla_set_progress_callback(resla_context *ctx, resla_progress_call
     return RESLA_OK;
 }
 
+resla_status resla_set_workspace_callback(resla_context *ctx, resla_workspace_callback callback, void *user)
+{
+    TRY(context_check(ctx));
+    ctx->lender = (workspace_source){callback, user};
+    return RESLA_OK;
+}
+
 const char *resla_last_error(const resla_context *ctx)
 {
     return ctx ? ctx->error.text : thread_error.text;
 }
 
+/* A question may be the first thing that needs the GPU. A context is never defined as const. */
+static bool start_to_answer(const resla_context *ctx)
+{
+    return !ctx->is_unstarted ||
+           (ctx->process == getpid() && context_start((resla_context *)ctx) == RESLA_OK);
+}
+
 resla_backend resla_get_backend(const resla_context *ctx)
 {
-    return ctx && context_has_gpu(ctx) ? RESLA_BACKEND_CUDA : RESLA_BACKEND_HOST;
+    return ctx && start_to_answer(ctx) && context_has_gpu(ctx) ? RESLA_BACKEND_CUDA : RESLA_BACKEND_HOST;
 }
 
 const char *resla_describe(const resla_context *ctx)
 {
-    return ctx ? ctx->description.text : "";
+    return !ctx ? "" : start_to_answer(ctx) ? ctx->description.text : ctx->error.text;
 }

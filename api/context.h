@@ -18,12 +18,15 @@ typedef struct plan_lists {
 } plan_lists;
 
 struct resla_context {
-    resla_options options; /* its back end is the host if there is no GPU, and never DEFAULT */
-    bool lacks_gpu;        /* it is the host for that reason */
+    resla_options options;               /* its back end is the host if there is no GPU, and never DEFAULT */
+    bool lacks_gpu;                      /* it is the host for that reason */
+    bool is_unstarted;                   /* it has yet to find that out */
+    int32_t devices[RESLA_MOST_DEVICES]; /* the options' */
     pid_t process;
     message error, description;
     device gpu;              /* under the host back end, opened only once device memory is met */
     progress_range progress; /* over the whole of a call */
+    workspace_source lender;
     plan_lists plans;
     bool status_word_pending;  /* a call on device data has run since resla_synchronize */
     bool status_word_captured; /* or is in a graph, which may run at any time */
@@ -38,10 +41,17 @@ extern _Thread_local message thread_error;
 /* Comes first in every call: refuses a NULL context, and one inherited through fork. */
 resla_status context_check(resla_context *ctx);
 
+/* Looks for the GPU, if RESLA_START_WHEN_NEEDED has put that off. Until then the context is taken to have
+ * one. */
+resla_status context_start(resla_context *ctx);
+
 static inline bool context_has_gpu(const resla_context *ctx)
 {
     return ctx->options.backend != RESLA_BACKEND_HOST;
 }
+
+/* options.plan_cache_bytes, with its default worked out. */
+size_t context_cache_bytes(const resla_context *ctx);
 
 /* device_enter, then device_use_stream, if the device is open. If it succeeds, context_leave must follow,
  * which returns `status`. */

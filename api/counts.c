@@ -17,6 +17,7 @@ resla_status resla_get_counts(resla_context *ctx, resla_counts *counts, size_t s
 
 static resla_status enter_to_trace(resla_context *ctx)
 {
+    TRY(context_start(ctx));
     if (!context_has_gpu(ctx))
         return FAIL(&ctx->error, RESLA_ERROR_UNAVAILABLE, "there is nothing to trace on %s",
                     ctx->description.text);

@@ -18,6 +18,7 @@ resla_status resla_region_begin(resla_context *ctx, const char *name)
     if (!name)
         return FAIL(&ctx->error, RESLA_ERROR_ARGUMENT, "name is NULL");
     device *gpu = &ctx->gpu;
+    TRY(context_start(ctx));
     if (!context_has_gpu(ctx)) {
         message obstacle;
         message_set(&obstacle, "there is nothing to count on %s", ctx->description.text);

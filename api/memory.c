@@ -13,6 +13,7 @@ resla_status resla_alloc(resla_context *ctx, void **memory, size_t bytes)
     *memory = NULL;
     if (bytes == 0)
         return RESLA_OK;
+    TRY(context_start(ctx));
     if (context_has_gpu(ctx)) {
         TRY(device_enter(&ctx->gpu));
         return device_leave(&ctx->gpu, device_alloc(&ctx->gpu, memory, bytes));
@@ -32,6 +33,8 @@ resla_status resla_free(resla_context *ctx, void *memory)
 {
     NAME_THIS_CALL(ctx);
     TRY(context_check(ctx));
+    if (memory)
+        TRY(context_start(ctx));
     if (!memory || !context_has_gpu(ctx)) {
         free(memory);
         return RESLA_OK;

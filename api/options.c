@@ -130,7 +130,7 @@ resla_status options_read_context(resla_options *options, const resla_options *g
 {
     resla_options_init(options);
     TRY(overlay(options, sizeof *options, "resla_options", given, error));
-    TRY(check_flags(options->flags, RESLA_ALLOW_DOWNLOAD, error));
+    TRY(check_flags(options->flags, RESLA_ALLOW_DOWNLOAD | RESLA_START_WHEN_NEEDED, error));
     if ((unsigned)options->backend > RESLA_BACKEND_HOST)
         return FAIL(error, RESLA_ERROR_ARGUMENT, "options.backend is %d, which is no back end",
                     (int)options->backend);

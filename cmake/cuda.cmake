@@ -20,6 +20,14 @@ set(have_nvcc OFF)
 if(CMAKE_CUDA_COMPILER)
   set(have_nvcc ON)
 endif()
+# pip hides what the build says, so its user would get the host back end unawares.
+if(SKBUILD AND NOT have_nvcc AND NOT DEFINED RESLA_CUDA)
+  execute_process(COMMAND nvidia-smi --list-gpus OUTPUT_VARIABLE cards ERROR_QUIET)
+  if(cards MATCHES "^GPU [0-9]")
+    message(FATAL_ERROR "This machine has a GPU, but no working nvcc was found. Install a wheel, which needs none; or "
+      "install CUDA's toolkit; or for the host alone, set CMAKE_ARGS=-DRESLA_CUDA=OFF.")
+  endif()
+endif()
 option(RESLA_CUDA "Build the CUDA back end" ${have_nvcc})
 
 # Every architecture adds minutes to the build.

@@ -236,6 +236,8 @@ resla_status problem_locate(problem *p)
     for (int i = 0; i < MAX_OPERANDS; ++i) {
         if (!problem_has(p, i))
             continue;
+        if (!p->operands[i].data)
+            TRY(context_start(ctx));
         int location = context_has_gpu(ctx) ? ctx->gpu.ordinal : MEMORY_PAGEABLE;
         if (p->operands[i].data)
             TRY(context_locate(ctx, p->operands[i].data, p->op->names[i], &location));
@@ -266,6 +268,10 @@ resla_status problem_place(problem *p, bool executed)
         TRY(check_overlap(p));
     TRY(problem_locate(p));
     p->on.host_reason = why_on_host(p);
+    if (!on_host(p) && p->on.ctx->is_unstarted) {
+        TRY(context_start(p->on.ctx));
+        p->on.host_reason = why_on_host(p);
+    }
     return RESLA_OK;
 }
 

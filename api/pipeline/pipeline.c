@@ -49,7 +49,9 @@ static resla_status reserve_cached(op_plan *made, const void *self)
 {
     device *gpu = made->problem.on.gpu;
     (void)self;
-    return on_host(&made->problem) || gpu->capturing ? RESLA_OK : arena_grow(gpu, made->schedule.size);
+    return on_host(&made->problem) || gpu->capturing || gpu->lender.callback
+               ? RESLA_OK
+               : arena_grow(gpu, made->schedule.size);
 }
 
 static resla_status run_cached(const problem *call, progress_range progress)
@@ -60,7 +62,7 @@ static resla_status run_cached(const problem *call, progress_range progress)
         return run_plan(all->cached, call, (given_workspace){0}, progress);
     TRY(plan_add(all, &all->cached, call, 0, reserve_cached, NULL));
     const resla_status status = run_plan(all->cached, call, (given_workspace){0}, progress);
-    plans_evict(all, ctx->options.plan_cache_size, ctx->options.plan_cache_bytes);
+    plans_evict(all, ctx->options.plan_cache_size, context_cache_bytes(ctx));
     return status;
 }
 
@@ -85,7 +87,11 @@ static resla_status dispatch(op_plan *p, const problem *call, given_workspace gi
     if (call->is_idle)
         return RESLA_OK;
     TRY(context_enter(ctx));
-    return progress_end(progress, context_leave(ctx, find_and_run(p, call, given, progress)));
+    if (!problem_waits(call))
+        ctx->gpu.lender = ctx->lender;
+    const resla_status status = find_and_run(p, call, given, progress);
+    ctx->gpu.lender = (workspace_source){0};
+    return progress_end(progress, context_leave(ctx, status));
 }
 
 resla_status pipeline_compute(const problem *call)

@@ -20,6 +20,29 @@ static void call_free(const device *gpu, memory_block block)
     driver_set_context(context);
 }
 
+static resla_status check_supplied(device *gpu, const void *memory, const char *source)
+{
+    if ((uintptr_t)memory % LAYOUT_ALIGNMENT || memory_location(memory) != gpu->ordinal)
+        return FAIL(gpu->error, RESLA_ERROR_ARGUMENT,
+                    "%s must return memory on device %d that is aligned to %d bytes", source, gpu->ordinal,
+                    LAYOUT_ALIGNMENT);
+    return RESLA_OK;
+}
+
+resla_status allocator_borrow(device *gpu, void **memory, size_t bytes)
+{
+    void *const context = driver_context();
+    *memory = gpu->lender.callback(bytes, gpu->lender.user);
+    driver_set_context(context);
+    if (!*memory)
+        return FAIL(gpu->error, RESLA_ERROR_MEMORY, "the workspace callback could not supply %zu bytes",
+                    bytes);
+    /* CUDA does not know yet the memory that a capture allocates in stream order. */
+    return gpu->capturing && (uintptr_t)*memory % LAYOUT_ALIGNMENT == 0
+               ? RESLA_OK
+               : check_supplied(gpu, *memory, "the workspace callback");
+}
+
 resla_status allocator_take(device *gpu, void **memory, size_t bytes)
 {
     if (!gpu->allocator.allocate)
@@ -35,10 +58,8 @@ resla_status allocator_take(device *gpu, void **memory, size_t bytes)
     /* Whatever stream comes next must follow the allocation. */
     resla_status status =
         gpu->capturing ? stream_wait(gpu, stream) : event_record(gpu, gpu->last_work, stream);
-    if ((uintptr_t)block.memory % LAYOUT_ALIGNMENT || memory_location(block.memory) != gpu->ordinal)
-        status = FAIL(gpu->error, RESLA_ERROR_ARGUMENT,
-                      "options.allocator must return memory on device %d that is aligned to %d bytes",
-                      gpu->ordinal, LAYOUT_ALIGNMENT);
+    if (status == RESLA_OK)
+        status = check_supplied(gpu, block.memory, "options.allocator");
     if (status != RESLA_OK) {
         call_free(gpu, block);
         return status;
@@ -70,7 +91,7 @@ bool allocator_return_silently(device *gpu, memory_block block, bool is_idle, co
 
 size_t allocator_available(device *gpu)
 {
-    return !gpu->allocator.allocate       ? device_free_memory(gpu)
-           : gpu->card.memory > gpu->held ? gpu->card.memory - gpu->held
-                                          : 0;
+    return !gpu->allocator.allocate && !gpu->lender.callback ? device_free_memory(gpu)
+           : gpu->card.memory > gpu->held                    ? gpu->card.memory - gpu->held
+                                                             : 0;
 }

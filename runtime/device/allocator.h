@@ -6,6 +6,9 @@
 
 resla_status allocator_take(device *gpu, void **memory, size_t bytes);
 
+/* From the lender, which is owed nothing. */
+resla_status allocator_borrow(device *gpu, void **memory, size_t bytes);
+
 /* Waits for the work that may be using it. */
 resla_status allocator_return(device *gpu, memory_block block);
 

@@ -226,11 +226,23 @@ static resla_status add_graph_block(device *gpu, size_t bytes)
     return RESLA_OK;
 }
 
+static resla_status borrow(device *gpu, size_t bytes, void **memory)
+{
+    TRY(arena_check(gpu, bytes));
+    if (bytes > unused(gpu))
+        arena_release(gpu);
+    TRY(allocator_borrow(gpu, memory, bytes));
+    gpu->peak_held = larger(gpu->peak_held, gpu->all_held + bytes);
+    return RESLA_OK;
+}
+
 resla_status arena_reserve(device *gpu, size_t bytes, void **memory)
 {
     *memory = NULL;
     if (bytes == 0)
         return RESLA_OK;
+    if (gpu->lender.callback)
+        return borrow(gpu, bytes, memory);
     if (own_block(gpu).size < bytes)
         TRY((gpu->capturing ? add_graph_block : arena_grow)(gpu, bytes));
     *memory = own_block(gpu).memory;

@@ -18,8 +18,8 @@ resla_status arena_check(device *gpu, size_t bytes);
 /* Allocates only if the arena is smaller, and then loses its contents. */
 resla_status arena_grow(device *gpu, size_t bytes);
 
-/* A call's workspace: at least `bytes`, aligned to 256. It is the arena, or during a capture, memory that
- * only that graph's calls on this stream use. */
+/* A call's workspace: at least `bytes`, aligned to 256. It is the lender's, the arena, or during a capture,
+ * memory that only that graph's calls on this stream use. */
 resla_status arena_reserve(device *gpu, size_t bytes, void **memory);
 
 /* A plan's own memory. During a capture, lending keeps it for as long as the graph lives. Giving it up does

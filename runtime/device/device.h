@@ -26,6 +26,11 @@ typedef struct memory_block {
     size_t size;
 } memory_block;
 
+typedef struct workspace_source {
+    resla_workspace_callback callback;
+    void *user;
+} workspace_source;
+
 typedef struct device {
     bool open;
     int ordinal;
@@ -55,6 +60,7 @@ typedef struct device {
     resla_allocator allocator;
     size_t held; /* by this device */
     memory_block arena;
+    workspace_source lender;      /* during a call that borrows its workspace */
     struct arena_block *blocks;   /* newest first */
     struct claim *claims, *claim; /* all that have not been seen to end, and the current capture's */
     int graphs;                   /* that use the status words and handles */

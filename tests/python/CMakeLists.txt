@@ -12,5 +12,9 @@ foreach(file IN LISTS files)
   if(part STREQUAL cuda_state)
     set(labels LABELS alone) # it measures the whole card's free memory
   endif()
-  add_backend_test(python-cuda-${part} cuda ${path} ${labels} COMMAND ${pytest} ${file})
+  set(selection "")
+  if(part MATCHES "^(gradients|patch|tracing)$")
+    set(selection -m gpu) # their cases on the CPU are about PyTorch, and would only wait for the card
+  endif()
+  add_backend_test(python-cuda-${part} cuda ${path} ${labels} COMMAND ${pytest} ${selection} ${file})
 endforeach()

@@ -45,6 +45,7 @@ def library(request: pytest.FixtureRequest) -> Library:
 
 lib = pytest.fixture(library, name="lib", params=[NUMPY, TORCH_CPU, TORCH_CUDA, CUPY])
 torch_lib = pytest.fixture(library, name="torch_lib", params=[TORCH_CPU, TORCH_CUDA])
+torch_cpu = pytest.fixture(library, name="torch_cpu", params=[TORCH_CPU])
 device_lib = pytest.fixture(library, name="device_lib", params=[TORCH_CUDA, CUPY])
 
 

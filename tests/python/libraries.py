@@ -6,7 +6,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -32,6 +32,15 @@ def run_python(*arguments: str | Path, folder: Path | None = None) -> str:
     """The output of a new interpreter, which must succeed, with the package under test."""
     environment = os.environ | {"PYTHONPATH": str(Path(resla.__file__).parents[1])}
     return subprocess.check_output([sys.executable, *arguments], cwd=folder, env=environment, text=True)
+
+
+def fill(allocate: Callable[[int], object], shortage: type[Exception]) -> None:
+    """Leaves a pool holding all of the card, idle."""
+    blocks = []
+    for size in (1 << 32, 1 << 28, 1 << 24, 1 << 20):
+        with suppress(shortage):
+            while True:
+                blocks.append(allocate(size))
 
 
 class Library:
@@ -83,6 +92,23 @@ class TorchCuda(Torch):
     def wait(self) -> None:
         self.module.cuda.synchronize()
 
+    def fill_pool(self) -> None:
+        fill(
+            lambda size: self.module.empty(size, dtype=self.module.uint8, device="cuda"),
+            self.module.OutOfMemoryError,
+        )
+
+    @contextmanager
+    def pool_limit(self, more: int) -> Iterator[type[Exception]]:
+        """Lets the pool grow by so many bytes, and gives its error."""
+        cuda = self.module.cuda
+        cuda.empty_cache()
+        cuda.set_per_process_memory_fraction((cuda.memory_reserved() + more) / cuda.mem_get_info()[1])
+        try:
+            yield self.module.OutOfMemoryError
+        finally:
+            cuda.set_per_process_memory_fraction(1.0)
+
     @contextmanager
     def side_stream(self) -> Iterator[None]:
         with self.module.cuda.stream(self.module.cuda.Stream()):
@@ -105,6 +131,19 @@ class CuPy(Library):
 
     def wait(self) -> None:
         self.module.cuda.Device().synchronize()
+
+    def fill_pool(self) -> None:
+        fill(self.module.cuda.alloc, self.module.cuda.memory.OutOfMemoryError)
+
+    @contextmanager
+    def pool_limit(self, more: int) -> Iterator[type[Exception]]:
+        pool = self.module.get_default_memory_pool()
+        pool.free_all_blocks()
+        pool.set_limit(pool.total_bytes() + more)
+        try:
+            yield self.module.cuda.memory.OutOfMemoryError
+        finally:
+            pool.set_limit(0)
 
     @contextmanager
     def side_stream(self) -> Iterator[None]:

@@ -47,11 +47,32 @@ def caused_by(name: str, events: list[dict[str, Any]]) -> list[str]:
     return sorted({f"{e['cat']}: {e['name'][:60]}" for e in cuda if e["args"]["correlation"] in numbers})
 
 
+def training_step() -> Callable[[], None]:
+    """Through a Kabsch loss, compiled and captured."""
+    points, views = (
+        torch.randn(20, 3, device="cuda", requires_grad=True),
+        torch.randn(64, 20, 3, device="cuda"),
+    )
+
+    @torch.compile(fullgraph=True, mode="reduce-overhead")  # type: ignore[untyped-decorator]
+    def loss(points: Any) -> Any:
+        return (points @ resla.nearest_rotation(views.mT @ points).mT - views).square().mean()
+
+    def step() -> None:
+        (gradient,) = torch.autograd.grad(loss(points), points)
+        points.data -= 0.1 * gradient
+
+    for _ in range(3):  # It warms up, and then captures.
+        step()
+    return step
+
+
 def main() -> None:
     inputs = [torch.randn(shape, device="cuda") for shape in SHAPES]
     calls: dict[str, Callable[[], object]] = {
         f"resla.svd {tuple(a.shape)}": partial(resla.svd, a, full_matrices=False) for a in inputs
     }
+    calls["training step"] = training_step()
     calls["resla.synchronize"] = resla.synchronize
     calls["torch.linalg.svd"] = partial(torch.linalg.svd, inputs[-1], full_matrices=False)
     for call in calls.values():

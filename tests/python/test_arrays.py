@@ -1,12 +1,15 @@
 """How arrays pass: layouts, promotion, and each library's peculiarities."""
 
+import importlib
 import tracemalloc
 import weakref
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pytest
+import scipy.sparse
 
 import resla
 from libraries import CuPy, Library, Torch
@@ -110,13 +113,71 @@ def test_lazy_conjugation_and_negation(torch_lib: Torch) -> None:
     assert_close(torch_lib.get(resla.svd_rebuild(*resla.svd(conjugate.imag))), -a.imag)
 
 
-def test_gradients_are_refused_unless_they_are_off(torch_lib: Torch) -> None:
+def test_a_parameter_is_served_without_gradients(torch_lib: Torch) -> None:
     a = random((5, 3))
-    tensor = torch_lib.module.nn.Parameter(torch_lib.put(a))
-    with pytest.raises(RuntimeError, match="autograd"):
-        resla.svdvals(tensor)
     with torch_lib.module.no_grad():
-        assert_close(torch_lib.get(resla.svdvals(tensor)), np.linalg.svdvals(a))
+        s = resla.svdvals(torch_lib.module.nn.Parameter(torch_lib.put(a)))
+    assert not s.requires_grad
+    assert_close(torch_lib.get(s), np.linalg.svdvals(a))
+
+
+def test_half_precision_becomes_single(lib: Library) -> None:
+    a = random((5, 3), "float16")
+    assert_close(lib.call(resla.svdvals, a), np.linalg.svdvals(a.astype("float32")))
+
+
+@pytest.mark.parametrize("kind", [scipy.sparse.csr_matrix, scipy.sparse.coo_array])
+def test_sparse_matrices_are_refused(kind: Any) -> None:
+    for call in (resla.svd, resla.fft.fft, lambda a: resla.lstsq(np.eye(3), a)):
+        with pytest.raises(TypeError, match=f"{kind.__name__} is sparse.*toarray"):
+            call(kind(np.eye(3)))
+
+
+def test_an_out_that_is_no_array_is_refused() -> None:
+    with pytest.raises(TypeError, match="out is a list"):
+        resla.fft.fft([1, 2], out=[0, 0])
+
+
+@pytest.mark.filterwarnings("ignore:.*nested tensors")
+def test_nested_and_distributed_tensors_are_refused() -> None:
+    torch = Torch().module
+    with pytest.raises(TypeError, match="nested.*svd_list"):
+        resla.svd(torch.nested.nested_tensor([torch.eye(2), torch.eye(3)]))
+    tensors = importlib.import_module("torch.distributed.tensor")
+    store = importlib.import_module("torch.testing._internal.distributed.fake_pg").FakeStore()
+    torch.distributed.init_process_group("fake", store=store, rank=0, world_size=1)
+    try:
+        with pytest.raises(TypeError, match="DTensor.*full_tensor"):
+            resla.svd(tensors.DTensor.from_local(torch.eye(3), tensors.init_device_mesh("cpu", (1,))))
+    finally:
+        torch.distributed.destroy_process_group()
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        resla.svd,
+        resla.svdvals,
+        resla.svd_truncated,
+        resla.eigh,
+        resla.eigvalsh,
+        resla.qr,
+        resla.pinv,
+        resla.polar,
+        resla.nearest_rotation,
+        resla.svd_filter,
+        resla.pca,
+        partial(resla.eigh_power, exponent=2),
+        partial(resla.lstsq, b=[1, 2, 3]),
+    ],
+)
+def test_a_method_is_named(call: Any) -> None:
+    for named, chosen in zip(
+        call(np.diag([3.0, 2, 1]), method="lapack"), call(np.diag([3.0, 2, 1])), strict=True
+    ):
+        np.testing.assert_allclose(named, chosen, atol=1e-14)
+    with pytest.raises(ValueError, match="magic"):
+        call(np.eye(3), method="magic")
 
 
 def test_unsuitable_tensors_are_refused(torch_lib: Torch) -> None:

@@ -30,6 +30,11 @@ CALLS: dict[str, Callable[[Any], Any]] = {
     "hermitian_svd": lambda a: resla.svd(a, hermitian=True).U,
     "hermitian_pinv": lambda a: resla.pinv(a, hermitian=True),
     "qr": lambda a: resla.qr(a).Q,
+    "svd_truncated": lambda a: resla.svd_truncated(a, 2, rtol=0.7).discarded,
+    "svd_lowrank": lambda a: resla.svd_lowrank(a, 2).S,
+    "svd_list": lambda a: resla.svd_list([a[0], a[1:, :2], a[0, 1:]])[1].S,
+    "pca_share": lambda a: resla.pca(a, 0.5).share,
+    "fftshift": resla.fft.fftshift,
     "rfft2": resla.fft.rfft2,
     "convolve": lambda a: resla.convolve(a, a[:1, :3, :3], "same", axes=(1, 2)),
 }
@@ -56,6 +61,47 @@ def test_the_callers_transfers_are_counted_in_nested_blocks(device_lib: DeviceLi
             device_lib.get(on_device)
     assert (inner.counts.htod_bytes, inner.counts.dtoh_bytes) == (0, a.nbytes)
     assert (outer.counts.htod_bytes, outer.counts.dtoh_bytes) == (a.nbytes, a.nbytes)
+
+
+def test_a_prepared_filter_is_silent_and_captured(device_lib: DeviceLibrary) -> None:
+    data, taps = random((2, 3000)), random((200,))
+    a, prepared = device_lib.put(data[0]), resla.Filter(device_lib.put(taps))
+    prepared(a)
+    with resla.count_transfers() as transfers:
+        prepared(a)
+    assert not any(transfers.counts), str(transfers)
+    result, replay = device_lib.capture(lambda: prepared(a))
+    a[...] = device_lib.put(data[1])
+    replay()
+    resla.synchronize()
+    assert_close(device_lib.get(result), np.convolve(data[1], taps))
+
+
+def test_a_limit_and_several_cards() -> None:
+    a = random((6000, 20, 20))
+    resla.configure(memory_limit=8 << 20, devices=[0, 0])
+    try:
+        assert ";" in resla.describe()
+        assert_close(resla.svdvals(a), np.linalg.svdvals(a))
+        assert 0 < resla.memory_usage().peak <= 8 << 20
+        with pytest.raises(MemoryError, match="memory_limit"):
+            resla.svdvals(TorchCuda().put(np.eye(2000)))
+    finally:
+        resla.configure()
+
+
+def test_small_host_calls_do_not_start_cuda(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setenv("RESLA_BACKEND", "auto")
+    program = """
+import numpy, resla
+def is_started():
+    return "/libcuda.so" in open("/proc/self/maps").read() and "/dev/nvidia" in open("/proc/self/maps").read()
+resla.svd(numpy.eye(3)), resla.fft.fft([1, 2]), resla.synchronize()
+print(is_started())
+resla.svdvals(numpy.eye(2000))
+print(is_started(), resla.memory_usage().held > 0)
+"""
+    assert run_python("-c", program).split() == ["False", "True", "True"]
 
 
 def test_host_arrays_go_up_once() -> None:
@@ -134,10 +180,11 @@ print("agree")
 def test_a_tensor_is_not_copied() -> None:
     lib = TorchCuda()
     a, cuda = lib.put(random((2000, 100)))[::2].T, lib.module.cuda
+    resla.release()
     cuda.reset_peak_memory_stats()
     before = cuda.memory_allocated()
     resla.svdvals(a)
-    assert cuda.max_memory_allocated() - before < a.nbytes / 20
+    assert cuda.max_memory_allocated() - before - resla.memory_usage().peak < a.nbytes / 20
 
 
 def test_pytorchs_profiler_sees_no_copy_or_wait() -> None:
@@ -147,7 +194,7 @@ def test_pytorchs_profiler_sees_no_copy_or_wait() -> None:
     for control in ("torch.linalg.svd", "resla.synchronize"):
         events = seen.pop(control)
         assert "memcpy dtoh" in events and "synchronize" in events, f"{control}:\n{events}"
-    assert seen
+    assert "graphlaunch" in seen["training step"]
     for name, events in seen.items():
         assert "kernel: " in events and "memcpy" not in events and "synchronize" not in events, (
             f"{name}:\n{events}"

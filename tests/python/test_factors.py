@@ -21,6 +21,9 @@ def test_polar(lib: Library, dtype: str, shape: Shape, rank: int, side: str) -> 
     a = of_rank(shape, rank, dtype)
     u, p = lib.call(resla.polar, a, side=side)
     assert u.dtype == p.dtype == dtype
+    alone = lib.call(resla.polar, a, side=side, compute_p=False)
+    assert_orthonormal(alone)
+    assert_close(double(alone) @ p if side == "right" else p @ double(alone), a, dtype)
     assert_orthonormal(u)
     assert_close(double(u) @ p if side == "right" else p @ double(u), a, dtype)
     for i in np.ndindex(shape[:-2]):
@@ -82,6 +85,16 @@ def test_pca(lib: Library, dtype: str, shape: Shape, p: int | None) -> None:
     assert_close((abs(double(scores)) ** 2).sum(-2), squares[..., :p], dtype)
 
 
+def test_pca_takes_a_share_of_the_variance(lib: Library) -> None:
+    unit = np.linalg.qr(random((30, 4)) - random((30, 4)).mean(0)).Q
+    a = np.stack([unit * np.sqrt([70, 20, 6, 4]), unit * np.sqrt([95, 3, 1, 1])])
+    _, components, scores, _, share = lib.call(resla.pca, a, n_components=0.93)
+    p = 4 if lib.on_device else 3
+    assert_close(share, np.array([[0.7, 0.2, 0.06, 0], [0.95, 0, 0, 0]])[:, :p])
+    assert_close(scores @ components, a * [[[1, 1, 1, 0]], [[1, 0, 0, 0]]])
+    assert_close(np.linalg.norm(components, axis=-1), np.sign(share))
+
+
 @pytest.mark.parametrize(
     ("call", "error", "message"),
     [
@@ -93,6 +106,7 @@ def test_pca(lib: Library, dtype: str, shape: Shape, p: int | None) -> None:
         (lambda a: resla.svd_rebuild(a, a[0] * 1j, a[:3]), TypeError, "real"),
         (lambda a: resla.svd_rebuild([a] * 2, [a[0]] * 3, a[:3]), ValueError, "broadcast"),
         (lambda a: resla.pca(a, 4), ValueError, "n_components"),
+        (lambda a: resla.pca(a, 1.0), ValueError, "between 0 and 1"),
     ],
 )
 def test_refusals(call: Callable[[Any], object], error: type[Exception], message: str) -> None:

@@ -85,3 +85,27 @@ def test_errors_are_numpys(name: str, a: Any, options: Options, error: type[Exce
 def test_too_many_axes() -> None:
     with pytest.raises(ValueError, match="9 axes"):
         resla.fft.fft(np.ones((2,) * 9))
+
+
+@pytest.mark.parametrize("name", ["fftshift", "ifftshift"])
+@pytest.mark.parametrize("axes", [None, 1, (0, -1), ()])
+def test_shifts(lib: Library, name: str, axes: Any) -> None:
+    a = random((3, 4, 5))
+    np.testing.assert_array_equal(
+        lib.call(getattr(resla.fft, name), a, axes=axes), getattr(np.fft, name)(a, axes) if axes != () else a
+    )
+
+
+@pytest.mark.parametrize("name", ["fftfreq", "rfftfreq"])
+@pytest.mark.parametrize("n", [1, 6, 7])
+def test_frequencies(lib: Library, name: str, n: int) -> None:
+    ours, expected = getattr(resla.fft, name), getattr(np.fft, name)(n, 0.1)
+    assert_close(ours(n, 0.1), expected)
+    assert_close(lib.get(ours(n, 0.1, like=lib.put(np.ones(1, "complex64")))), expected.astype("float32"))
+
+
+@pytest.mark.parametrize("norm", [None, "ortho", "forward"])
+def test_hermitian_signals(lib: Library, norm: Any) -> None:
+    a, b = random((3, 5), "complex128"), random((3, 7))
+    assert_close(lib.call(resla.fft.hfft, a, n=9, norm=norm), np.fft.hfft(a, 9, norm=norm))
+    assert_close(lib.call(resla.fft.ihfft, b, axis=0, norm=norm), np.fft.ihfft(b, axis=0, norm=norm))

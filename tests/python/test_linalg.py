@@ -96,11 +96,11 @@ def test_lstsq_promotes_both_operands(lib: Library) -> None:
 
 
 @pytest.mark.parametrize("function", [resla.svd, resla.svdvals, resla.pinv])
-def test_vectors_and_halves_are_refused(lib: Library, function: Any) -> None:
+def test_vectors_and_text_are_refused(lib: Library, function: Any) -> None:
     with pytest.raises(np.linalg.LinAlgError, match="two-dimensional"):
         lib.call(function, np.ones(3))
-    with pytest.raises(TypeError, match="float16"):
-        lib.call(function, np.ones((3, 3), np.float16))
+    with pytest.raises(TypeError, match="str"):
+        function(np.full((3, 3), "a"))
 
 
 @pytest.mark.parametrize("b_shape", [(), (4,), (4, 2), (2, 4, 2)])

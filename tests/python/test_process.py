@@ -1,18 +1,20 @@
 """Threads, forks, imports and the examples."""
 
 import multiprocessing
+import re
 import threading
 import time
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pytest
 
 import resla
-from libraries import Library, run_python
-from resla import _contexts
+from libraries import Library, Torch, run_python
+from resla import _contexts, _session
 from resla._places import NumPyPlace
 from samples import assert_close, random
 
@@ -39,16 +41,19 @@ def test_a_failure_outlives_its_context(monkeypatch: pytest.MonkeyPatch, in_thre
         made.add(context := FailedContext())
         return context
 
+    def use() -> None:
+        _contexts.session_for(card).opened()
+
     resla.release()
-    monkeypatch.setattr(_contexts, "_create", create)
+    monkeypatch.setattr(_session, "create_context", create)
     card = NumPyPlace()
-    card.device = 0
+    card.device = 99
     if in_thread:
-        worker = threading.Thread(target=_contexts.context_for, args=[card])
+        worker = threading.Thread(target=use)
         worker.start()
         worker.join()
     else:
-        _contexts.context_for(card)
+        use()
         resla.release()
     assert not made
     with pytest.raises(resla.LinAlgError, match="matrix 3"):
@@ -92,7 +97,7 @@ resla.svd([[1, 2], [3, 4]])
 print(*sys.modules)
 """
     loaded = run_python("-c", program).split()
-    assert "resla._native" in loaded and not {"torch", "cupy", "scipy"} & set(loaded)
+    assert "resla._native" in loaded and not {"torch", "cupy", "jax", "scipy", "sklearn"} & set(loaded)
 
 
 def test_counts_are_unavailable_on_the_host(monkeypatch: pytest.MonkeyPatch) -> None:
@@ -106,7 +111,62 @@ def test_counts_are_unavailable_on_the_host(monkeypatch: pytest.MonkeyPatch) -> 
         _ = transfers.counts
 
 
-@pytest.mark.parametrize("name", ["align", "fits", "scree", "shampoo"])
-def test_example(name: str, tmp_path: Path) -> None:
+def test_release_reaches_every_thread() -> None:
+    def context() -> object:
+        resla.svdvals(np.eye(2))
+        return _contexts.session_for(NumPyPlace()).context
+
+    with ThreadPoolExecutor(1) as pool:
+        before = pool.submit(context).result()
+        assert pool.submit(context).result() is before
+        resla.release()
+        assert pool.submit(context).result() is not before
+
+
+def test_release_beside_calls() -> None:
+    a, prepared = random((6, 4)), resla.Filter([1.0, 2])
+    with ThreadPoolExecutor(2) as pool:
+        turns = [pool.submit(lambda: (resla.svd_list([a], False)[0], prepared(a[0]))) for _ in range(40)]
+        while not turns[-1].done():
+            resla.release()
+            time.sleep(0.001)
+    for s, filtered in (turn.result() for turn in turns):
+        assert_close(s, np.linalg.svdvals(a))
+        assert_close(filtered, np.convolve(a[0], [1, 2]))
+
+
+def test_the_version_is_the_librarys() -> None:
+    header = (EXAMPLES.parent / "api/include/resla/types.h").read_text()
+    assert resla.__version__ == ".".join(re.findall(r"#define RESLA_VERSION_[A-Z]+ (\d+)", header))
+
+
+def test_progress_rises_to_one() -> None:
+    shares: list[float] = []
+    with resla.progress(shares.append):
+        resla.svdvals(random((4000, 3, 3)))
+    resla.svdvals(np.eye(3))
+    assert shares == sorted(set(shares)) and (shares[0], shares[-1]) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("callback", "error"),
+    [(lambda done: 1 / done, ZeroDivisionError), (lambda done: resla.svd([[1]]), RuntimeError)],
+)
+def test_an_exception_cancels_the_call(callback: Any, error: type[Exception]) -> None:
+    with resla.progress(callback), pytest.raises(error):
+        resla.svdvals(np.eye(3))
+    assert_close(resla.svdvals(np.eye(3)), np.ones(3))
+
+
+@pytest.mark.parametrize("settings", [{"memory_limit": -1}, {"devices": []}, {"devices": [0, -1]}], ids=str)
+def test_bad_settings_are_refused(settings: dict[str, Any]) -> None:
+    with pytest.raises(ValueError, match=next(iter(settings))):
+        resla.configure(**settings)
+
+
+@pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.py")), ids=lambda path: path.stem)
+def test_example(path: Path, tmp_path: Path) -> None:
     """Each checks its own result."""
-    assert run_python(EXAMPLES / f"{name}.py", folder=tmp_path)
+    if "import torch" in path.read_text():
+        Torch()
+    assert run_python(path, folder=tmp_path)

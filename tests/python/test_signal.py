@@ -8,7 +8,7 @@ import scipy.signal
 
 import resla
 from libraries import Library
-from samples import assert_close, random
+from samples import assert_close, double, random
 
 Shape = tuple[int, ...]
 
@@ -93,3 +93,26 @@ def test_a_small_filter_may_come_first(lib: Library, function: Any) -> None:
 
 def test_methods_have_any_letter_case(lib: Library) -> None:
     assert_close(lib.call(resla.convolve, np.ones(3), np.ones(2), method="Direct"), np.array([1.0, 2, 2, 1]))
+
+
+@pytest.mark.parametrize("correlate", [False, True])
+@pytest.mark.parametrize("mode", ["full", "same", "valid"])
+def test_a_prepared_filter(lib: Library, dtype: str, mode: Any, correlate: bool) -> None:
+    taps = random((100,), dtype)
+    given = lib.put(taps)
+    prepared = resla.Filter(given, mode, correlate=correlate)
+    given[...] = 0
+    reference = scipy.signal.correlate if correlate else scipy.signal.convolve
+    for seed, (n, step) in enumerate([(600, 1), (600, 1), (1200, 2), (50, 1)]):
+        a = random((n,), dtype, seed)
+        assert_close(
+            lib.get(prepared(lib.put(a)[::step])), reference(double(a[::step]), double(taps), mode), dtype
+        )
+
+
+def test_filters_of_one_shape_stay_apart(lib: Library) -> None:
+    a = random((40,))
+    kept = resla.Filter(lib.put(np.ones(1)))
+    for gain in range(2, 6):
+        assert_close(lib.call(resla.Filter(lib.put(np.full(1, gain))), a), gain * a)
+        assert_close(lib.call(kept, a), a)

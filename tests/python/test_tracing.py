@@ -1,72 +1,130 @@
-"""PyTorch's tracers and forward-mode AD cannot see the library's work, so they are refused."""
+"""PyTorch's vmap, compiler and tracers give what a plain call does, on new data."""
 
 import importlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pytest
 
 import resla
-from libraries import Torch, missing
+from calls import CALLS, as_tuple, each_call, loss_of
+from libraries import Torch, run_python
 from samples import assert_close, random
 
-#: Each takes a square matrix and gives one array.
-CALLS: dict[str, Callable[[Any], Any]] = {
-    "svd": lambda a: resla.svd(a).S,
-    "svdvals": resla.svdvals,
-    "pinv": resla.pinv,
-    "lstsq": lambda b: resla.lstsq(b.new_ones(4, 2), b).x,
-    "polar": lambda a: resla.polar(a).u,
-    "nearest_rotation": resla.nearest_rotation,
-    "svd_filter": resla.svd_filter,
-    "svd_rebuild": lambda vh: resla.svd_rebuild(vh.new_ones(4, 4), vh.new_ones(4), vh),
-    "pca": lambda a: resla.pca(a).scores,
-    "convolve": lambda a: resla.convolve(a.new_ones(4, 4), a),
-    "correlate": lambda a: resla.correlate(a, a),
-    **{
-        f"{kind}fft{axes}": getattr(resla.fft, f"{kind}fft{axes}")
-        for kind in ("", "i", "r", "ir")
-        for axes in ("", "2", "n")
-    },
-}
-each_call = pytest.mark.parametrize("call", CALLS.values(), ids=list(CALLS))
+Call = Callable[[Any], Any]
+SHAPE = (2, 5, 4)
+
+
+def assert_same(lib: Torch, actual: Any, expected: Any) -> None:
+    for x, y in zip(as_tuple(actual), as_tuple(expected), strict=True):
+        assert_close(lib.get(x), lib.get(y))
+
+
+def assert_serves(lib: Torch, traced: Call, call: Call, shape: tuple[int, ...] = SHAPE) -> None:
+    """Its values, and its gradient."""
+    a = lib.put(random(shape, seed=1)).requires_grad_()
+    assert_same(lib, traced(a), call(a))
+    found, expected = [lib.get(lib.module.autograd.grad(loss_of(f)(a), a)[0]) for f in (traced, call)]
+    np.testing.assert_allclose(found, expected, atol=1e-9 * abs(expected).max())
+
+
+def compiled(lib: Torch, call: Call, **options: Any) -> Any:
+    lib.module.compiler.reset()
+    return lib.module.compile(lambda a: call(a), fullgraph=True, **options)
 
 
 @each_call
-def test_jit_trace_is_refused(torch_lib: Torch, call: Callable[[Any], Any]) -> None:
-    if not hasattr(torch_lib.module.jit, "trace"):
-        missing("TorchScript")
-    with pytest.raises(RuntimeError, match="resla cannot be traced"):
-        torch_lib.module.jit.trace(lambda a: call(a), torch_lib.put(random((4, 4))), check_trace=False)
+def test_vmap(torch_lib: Torch, call: Call) -> None:
+    torch, a = torch_lib.module, torch_lib.put(random((2, 5, 3, 4)))
+    each = [as_tuple(call(a[:, :, i])) for i in range(3)]
+    assert_same(torch_lib, torch.vmap(call, 2)(a), [torch.stack(parts) for parts in zip(*each, strict=True)])
+
+
+@pytest.mark.parametrize("axes", [(0, None), (None, 0)])
+@pytest.mark.parametrize("call", [resla.convolve, lambda a, b: resla.lstsq(a, b).x])
+def test_vmap_over_one_operand(torch_lib: Torch, call: Any, axes: tuple[int | None, ...]) -> None:
+    torch, a, b = torch_lib.module, torch_lib.put(random((3, 5, 4))), torch_lib.put(random((3, 5, 2)))
+    expected = [call(a[0], b[i]) if axes[0] is None else call(a[i], b[0]) for i in range(3)]
+    given = (a[0], b) if axes[0] is None else (a, b[0])
+    assert_same(torch_lib, torch.vmap(call, axes)(*given), torch.stack(expected))
+
+
+@each_call
+def test_a_whole_graph_is_compiled(torch_lib: Torch, call: Call) -> None:
+    assert_serves(torch_lib, compiled(torch_lib, call, backend="aot_eager"), call)
+
+
+def test_one_graph_serves_any_batch(torch_lib: Torch) -> None:
+    def call(a: Any) -> Any:
+        return *resla.svd(a, False), resla.fft.rfft(a), resla.convolve(a, a[:1, :2], "same", axes=(1, 2))
+
+    counter = importlib.import_module("torch._dynamo.testing").CompileCounterWithBackend("aot_eager")
+    traced = compiled(torch_lib, call, backend=counter, dynamic=True)
+    for shape in [(3, 9, 4), (6, 7, 5)]:
+        assert_serves(torch_lib, traced, call, shape)
+    assert counter.frame_count == 1
+
+
+def test_inductor(torch_lib: Torch) -> None:
+    def call(a: Any) -> Any:
+        return resla.nearest_rotation(a[:, :4].mT * 2), *resla.svd_lowrank(
+            a, 1, oversampling=1, power_iterations=0
+        )
+
+    assert_serves(torch_lib, compiled(torch_lib, call), call)
+
+
+@each_call
+def test_export(torch_cpu: Torch, call: Call) -> None:
+    torch = torch_cpu.module
+
+    class Model(torch.nn.Module):  # type: ignore[misc, name-defined]
+        def forward(self, a: Any) -> Any:
+            return as_tuple(call(a))
+
+    assert_serves(torch_cpu, torch.export.export(Model(), (torch_cpu.put(random(SHAPE)),)).module(), call)
 
 
 @each_call
 @pytest.mark.parametrize("options", [{}, {"pre_dispatch": True}, {"tracing_mode": "fake"}], ids=str)
-def test_make_fx_is_refused(torch_lib: Torch, call: Callable[[Any], Any], options: dict[str, Any]) -> None:
+def test_make_fx(torch_cpu: Torch, call: Call, options: dict[str, Any]) -> None:
     make_fx = importlib.import_module("torch.fx.experimental.proxy_tensor").make_fx
-    with pytest.raises(RuntimeError, match="resla cannot be traced"):
-        make_fx(lambda a: call(a), **options)(torch_lib.put(random((4, 4))))
+    traced = make_fx(lambda a: as_tuple(call(a)), **options)(torch_cpu.put(random(SHAPE)))
+    a = torch_cpu.put(random(SHAPE, seed=1))
+    assert_same(torch_cpu, traced(a), call(a))
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("name", ["svd", "polar", "eigh_power", "rfft"])
+def test_jit_trace(torch_lib: Torch, name: str) -> None:
+    traced = torch_lib.module.jit.trace(lambda a: as_tuple(CALLS[name](a)), torch_lib.put(random(SHAPE)))
+    assert_serves(torch_lib, traced, CALLS[name])
 
 
 @each_call
-def test_tangents_are_refused(torch_lib: Torch, call: Callable[[Any], Any]) -> None:
-    torch, a = torch_lib.module, torch_lib.put(random((4, 4)))
-    forward_ad = torch.autograd.forward_ad
-    with forward_ad.dual_level(), torch.no_grad(), pytest.raises(RuntimeError, match="forward-mode"):
-        call(forward_ad.make_dual(a, a.clone()))
-    with pytest.raises(RuntimeError, match="forward-mode"):
-        torch.func.jvp(call, (a,), (a.clone(),))
+def test_the_operators_keep_pytorchs_rules(torch_cpu: Torch, call: Call) -> None:
+    torch, seen = torch_cpu.module, []
+
+    class Recording(torch.overrides.TorchFunctionMode):  # type: ignore[misc, name-defined]
+        def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+            if getattr(function, "namespace", "") == "resla":
+                seen.append((function, [x.detach().clone() if torch.is_tensor(x) else x for x in args]))
+            return function(*args, **(kwargs or {}))
+
+    with Recording():
+        call(torch_cpu.put(random(SHAPE, "complex64")).requires_grad_())
+    assert seen or call is CALLS["fftshift"]
+    for operator, arguments in seen:
+        torch.library.opcheck(operator, tuple(arguments), test_utils=("test_schema", "test_faketensor"))
 
 
-def test_a_tensor_without_a_tangent_is_served(torch_lib: Torch) -> None:
-    a = random((4, 4))
-    with torch_lib.module.autograd.forward_ad.dual_level():
-        assert_close(torch_lib.call(resla.svdvals, a), np.linalg.svdvals(a))
-
-
-def test_compiled_code_calls_the_library_each_time(torch_lib: Torch) -> None:
-    compiled = torch_lib.module.compile(lambda a: resla.svdvals(a * 2) + 1, backend="aot_eager")
-    for seed in range(2):
-        a = random((4, 4), seed=seed)
-        assert_close(torch_lib.call(compiled, a), 2 * np.linalg.svdvals(a) + 1)
+@pytest.mark.parametrize("imports", ["torch, resla", "resla, torch"])
+def test_a_first_call_is_compiled(torch_lib: Torch, imports: str) -> None:
+    program = f"""
+import {imports}
+a = torch.eye(3, device="{torch_lib.device}") * 2
+print(torch.compile(lambda a: resla.svdvals(a).sum(), fullgraph=True, backend="eager")(a).item())
+"""
+    assert float(run_python("-c", program, folder=Path(__file__).parent)) == pytest.approx(6)

@@ -62,6 +62,34 @@ START_TEST(auto_keeps_only_small_host_data_on_the_host)
 }
 END_TEST
 
+/* Starting allocates the status words. After the table's calls comes a question. */
+START_TEST(the_gpu_starts_when_it_is_needed)
+{
+    const int row = _i % COUNT(choices);
+    resla_options options = tested_options();
+    options.backend = RESLA_BACKEND_AUTO;
+    options.flags = RESLA_START_WHEN_NEEDED;
+    resla_context *late = NULL;
+    resla_counts counts;
+    REQUIRE_OK(resla_create(&late, &options));
+    problem p = problem_of(RESLA_F32, choices[row].size, only(&normal_family));
+    call c = call_new(&p, (call_spec){.on_host = choices[row].on_host});
+    REQUIRE_OK(call_compute_on(late, &c));
+    verify_outcome(&c, resla_synchronize(late));
+    if (_i == COUNT(choices))
+        EXPECT(resla_get_backend(late) == RESLA_BACKEND_CUDA && !strstr(resla_describe(late), "host"), "%s",
+               resla_describe(late));
+    REQUIRE_OK(resla_get_counts(late, &counts, sizeof counts));
+    EXPECT(counts.gpu_calls == (choices[row].wanted == RESLA_BACKEND_CUDA) &&
+               (counts.allocations > 0) == (_i > 0),
+           "%s: %d calls on the GPU, and %d allocations", c.label, (int)counts.gpu_calls,
+           (int)counts.allocations);
+    resla_destroy(late);
+    call_free(&c);
+    problem_free(&p);
+}
+END_TEST
+
 START_TEST(running_out_of_memory_is_survived)
 {
     void *memory = NULL;
@@ -75,5 +103,6 @@ void add_backend_tests(Suite *suite)
 {
     add_test(suite, downloads_need_permission, 4);
     add_test(suite, auto_keeps_only_small_host_data_on_the_host, COUNT(choices));
+    add_test(suite, the_gpu_starts_when_it_is_needed, COUNT(choices) + 1);
     add_test(suite, running_out_of_memory_is_survived, 1);
 }

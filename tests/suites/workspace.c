@@ -345,6 +345,77 @@ START_TEST(a_failing_allocator_leaves_the_context_usable)
 }
 END_TEST
 
+typedef struct loan {
+    char *memory;
+    size_t size, asked;
+    int calls;
+} loan;
+
+static void *lend(size_t bytes, void *user)
+{
+    loan *own = user;
+    own->asked = bytes;
+    own->calls++;
+    return bytes <= own->size ? own->memory : NULL;
+}
+
+/* At once, in chunks under a limit, and in a graph. */
+START_TEST(calls_borrow_their_workspace)
+{
+    enum { LENT = 4 << 20, LIMIT = 100000 };
+    problem p = problem_repeated(RESLA_F64, (shape){300, 12}, only(&graded_family), 8);
+    call c = call_new(&p, (call_spec){.method = "gram"});
+    loan own = {.size = LENT};
+    size_t peak = 0;
+    limit_context(_i == 1 ? LIMIT : RESLA_FREE_MEMORY, 1);
+    REQUIRE_CUDA(cudaMalloc((void **)&own.memory, LENT));
+    REQUIRE_OK(resla_set_workspace_callback(context, lend, &own));
+    cudaStream_t stream = enter_new_stream();
+    const int64_t before = context_counts().allocations;
+    if (_i == 2) {
+        start_capture(stream);
+        REQUIRE_OK(call_compute(&c));
+        cudaGraphExec_t graph = finish_capture(stream, c.label);
+        REQUIRE_CUDA(cudaGraphLaunch(graph, stream));
+        verify_outcome(&c, RESLA_OK);
+        REQUIRE_CUDA(cudaGraphExecDestroy(graph));
+    } else {
+        verify_outcome(&c, call_compute(&c));
+    }
+    REQUIRE_OK(resla_get_memory(context, NULL, &peak));
+    EXPECT(own.calls == 1 && held() == 0 && peak == own.asked && context_counts().allocations == before &&
+               (_i == 1) == (own.asked <= LIMIT),
+           "%d loans of %zu bytes, with %zu held and a peak of %zu", own.calls, own.asked, held(), peak);
+    leave_stream(stream);
+    REQUIRE_CUDA(cudaFree(own.memory));
+    call_free(&c);
+    problem_free(&p);
+}
+END_TEST
+
+START_TEST(a_failing_lender_leaves_the_context_usable)
+{
+    problem p = problem_of(RESLA_F64, (shape){300, 20}, only(&normal_family));
+    call c = call_new(&p, (call_spec){.method = "gram"}),
+         staged = call_new(&p, (call_spec){.method = "gram", .on_host = HOST_ALL});
+    loan own = {0};
+    REQUIRE_OK(resla_set_workspace_callback(context, lend, &own));
+    EXPECT_STATUS(c.label, call_compute(&c), RESLA_ERROR_MEMORY);
+    own = (loan){(char *)c.a.view.data + 16, .size = SIZE_MAX};
+    EXPECT_STATUS(c.label, call_compute(&c), RESLA_ERROR_ARGUMENT);
+    EXPECT_TEXT(resla_last_error(context), "workspace callback");
+    call_fetch(&c);
+    EXPECT(call_outputs_are_untouched(&c), "%s: a refused call wrote", c.label);
+    verify_outcome(&staged, call_compute(&staged));
+    REQUIRE_OK(resla_set_workspace_callback(context, NULL, NULL));
+    verify_outcome(&c, call_compute(&c));
+    EXPECT(own.calls == 1, "the callback was asked %d times", own.calls);
+    call_free(&staged);
+    call_free(&c);
+    problem_free(&p);
+}
+END_TEST
+
 void add_workspace_tests(Suite *suite)
 {
     add_test(suite, a_large_matrix_takes_a_few_times_itself, DTYPES);
@@ -357,4 +428,6 @@ void add_workspace_tests(Suite *suite)
     add_test(suite, all_workspace_comes_from_the_allocator, 5);
     add_test(suite, memory_comes_back_only_when_it_is_idle, 3);
     add_test(suite, a_failing_allocator_leaves_the_context_usable, 2);
+    add_test(suite, calls_borrow_their_workspace, 3);
+    add_test(suite, a_failing_lender_leaves_the_context_usable, 1);
 }

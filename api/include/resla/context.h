@@ -19,7 +19,10 @@ typedef enum resla_backend {
 
 enum {
     /* Lets the host back end download device operands. Without it they are refused. */
-    RESLA_ALLOW_DOWNLOAD = 1
+    RESLA_ALLOW_DOWNLOAD = 1,
+    /* Under the auto back end, CUDA is not started until a call needs the GPU or asks about it. `device` and
+     * `devices` are checked then. */
+    RESLA_START_WHEN_NEEDED = 2
 };
 
 enum { RESLA_MOST_DEVICES = 16 };
@@ -48,7 +51,7 @@ typedef struct resla_options {
     resla_backend backend;   /* default: RESLA_BACKEND_DEFAULT */
     int32_t device;          /* CUDA device number; default -1, the calling thread's current device */
     int32_t plan_cache_size; /* of SVD plans, and again of the others; default 1024; zero keeps none */
-    uint32_t flags;          /* RESLA_ALLOW_DOWNLOAD; default 0 */
+    uint32_t flags;          /* RESLA_ALLOW_DOWNLOAD and the rest; default 0 */
     /* What the plans that fft_compute and conv_compute keep may hold, by estimate; default
      * RESLA_CACHE_BY_CARD. The newest is kept whatever its size, unless this is zero. */
     size_t plan_cache_bytes;
@@ -117,6 +120,16 @@ typedef int (*resla_progress_callback)(double done, void *user);
  * Resla. NULL removes it. */
 RESLA_API resla_status resla_set_progress_callback(resla_context *ctx, resla_progress_callback callback,
                                                    void *user);
+
+/* Returns NULL, or device memory that is aligned to 256 bytes. Only the work that the present call gives to
+ * the context's stream uses it, so a pool may take it back in that stream's order once the call has returned.
+ * During a capture it must last as long as the graph. */
+typedef void *(*resla_workspace_callback)(size_t bytes, void *user);
+
+/* Calls on device data then hold no workspace of their own, but ask the callback for it, at most once each.
+ * It runs on their thread, and must not call Resla. NULL removes it. */
+RESLA_API resla_status resla_set_workspace_callback(resla_context *ctx, resla_workspace_callback callback,
+                                                    void *user);
 
 /* Memory where the context computes: on its GPU, or on the host if it has none. With these three, a program
  * keeps its data resident without including CUDA. Any other allocator's memory works as well. */

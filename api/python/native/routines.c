@@ -5,23 +5,34 @@
 static resla_status run_svd(const routine_call *c)
 {
     const resla_matrix *const *m = c->operands;
-    return svd_compute(c->ctx, m[0], m[1], m[2], m[3], NULL, &c->options);
+    return c->is_hermitian ? eigh_svd(c->ctx, m[0], m[1], m[2], m[3], NULL, &c->eigh)
+                           : svd_compute(c->ctx, m[0], m[1], m[2], m[3], NULL, &c->options);
+}
+
+static resla_status run_truncated(const routine_call *c)
+{
+    const resla_matrix *const *m = c->operands;
+    return svd_compute(c->ctx, m[0], m[1], m[2], m[3], m[4]->data, &c->options);
+}
+
+static resla_status run_lowrank(const routine_call *c)
+{
+    const resla_matrix *const *m = c->operands;
+    svd_options options = c->options;
+    options.method = "randomized";
+    return svd_compute(c->ctx, m[0], m[1], m[2], m[3], NULL, &options);
 }
 
 static resla_status run_pinv(const routine_call *c)
 {
-    return svd_pinv(c->ctx, c->operands[0], c->operands[1], NULL, NULL, &c->options);
-}
-
-static resla_status run_pinv_hermitian(const routine_call *c)
-{
-    return svd_pinv_hermitian(c->ctx, c->operands[0], c->operands[1], NULL, NULL, &c->options);
+    return (c->is_hermitian ? svd_pinv_hermitian : svd_pinv)(c->ctx, c->operands[0], c->operands[1], NULL,
+                                                             NULL, &c->options);
 }
 
 static resla_status run_lstsq(const routine_call *c)
 {
     const resla_matrix *const *m = c->operands;
-    return svd_lstsq(c->ctx, m[0], m[1], m[2], m[3], m[4], NULL, m[5]->data, &c->options);
+    return svd_lstsq(c->ctx, m[0], m[1], m[2], m[3]->cols ? m[3] : NULL, m[4], NULL, m[5]->data, &c->options);
 }
 
 static resla_status run_polar(const routine_call *c)
@@ -62,31 +73,28 @@ static resla_status run_power(const routine_call *c)
     return eigh_power(c->ctx, c->operands[0], c->operands[1], c->exponent, NULL, &c->eigh);
 }
 
-static resla_status run_eigh_svd(const routine_call *c)
-{
-    const resla_matrix *const *m = c->operands;
-    return eigh_svd(c->ctx, m[0], m[1], m[2], m[3], NULL, &c->eigh);
-}
-
 static resla_status run_qr(const routine_call *c)
 {
-    return qr_compute(c->ctx, c->operands[0], c->operands[1], c->operands[2], NULL, NULL);
+    qr_options options;
+    qr_options_init(&options);
+    options.method = c->options.method;
+    return qr_compute(c->ctx, c->operands[0], c->operands[1], c->operands[2], NULL, &options);
 }
 
 static const routine routines[] = {
     {"svd", run_svd, false},
+    {"svd_truncated", run_truncated, true},
+    {"svd_lowrank", run_lowrank, false},
+    {"eigh", run_eigh, false},
+    {"eigh_power", run_power, false},
+    {"qr", run_qr, false},
     {"pinv", run_pinv, false},
-    {"pinv_hermitian", run_pinv_hermitian, false},
     {"lstsq", run_lstsq, true},
     {"polar", run_polar, false},
-    {"rotation", run_rotation, false},
-    {"rebuild", run_rebuild, false},
-    {"filter", run_filter, false},
+    {"nearest_rotation", run_rotation, false},
+    {"svd_rebuild", run_rebuild, false},
+    {"svd_filter", run_filter, false},
     {"pca", run_pca, false},
-    {"eigh", run_eigh, false},
-    {"power", run_power, false},
-    {"eigh_svd", run_eigh_svd, false},
-    {"qr", run_qr, false},
 };
 
 const routine *routine_named(const char *name)

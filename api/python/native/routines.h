@@ -12,6 +12,7 @@ typedef struct routine_call {
     resla_context *ctx;
     const resla_matrix *operands[MAX_OPERANDS]; /* in the order of the C function; NULL skips one */
     svd_options options;
+    bool is_hermitian;
     long long first, count;
     double shrink;
     eigh_options eigh;

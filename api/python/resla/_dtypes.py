@@ -1,6 +1,4 @@
-"""The four types, by the names that NumPy, PyTorch and CuPy share, and promotion to them."""
-
-from functools import cache
+"""The four types, by the names that every array library shares, and promotion to them."""
 
 REAL = {"float32": "float32", "float64": "float64", "complex64": "float32", "complex128": "float64"}
 COMPLEX = {
@@ -9,32 +7,30 @@ COMPLEX = {
     "complex64": "complex64",
     "complex128": "complex128",
 }
+EPSILON = {"float32": 2.0**-23, "float64": 2.0**-52, "complex64": 2.0**-23, "complex128": 2.0**-52}
+
+_HALVES = {"float16": "float32", "bfloat16": "float32", "complex32": "complex64"}
 
 
-def _name(dtype: object) -> str:
-    # NumPy's types have a name, which leaves out the byte order. PyTorch's only print theirs.
-    return getattr(dtype, "name", None) or str(dtype).removeprefix("torch.")
+def is_whole(name: str) -> bool:
+    return name.startswith(("bool", "int", "uint"))
 
 
-@cache
-def is_whole(dtype: object) -> bool:
-    return _name(dtype).startswith(("bool", "int", "uint"))
-
-
-def _promoted(dtype: object, widen_halves: bool) -> str:
-    name = _name(dtype)
+def _promoted(name: str) -> str:
     if name in REAL:
         return name
-    if is_whole(dtype):
+    if name in _HALVES:
+        return _HALVES[name]
+    if is_whole(name):
         return "float64"
-    if widen_halves and name in ("float16", "bfloat16"):
-        return "float32"
     raise TypeError(f"array type {name} is unsupported")
 
 
-@cache
-def common_type(*dtypes: object, widen_halves: bool = False) -> str:
+def common_type(first: str, *others: str) -> str:
     """The narrowest of the four that holds them all. Integers and booleans count as double."""
-    names = [_promoted(dtype, widen_halves) for dtype in dtypes]
-    real = "float64" if any(REAL[name] == "float64" for name in names) else "float32"
-    return real if all(REAL[name] == name for name in names) else COMPLEX[real]
+    common = _promoted(first)
+    for other in others:
+        name = _promoted(other)
+        real = REAL[name] if REAL[common] == "float32" else "float64"
+        common = real if REAL[name] == name and REAL[common] == common else COMPLEX[real]
+    return common

@@ -2,8 +2,9 @@
 
 from typing import Literal, NamedTuple
 
-from resla._matrices import EIGH_LARGEST, EIGH_UPPER, EighOptions, Matrices, as_cutoff
-from resla._places import Array
+from resla._matrices import Matrices, as_cutoff, as_number
+from resla._matrix_operations import EIGH, POWER, MatrixOptions
+from resla._place import Array
 
 Triangle = Literal["L", "U", "l", "u"]
 
@@ -13,44 +14,54 @@ class EighResult(NamedTuple):
     eigenvectors: Array
 
 
-def _square(a: Array, triangle: str) -> tuple[Matrices, int]:
-    """With the flags for its triangle."""
+def _square(a: Array, triangle: str) -> tuple[Matrices, bool]:
+    """With whether its upper triangle is the one to read."""
     if triangle not in ("L", "U", "l", "u"):
         raise ValueError(f"UPLO is {triangle!r}; it must be 'L' or 'U'")
     job = Matrices(a)
     job.require_square()
-    return job, EIGH_UPPER if triangle.upper() == "U" else 0
+    return job, triangle in ("U", "u")
 
 
-def _solve(a: Array, triangle: str, smallest: int | None, largest: int | None, vectors: bool) -> EighResult:
-    job, flags = _square(a, triangle)
-    name, count = "smallest", job.n if smallest is None else smallest
-    if largest is not None:
-        if smallest is not None:
-            raise ValueError("smallest and largest cannot both be set")
-        name, count, flags = "largest", largest, flags | EIGH_LARGEST
-    if not 0 <= count <= job.n:
-        raise ValueError(f"{name} is {count}; it must be from 0 to {job.n}")
-    w, v = job.new_real(count), job.new(job.n, count) if vectors else None
-    job.solve("eigh", job.a, w, v, eigh=EighOptions(flags))
-    return EighResult(w, v)
+def _solve(
+    a: Array, triangle: str, smallest: int | None, largest: int | None, vectors: bool, method: str | None
+) -> list[Array]:
+    job, upper = _square(a, triangle)
+    if smallest is not None and largest is not None:
+        raise ValueError("smallest and largest cannot both be set")
+    number = (
+        as_number("smallest", smallest, job.n) if largest is None else as_number("largest", largest, job.n)
+    )
+    return job.apply(
+        EIGH, MatrixOptions(method, upper=upper, largest=largest is not None, number=number, vectors=vectors)
+    )
 
 
 def eigh(
-    a: Array, UPLO: Triangle = "L", *, smallest: int | None = None, largest: int | None = None
+    a: Array,
+    UPLO: Triangle = "L",
+    *,
+    smallest: int | None = None,
+    largest: int | None = None,
+    method: str | None = None,
 ) -> EighResult:
     """The ascending eigenvalues of each Hermitian matrix and its vectors, as numpy.linalg.eigh.
 
     `smallest` or `largest` gives only so many, which ascend either way.
     """
-    return _solve(a, UPLO, smallest, largest, vectors=True)
+    return EighResult(*_solve(a, UPLO, smallest, largest, True, method))
 
 
 def eigvalsh(
-    a: Array, UPLO: Triangle = "L", *, smallest: int | None = None, largest: int | None = None
+    a: Array,
+    UPLO: Triangle = "L",
+    *,
+    smallest: int | None = None,
+    largest: int | None = None,
+    method: str | None = None,
 ) -> Array:
     """As eigh, without the vectors."""
-    return _solve(a, UPLO, smallest, largest, vectors=False).eigenvalues
+    return _solve(a, UPLO, smallest, largest, False, method)[0]
 
 
 def eigh_power(
@@ -62,14 +73,21 @@ def eigh_power(
     relative_shift: float = 0.0,
     atol: float | None = None,
     rtol: float | None = None,
+    method: str | None = None,
 ) -> Array:
     """(a + shift * I) ** exponent for each positive semi-definite matrix.
 
     `relative_shift` adds that share of the largest eigenvalue too. Shifted values at or below `atol`, or `rtol`
     times the largest, add nothing. With none of the four, that goes for what rounding may have made.
     """
-    job, flags = _square(a, UPLO)
-    out = job.new(job.n, job.n)
-    options = EighOptions(flags, exponent, shift, relative_shift, as_cutoff(atol), as_cutoff(rtol))
-    job.solve("power", job.a, out, eigh=options)
-    return out
+    job, upper = _square(a, UPLO)
+    options = MatrixOptions(
+        method,
+        upper=upper,
+        exponent=float(exponent),
+        shift=float(shift),
+        relative_shift=float(relative_shift),
+        atol=as_cutoff(atol),
+        rtol=as_cutoff(rtol),
+    )
+    return job.apply(POWER, options)[0]

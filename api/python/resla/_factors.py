@@ -1,14 +1,15 @@
 """What is made from an SVD's factors: polar factors, rotations, filtered matrices and principal components."""
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, overload
 
 from numpy.linalg import LinAlgError
 
 from resla._dtypes import REAL, common_type
-from resla._matrices import Matrices
-from resla._places import Array
+from resla._matrices import Matrices, as_number
+from resla._matrix_operations import FILTER, PCA, POLAR, REBUILD, ROTATION, MatrixOptions
+from resla._place import Array
 
-_REST = -1  # SVD_REST
+Side = Literal["right", "left"]
 
 
 class PolarResult(NamedTuple):
@@ -26,38 +27,40 @@ class PCAResult(NamedTuple):
     share: Array  #: (..., p), of the whole variance
 
 
-def polar(a: Array, side: Literal["right", "left"] = "right") -> PolarResult:
-    """a = u @ p, or p @ u on the left, for each matrix, as scipy.linalg.polar."""
+@overload
+def polar(
+    a: Array, side: Side = ..., *, compute_p: Literal[True] = ..., method: str | None = ...
+) -> PolarResult: ...
+@overload
+def polar(a: Array, side: Side = ..., *, compute_p: bool = ..., method: str | None = ...) -> Array: ...
+def polar(a: Array, side: Side = "right", *, compute_p: bool = True, method: str | None = None) -> Array:
+    """a = u @ p, or p @ u on the left, for each matrix, as scipy.linalg.polar. Without `compute_p`, just u."""
     if side not in ("right", "left"):
         raise ValueError(f"side is {side!r}; it must be 'right' or 'left'")
-    job = Matrices(a)
-    order = job.n if side == "right" else job.m
-    u, p = job.new(job.m, job.n), job.new(order, order)
-    job.solve("polar", *[x if side == "right" else x.swapaxes(-1, -2) for x in (job.a, u, p)])
-    return PolarResult(u, p)
+    job, options = Matrices(a), MatrixOptions(method, full=bool(compute_p))
+    if not compute_p:
+        return job.apply(POLAR, options)[0]
+    if side == "right":
+        return PolarResult(*job.apply(POLAR, options))
+    return PolarResult(*[x.swapaxes(-1, -2) for x in job.place.apply(POLAR, options, job.a.swapaxes(-1, -2))])
 
 
-def nearest_rotation(a: Array) -> Array:
+def nearest_rotation(a: Array, *, method: str | None = None) -> Array:
     """The nearest orthogonal or unitary matrix of determinant +1 to each square matrix."""
     job = Matrices(a)
     job.require_square()
-    r = job.new(job.n, job.n)
-    job.solve("rotation", job.a, r)
-    return r
+    return job.apply(ROTATION, MatrixOptions(method))[0]
 
 
-def _count(count: int | None) -> int:
-    if count is not None and count < 0:
-        raise ValueError(f"count is {count}; it must be None, or zero or more")
-    return _REST if count is None else count
+def _band(first: int, count: int | None, shrink: float, method: str | None = None) -> MatrixOptions:
+    return MatrixOptions(method, first=first, number=as_number("count", count), shrink=float(shrink))
 
 
-def svd_filter(a: Array, first: int = 0, count: int | None = None, shrink: float = 0.0) -> Array:
+def svd_filter(
+    a: Array, first: int = 0, count: int | None = None, shrink: float = 0.0, *, method: str | None = None
+) -> Array:
     """Each matrix from `count` of its components, starting at `first`, with values of max(s - shrink, 0)."""
-    job = Matrices(a)
-    out = job.new(job.m, job.n)
-    job.solve("filter", job.a, out, first=first, count=_count(count), shrink=shrink)
-    return out
+    return Matrices(a).apply(FILTER, _band(first, count, shrink, method))[0]
 
 
 def svd_rebuild(
@@ -68,21 +71,35 @@ def svd_rebuild(
     s, vh = job.others
     if s.ndim < 1 or vh.ndim < 2:
         raise LinAlgError("s must be at least one-dimensional, and vh at least two-dimensional")
-    if common_type(s.dtype) not in REAL.values():
+    if common_type(job.place.type_name(s)) not in ("float32", "float64"):
         raise TypeError("s must be real")
     s, vh = job.broadcast((job.place.convert(s, REAL[job.dtype]), 1), (job.place.convert(vh, job.dtype), 2))
-    out = job.new(job.m, vh.shape[-1])
-    job.solve("rebuild", job.a, s, vh, out, first=first, count=_count(count), shrink=shrink)
-    return out
+    return job.apply(REBUILD, _band(first, count, shrink), s, vh)[0]
 
 
-def pca(a: Array, n_components: int | None = None) -> PCAResult:
-    """The leading principal components of each matrix, whose rows are samples. By default, all of them."""
+def _enough_components(job: Matrices, wanted: float, method: str | None) -> PCAResult:
+    if not 0 < wanted < 1:
+        raise ValueError(f"n_components is {wanted}; as a share of the variance it must be between 0 and 1")
+    mean, components, scores, variance, share = job.apply(
+        PCA, MatrixOptions(method, max_discarded=1 - wanted)
+    )
+    with job.place.selected():
+        components = components * (share != 0)[..., None]
+    p = int((share != 0).sum(-1).max()) if job.is_readable and 0 not in share.shape else job.k
+    return PCAResult(
+        mean[..., 0, :], components[..., :p, :], scores[..., :p], variance[..., :p], share[..., :p]
+    )
+
+
+def pca(a: Array, n_components: float | None = None, *, method: str | None = None) -> PCAResult:
+    """The leading principal components of each matrix, whose rows are samples. By default, all of them.
+
+    A number between 0 and 1 asks for the fewest that have that share of the variance, and the rest are zeros. On
+    the host, those that no matrix needs are left out.
+    """
     job = Matrices(a)
-    p = job.k if n_components is None else n_components
-    if not 0 <= p <= job.k:
-        raise ValueError(f"n_components is {p}; it must be from 0 to {job.k}")
-    mean = job.new(1, job.n)
-    rest = job.new(p, job.n), job.new(job.m, p), job.new_real(p), job.new_real(p)
-    job.solve("pca", job.a, mean, *rest)
+    if n_components is not None and not hasattr(n_components, "__index__"):
+        return _enough_components(job, float(n_components), method)
+    number = as_number("n_components", n_components, job.k)  # type: ignore[arg-type]
+    mean, *rest = job.apply(PCA, MatrixOptions(method, number=number))
     return PCAResult(mean[..., 0, :], *rest)

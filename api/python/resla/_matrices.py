@@ -1,52 +1,58 @@
-"""What every call on batches of matrices does: checking its input, allocating, and calling the library."""
+"""What every function on batches of matrices does first: checking its input, and giving it one type and batch."""
 
-from typing import NamedTuple
-
-from numpy import broadcast_shapes
 from numpy.linalg import LinAlgError
 
-from resla._contexts import context_for
-from resla._dtypes import REAL, common_type
-from resla._places import Array, Shape, locate
-
-DEFAULT_CUTOFF = -1.0
-
-
-class EighOptions(NamedTuple):
-    """eigh_options, and eigh_power's exponent."""
-
-    flags: int = 0
-    exponent: float = 0.0
-    shift: float = 0.0
-    relative_shift: float = 0.0
-    absolute_cutoff: float = DEFAULT_CUTOFF
-    relative_cutoff: float = DEFAULT_CUTOFF
-
-
-EIGH_UPPER, EIGH_LARGEST = 1, 4
-_EIGH_DEFAULTS = EighOptions()
+from resla._dtypes import common_type
+from resla._matrix_operations import ALL, OFF, MatrixOptions
+from resla._operation import Operation
+from resla._place import HOST, Array, Shape
+from resla._places import locate
+from resla._shapes import broadcast
 
 
 def as_cutoff(given: float | None) -> float:
-    return DEFAULT_CUTOFF if given is None else max(given, 0.0)
+    return OFF if given is None else max(float(given), 0.0)
+
+
+def as_number(name: str, given: int | None, most: int | None = None) -> int:
+    """Of triplets or values."""
+    if given is None:
+        return ALL
+    if not hasattr(given, "__index__"):
+        raise TypeError(f"{name} is {given!r}; it must be a whole number")
+    if given < 0 or (most is not None and given > most):
+        raise ValueError(
+            f"{name} is {given}; it must be " + ("zero or more" if most is None else f"from 0 to {most}")
+        )
+    return given
 
 
 class Matrices:
     """The batch `a` of m x n matrices, in the type that it has in common with the other inputs."""
 
-    def __init__(self, *operands: Array) -> None:
-        self.place, arrays = locate(*operands)
-        if arrays[0].ndim < 2:
-            raise LinAlgError(
-                f"{arrays[0].ndim}-dimensional array given; it must be at least two-dimensional"
-            )
-        self.dtype = common_type(*[x.dtype for x in arrays])
-        self.a = self.place.convert(arrays[0], self.dtype)
-        self.others = arrays[1:]
-        self.batch: Shape = tuple(self.a.shape[:-2])
-        self.m: int = self.a.shape[-2]
-        self.n: int = self.a.shape[-1]
-        self.k = min(self.m, self.n)
+    def __init__(self, first: Array, *others: Array) -> None:
+        place, (a, *rest) = locate(first, *others)
+        shape = a.shape
+        if len(shape) < 2:
+            raise LinAlgError(f"{len(shape)}-dimensional array given; it must be at least two-dimensional")
+        self.place, self.others = place, rest
+        self.dtype = common_type(place.type_name(a), *map(place.type_name, rest))
+        self.a = place.convert(a, self.dtype)
+        self.m: int = shape[-2]
+        self.n: int = shape[-1]
+
+    @property
+    def k(self) -> int:
+        return min(self.m, self.n)
+
+    @property
+    def batch(self) -> Shape:
+        return tuple(self.a.shape[:-2])
+
+    @property
+    def is_readable(self) -> bool:
+        """Whether a result's shape may depend on its values, since reading them costs nothing."""
+        return self.place.device == HOST and self.place.is_concrete(self.a)
 
     def require_square(self) -> None:
         if self.m != self.n:
@@ -54,29 +60,12 @@ class Matrices:
 
     def broadcast(self, *inputs: tuple[Array, int]) -> list[Array]:
         """Gives `a` and these inputs one batch. Each comes with the number of its axes that are no batch."""
-        inputs = ((self.a, 2), *inputs)
-        self.batch = broadcast_shapes(*[tuple(x.shape[:-own]) for x, own in inputs])
+        batch = self.batch
+        for x, own in inputs:
+            batch = broadcast(batch, tuple(x.shape[:-own]))
         spread = self.place.library.broadcast_to
-        self.a, *rest = [spread(x, self.batch + tuple(x.shape[-own:])) for x, own in inputs]
-        return rest
+        self.a = spread(self.a, (*batch, self.m, self.n))
+        return [spread(x, batch + tuple(x.shape[-own:])) for x, own in inputs]
 
-    def new(self, *shape: int) -> Array:
-        return self.place.empty(self.batch + shape, self.dtype)
-
-    def new_real(self, *shape: int) -> Array:
-        return self.place.empty(self.batch + shape, REAL[self.dtype])
-
-    def solve(
-        self,
-        routine: str,
-        *operands: Array | None,
-        cutoff: float = DEFAULT_CUTOFF,
-        first: int = 0,
-        count: int = 0,
-        shrink: float = 0.0,
-        eigh: EighOptions = _EIGH_DEFAULTS,
-    ) -> None:
-        """The operands are those of the C function. Each has the batch axes, then a matrix or a column."""
-        place = self.place
-        capsules = tuple([None if x is None else place.export(x) for x in operands])
-        context_for(place).solve(place.stream(), routine, capsules, cutoff, first, count, shrink, eigh)
+    def apply(self, operation: Operation, options: MatrixOptions, *others: Array) -> list[Array]:
+        return self.place.apply(operation, options, self.a, *others)

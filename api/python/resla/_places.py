@@ -1,64 +1,41 @@
-"""Where arrays live: a library and a device. All that differs among NumPy, PyTorch and CuPy is here."""
+"""The places of NumPy and CuPy, and finding the place of a call's operands."""
 
 import sys
-from abc import ABC, abstractmethod
-from contextlib import AbstractContextManager, nullcontext
-from typing import Any, TypeAlias
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from functools import cache
+from typing import Any
 
 import numpy
 
-#: An array of NumPy, PyTorch or CuPy. As an input, also what numpy.asarray takes.
-Array: TypeAlias = Any
-Shape: TypeAlias = tuple[int, ...]
-
-HOST = -1
+from resla._place import Array, Place, Shape
 
 
-class Place(ABC):
-    library: Any
-    device: int = HOST
-
-    def __str__(self) -> str:
-        return f"{self.library.__name__} on " + ("the host" if self.device == HOST else f"GPU {self.device}")
-
-    def adopt(self, a: Array) -> Array:
-        """An operand as the caller gave it, as this library's array."""
-        return a
-
-    def stream(self) -> int:
-        """The handle of the library's current stream."""
-        return 0
-
-    def selected(self) -> AbstractContextManager[object]:
-        """Lets the library's own operations work on this device."""
-        return nullcontext()
-
-    def empty(self, shape: Shape, dtype: str) -> Array:
-        with self.selected():
-            return self.library.empty(shape, dtype)
-
-    def zeros(self, shape: Shape, dtype: str) -> Array:
-        with self.selected():
-            return self.library.zeros(shape, dtype)
-
-    @abstractmethod
-    def convert(self, a: Array, dtype: str) -> Array:
-        """The array itself, unless its type differs or DLPack cannot describe it."""
-
-    @abstractmethod
-    def export(self, a: Array) -> object:
-        """A DLPack capsule. It orders no streams, since the work goes on the current one."""
+@cache
+def _name_of(dtype: Any) -> str:
+    """It leaves out the byte order. NumPy works it out slowly."""
+    return str(dtype.name)
 
 
 class NumPyPlace(Place):
     library = numpy
 
     def adopt(self, a: Array) -> Array:
+        if type(a) is numpy.ndarray:
+            return a
         if hasattr(a, "__cuda_array_interface__"):
             raise TypeError(
                 f"{type(a).__name__} is on a GPU; view it with torch.from_dlpack or cupy.from_dlpack"
             )
+        if hasattr(a, "nnz"):
+            raise TypeError(
+                f"{type(a).__name__} is sparse, but resla takes dense arrays; "
+                "call its toarray(), or use a sparse solver such as scipy.sparse.linalg.svds"
+            )
         return numpy.asarray(a)
+
+    def type_name(self, a: Array) -> str:
+        return _name_of(a.dtype)
 
     def convert(self, a: Array, dtype: str) -> Array:
         a = a.astype(dtype, copy=False)
@@ -68,90 +45,98 @@ class NumPyPlace(Place):
         return a.__dlpack__(max_version=(1, 0))  # the first version that has read-only arrays
 
 
-class TorchPlace(Place):
-    def __init__(self, torch: Any, a: Array) -> None:
-        if not (a.is_cpu or a.is_cuda):
-            raise TypeError(f"the tensor is on {a.device}, not on the CPU or a CUDA device")
-        self.library = torch
-        self._device = a.device
-        self.device = a.device.index if a.is_cuda else HOST
-
-    def adopt(self, a: Array) -> Array:
-        if a.layout != self.library.strided:
-            raise TypeError(f"the tensor's layout is {a.layout}, not torch.strided")
-        self._refuse_transforms(a)
-        return a
-
-    def _refuse_transforms(self, a: Array) -> None:
-        """PyTorch sees a call allocate its results, but not compute them."""
-        torch, proxies = self.library, sys.modules.get("torch.fx.experimental.proxy_tensor")
-        if torch.jit.is_tracing() or (proxies and proxies.get_innermost_proxy_mode()):
-            raise RuntimeError(
-                "resla cannot be traced by torch.jit.trace, make_fx or torch.export; call it outside the trace"
-            )
-        if a.requires_grad and torch.is_grad_enabled():
-            raise RuntimeError("resla has no autograd; use tensor.detach() or torch.no_grad()")
-        if torch.autograd.forward_ad.unpack_dual(a).tangent is not None:
-            raise RuntimeError(
-                "resla has no forward-mode AD, and would lose the tangent; use tensor.detach()"
-            )
-
-    def stream(self) -> int:
-        return 0 if self.device == HOST else int(self.library.cuda.current_stream(self.device).cuda_stream)
-
-    def empty(self, shape: Shape, dtype: str) -> Array:
-        return self.library.empty(shape, dtype=getattr(self.library, dtype), device=self._device)
-
-    def zeros(self, shape: Shape, dtype: str) -> Array:
-        return self.empty(shape, dtype).zero_()
-
-    def convert(self, a: Array, dtype: str) -> Array:
-        # A capsule would lose a pending conjugation or negation.
-        return a.to(getattr(self.library, dtype)).resolve_conj().resolve_neg()
-
-    def export(self, a: Array) -> object:
-        # Unlike Tensor.__dlpack__, this takes a tensor whose device is not the current one.
-        return self.library.utils.dlpack.to_dlpack(a)
-
-
 class CuPyPlace(Place):
     def __init__(self, cupy: Any, a: Array) -> None:
         self.library = cupy
         self.device = a.device.id
 
-    def stream(self) -> int:
+    def type_name(self, a: Array) -> str:
+        return _name_of(a.dtype)
+
+    def convert(self, a: Array, dtype: str) -> Array:
+        if _name_of(a.dtype) == dtype:
+            return a
         with self.selected():
-            return int(self.library.cuda.get_current_stream().ptr)
+            return a.astype(dtype)
 
     def selected(self) -> AbstractContextManager[object]:
         device: AbstractContextManager[object] = self.library.cuda.Device(self.device)
         return device
 
-    def convert(self, a: Array, dtype: str) -> Array:
+    def joined(self, parts: Sequence[Array]) -> Array:
+        """CuPy's own would upload a table."""
+        lengths = [part.shape[-1] for part in parts]
         with self.selected():
-            return a.astype(dtype, copy=False)
+            out = self.library.empty((*parts[0].shape[:-1], sum(lengths)), parts[0].dtype)
+            for to, part in zip(self.split(out, lengths), parts, strict=True):
+                to[...] = part
+        return out
+
+    def empty(self, shape: Shape, dtype: str) -> Array:
+        with self.selected():
+            return self.library.empty(shape, dtype)
 
     def export(self, a: Array) -> object:
         return a.__dlpack__(stream=-1)
 
+    def stream(self) -> int:
+        return int(self.library.cuda.get_current_stream(self.device).ptr)
+
+    def is_capturing(self) -> bool:
+        with self.selected():
+            stream = self.library.cuda.get_current_stream()
+            return bool(stream.ptr and stream.is_capturing())
+
+    def lender(self) -> Callable[[int], tuple[int, object]] | None:
+        """CuPy's pool would not keep the memory for a graph."""
+        return None if self.is_capturing() else self._lend
+
+    def _lend(self, size: int) -> tuple[int, object]:
+        memory = self.library.cuda.alloc(size)
+        return memory.ptr, memory
+
+    def make_room(self, wanted: int | None) -> None:
+        with self.selected():
+            if wanted is None or self.library.cuda.runtime.memGetInfo()[0] < wanted:
+                self.library.get_default_memory_pool().free_all_blocks()
+
 
 NUMPY = NumPyPlace()
+
+_place_of_tensor: Callable[[Array], Place] | None = None
+
+
+def join_torch() -> Callable[[Array], Place]:
+    """Registers the operators. Whoever calls this has imported PyTorch."""
+    global _place_of_tensor
+    from resla._torch.operators import place_of
+
+    _place_of_tensor = place_of
+    return place_of
 
 
 def _place_of(a: Array) -> Place:
     # Whoever holds a library's array has imported that library.
-    torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
-    if torch and isinstance(a, torch.Tensor):
-        return TorchPlace(torch, a)
-    if cupy and isinstance(a, cupy.ndarray):
+    torch = sys.modules.get("torch")
+    if torch is not None and isinstance(a, torch.Tensor):
+        return (_place_of_tensor or join_torch())(a)
+    cupy, jax = sys.modules.get("cupy"), sys.modules.get("jax")
+    if cupy is not None and isinstance(a, cupy.ndarray):
         return CuPyPlace(cupy, a)
+    if jax is not None and isinstance(a, jax.Array):
+        from resla._jax import JAX
+
+        return JAX
     return NUMPY
 
 
-def locate(*operands: Array) -> tuple[Place, list[Array]]:
+def locate(first: Array, *others: Array) -> tuple[Place, list[Array]]:
     """The one place of all the operands, and each as an array."""
-    place, *others = map(_place_of, operands)
-    for other in others:
+    place = _place_of(first)
+    arrays = [place.adopt(first)]
+    for a in others:
+        other = _place_of(a)
+        arrays.append(other.adopt(a))
         if other.library is not place.library or other.device != place.device:
             raise TypeError(f"the operands must be in one place, not {place} and {other}")
-    return place, [place.adopt(a) for a in operands]
+    return place, arrays

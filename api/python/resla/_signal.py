@@ -1,29 +1,62 @@
 """Convolution and correlation, as scipy.signal defines them."""
 
+import weakref
 from collections.abc import Sequence
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, NamedTuple, TypeAlias
 
-from numpy import broadcast_shapes
-from numpy.lib.array_utils import normalize_axis_tuple
-
-from resla._contexts import context_for
+from resla._contexts import session_for
 from resla._dtypes import common_type, is_whole
-from resla._places import Array, Shape, locate
+from resla._operation import Operation, Output
+from resla._place import Array, Place, Shape
+from resla._places import locate
+from resla._session import KeptPlan
+from resla._shapes import broadcast, from_last
 
 Mode: TypeAlias = Literal["full", "same", "valid", "circular"]
 Method: TypeAlias = Literal["auto", "direct", "fft", "fused", "cufft", "fftw"]
 Axes: TypeAlias = int | Sequence[int] | None
 
-_MODES = {"full": 1, "same": 2, "valid": 3, "circular": 4}  # conv_mode
+_METHODS = ("auto", "direct", "fft", "fused", "cufft", "fftw")
+FULL, SAME, VALID, CIRCULAR = 1, 2, 3, 4  # conv_mode
+_MODES = {"full": FULL, "same": SAME, "valid": VALID, "circular": CIRCULAR}
+_KEPT_FILTERS = 256  # by each thread, for each device; a filter has a plan for each layout of its input
+
+
+class ConvolutionOptions(NamedTuple):
+    axes: tuple[int, ...]  #: from the last
+    mode: int
+    correlate: bool
+    integers: bool
+    method: str
+
+
+def _outputs(o: ConvolutionOptions, dtype: str, a: Shape, taps: Shape) -> list[Output]:
+    shape, growth = list(a), 1 if o.mode == FULL else -1 if o.mode == VALID else 0
+    for axis in o.axes:
+        shape[axis] += growth * (taps[axis] - 1)
+    return [(tuple(shape), dtype)]
+
+
+def _run(place: Place, name: str, o: ConvolutionOptions, operands: list[Array]) -> None:
+    a, taps, _ = operands
+    session_for(place).call(
+        place, (a.shape, taps.shape, a.dtype, o), "convolve", tuple(map(place.export, operands)), o
+    )
+
+
+CONVOLUTION = Operation("convolve", "a taps", ConvolutionOptions, _outputs, _run)
 
 
 def _checked_axes(a: Array, taps: Array, axes: Axes) -> tuple[int, ...]:
     if a.ndim != taps.ndim:
         raise ValueError(f"in1 has {a.ndim} axes and in2 has {taps.ndim}; they must have as many")
-    along = tuple(range(a.ndim)) if axes is None else normalize_axis_tuple(axes, a.ndim)
+    given = range(a.ndim) if axes is None else axes if hasattr(axes, "__len__") else [axes]
+    along = tuple([from_last(axis, a.ndim) for axis in given])  # type: ignore[union-attr]
+    if len(set(along)) < len(along):
+        raise ValueError("repeated axis")
     if len(along) not in (1, 2):
         raise ValueError(f"{len(along)} axes cannot be convolved; name one or two in axes")
-    if any(0 in (a.shape[axis], taps.shape[axis]) for axis in along):
+    if any(a.shape[axis] == 0 or taps.shape[axis] == 0 for axis in along):
         raise ValueError("a convolved axis is empty")
     return along
 
@@ -37,39 +70,78 @@ def _must_swap(a: Array, taps: Array, along: tuple[int, ...]) -> bool:
     raise ValueError("in the valid mode, one input must be at least as long as the other along every axis")
 
 
-def _shapes(a: Array, taps: Array, mode: Mode, along: tuple[int, ...]) -> tuple[Shape, Shape]:
-    """Of the first input, broadcast along the axes that are not convolved, and of the output."""
-    lengths = broadcast_shapes(
-        tuple(a.shape), tuple(1 if i in along else k for i, k in enumerate(taps.shape))
-    )
-    growth = {"full": 1, "valid": -1}.get(mode, 0)
-    return lengths, tuple(
-        n + growth * (taps.shape[i] - 1) if i in along else n for i, n in enumerate(lengths)
-    )
-
-
-def _filter(in1: Array, in2: Array, mode: Mode, method: Method, axes: Axes, correlating: bool) -> Array:
+def _check_names(mode: Mode, method: Method) -> None:
     if mode not in _MODES:
         raise ValueError(f"mode is {mode!r}; it must be one of {', '.join(_MODES)}")
-    if str(method).lower() not in get_args(Method):
-        raise ValueError(f"method is {method!r}; it must be one of {', '.join(get_args(Method))}")
+    if str(method).lower() not in _METHODS:
+        raise ValueError(f"method is {method!r}; it must be one of {', '.join(_METHODS)}")
+
+
+def _filter(
+    in1: Array,
+    in2: Array,
+    mode: Mode,
+    method: Method,
+    axes: Axes,
+    correlating: bool,
+    prepared: "Filter | None" = None,
+) -> Array:
+    _check_names(mode, method)
     place, (a, taps) = locate(in1, in2)
     along = _checked_axes(a, taps, axes)
-    integers = is_whole(a.dtype) and is_whole(taps.dtype)
-    dtype = common_type(a.dtype, taps.dtype, widen_halves=True)
+    types = place.type_name(a), place.type_name(taps)
+    dtype = common_type(*types)
     a, taps = place.convert(a, dtype), place.convert(taps, dtype)
     if mode == "valid" and _must_swap(a, taps, along):
         if correlating:  # Only convolution commutes.
             with place.selected():
                 taps = place.convert(place.library.flip(taps, along).conj(), dtype)
-        a, taps, correlating = taps, a, False
-    lengths, shape = _shapes(a, taps, mode, along)
-    out = place.empty(shape, dtype)
-    signal, kernel, result = map(place.export, (place.library.broadcast_to(a, lengths), taps, out))
-    context_for(place).convolve(
-        place.stream(), signal, kernel, result, along, _MODES[mode], correlating, integers, method
+        a, taps, correlating, prepared = taps, a, False, None
+    others = [1 if i - a.ndim in along else k for i, k in enumerate(taps.shape)]
+    a = place.library.broadcast_to(a, broadcast(tuple(a.shape), tuple(others)))
+    options = ConvolutionOptions(
+        along, _MODES[mode], correlating, is_whole(types[0]) and is_whole(types[1]), method
     )
+    if prepared is not None and place.is_plain(a, taps):
+        return _filter_by_plan(prepared, place, options, a, taps)
+    return place.apply(CONVOLUTION, options, a, taps)[0]
+
+
+def _filter_by_plan(owner: "Filter", place: Place, o: ConvolutionOptions, a: Array, taps: Array) -> Array:
+    session, reference = session_for(place), weakref.ref(owner)
+    (out,) = CONVOLUTION.allocate(place, o, (a, taps))
+
+    def make() -> KeptPlan:
+        capsules = tuple(map(place.export, (a, taps, out)))
+        return KeptPlan(session.call(place, object(), "plan_filter", capsules, o), reference, [])
+
+    with session.lock:
+        plan = session.plan("filter", (reference, o, a.dtype, a.shape, place.strides(a)), _KEPT_FILTERS, make)
+        session.call(place, "filter", "filter", plan.handle, place.export(a), place.export(out))
     return out
+
+
+class Filter:
+    """A filter that is transformed once, for any number of signals: Filter(taps, mode)(a) is convolve(a, taps, mode).
+
+    It keeps a copy of the taps. With `correlate`, it is that function instead.
+    """
+
+    def __init__(
+        self,
+        taps: Array,
+        mode: Mode = "full",
+        method: Method = "auto",
+        *,
+        axes: Axes = None,
+        correlate: bool = False,
+    ) -> None:
+        _check_names(mode, method)
+        place, (taps,) = locate(taps)
+        self._taps, self._how = place.copy(taps), (mode, method, axes, bool(correlate))
+
+    def __call__(self, a: Array) -> Array:
+        return _filter(a, self._taps, *self._how, self)
 
 
 def convolve(

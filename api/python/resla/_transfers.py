@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from resla._contexts import context_for
+from resla._contexts import session_for
 from resla._errors import UnavailableError
 from resla._places import NUMPY
 
@@ -55,7 +55,7 @@ def count_transfers(name: str = "python") -> Iterator[Transfers]:
 
     The block is also an NVTX range with this name.
     """
-    context, found = context_for(NUMPY), Transfers()
+    context, found = session_for(NUMPY).opened(), Transfers()
     context.begin_region(name)
     try:
         yield found

@@ -2,13 +2,14 @@
 
 import operator
 from collections.abc import Sequence
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
-from numpy.lib.array_utils import normalize_axis_index
-
-from resla._contexts import context_for
+from resla._contexts import session_for
 from resla._dtypes import COMPLEX, REAL, common_type
-from resla._places import Array, Place, Shape, locate
+from resla._operation import Operation, Output
+from resla._place import Array, Place, Shape
+from resla._places import locate
+from resla._shapes import from_last
 
 Norm: TypeAlias = Literal["backward", "ortho", "forward"] | None
 Lengths: TypeAlias = Sequence[int | None] | None
@@ -17,6 +18,28 @@ _Stage: TypeAlias = dict[int, int]  # the points along each axis; of real data, 
 
 _NORMS = {None: 0, "backward": 0, "ortho": 1, "forward": 2}  # fft_norm
 _MOST_AXES = 3
+
+
+class TransformOptions(NamedTuple):
+    axes: tuple[int, ...]  #: from the last; of real data, the last of these is halved
+    inverse: bool
+    norm: int
+    points: int  #: along that axis, or zero for complex data
+
+
+def _outputs(o: TransformOptions, dtype: str, a: Shape) -> list[Output]:
+    shape = list(a)
+    if o.points:
+        shape[o.axes[-1]] = o.points if o.inverse else o.points // 2 + 1
+    return [(tuple(shape), REAL[dtype] if o.points and o.inverse else COMPLEX[dtype])]
+
+
+def _run(place: Place, name: str, o: TransformOptions, operands: list[Array]) -> None:
+    capsules, kind = tuple(map(place.export, operands)), (operands[0].shape, operands[0].dtype, o)
+    session_for(place).call(place, kind, "transform", capsules, o.axes, o.inverse, o.norm)
+
+
+TRANSFORM = Operation("fft", "a", TransformOptions, _outputs, _run)
 
 
 def _points(shape: Shape, s: Lengths, axes: Axes, to_real: bool) -> list[tuple[int, int]]:
@@ -29,7 +52,7 @@ def _points(shape: Shape, s: Lengths, axes: Axes, to_real: bool) -> list[tuple[i
         raise ValueError("s and axes have different lengths")
     points = []
     for i, (axis, n) in enumerate(zip(axes, s, strict=True)):
-        axis = normalize_axis_index(axis, len(shape))
+        axis = from_last(axis, len(shape))
         if n is None and to_real and i == len(axes) - 1:
             n = 2 * (shape[axis] - 1)
         elif n is None or n == -1:
@@ -39,9 +62,9 @@ def _points(shape: Shape, s: Lengths, axes: Axes, to_real: bool) -> list[tuple[i
 
 
 def check_points(n: int) -> int:
-    if operator.index(n) < 1:
+    if n < 1:
         raise ValueError(f"invalid number of FFT data points ({n})")
-    return operator.index(n)
+    return n if isinstance(n, int) or hasattr(n, "node") else operator.index(n)  # A symbolic size has a node.
 
 
 def _stages(points: list[tuple[int, int]]) -> list[_Stage]:
@@ -54,38 +77,24 @@ def _stages(points: list[tuple[int, int]]) -> list[_Stage]:
     return stages
 
 
-def _shape(a: Array, stage: _Stage, halved: bool) -> Shape:
-    shape = [stage.get(axis, length) for axis, length in enumerate(a.shape)]
-    if halved:
-        axis = next(iter(stage))
-        shape[axis] = shape[axis] // 2 + 1
-    return tuple(shape)
-
-
-def _resized(place: Place, a: Array, shape: Shape, dtype: str) -> Array:
+def _resized(place: Place, a: Array, stage: _Stage, halved: bool, dtype: str) -> Array:
     """Cropped as a view, or padded with zeros as a copy."""
-    if a.shape == shape:
-        return place.convert(a, dtype)
-    kept = tuple(slice(min(old, new)) for old, new in zip(a.shape, shape, strict=True))
-    a = a[kept]
-    if a.shape == shape:
-        return place.convert(a, dtype)
-    padded = place.zeros(shape, dtype)
-    with place.selected():
-        padded[kept] = a
-    return padded
+    shape = list(a.shape)
+    for turn, (axis, n) in enumerate(stage.items()):
+        shape[axis] = n // 2 + 1 if halved and turn == 0 else n
+    if list(a.shape) != shape:
+        a = a[tuple([slice(min(old, new)) for old, new in zip(a.shape, shape, strict=True)])]
+    a = place.convert(a, dtype)
+    return a if list(a.shape) == shape else place.padded(a, tuple(shape), (0,) * len(shape))
 
 
-def _run(place: Place, a: Array, stage: _Stage, types: tuple[str, str], inverse: bool, norm: int) -> Array:
-    real = types[0] != types[1]
-    a = _resized(place, a, _shape(a, stage, real and inverse), types[0])
-    out = place.empty(_shape(a, stage, real and not inverse), types[1])
-    axes = tuple(reversed(stage))
-    context_for(place).transform(place.stream(), place.export(a), place.export(out), axes, inverse, norm)
-    return out
-
-
-def _deliver(result: Array, out: Array) -> Array:
+def deliver(result: Array, out: Array) -> Array:
+    if out is None:
+        return result
+    if not hasattr(out, "shape") or not hasattr(out, "dtype"):
+        raise TypeError(
+            f"out is a {type(out).__name__}, not an array; pass one like the result, or use the result itself"
+        )
     place, _ = locate(result, out)
     if out.shape != result.shape:
         raise ValueError(f"out has the shape {tuple(out.shape)}, not {tuple(result.shape)}")
@@ -100,18 +109,19 @@ def transform(
     a: Array, s: Lengths, axes: Axes, norm: Norm, out: Array | None, *, real: bool, inverse: bool
 ) -> Array:
     place, (a,) = locate(a)
-    dtype = common_type(a.dtype, widen_halves=True)
+    dtype = common_type(place.type_name(a))
     if norm not in _NORMS:
         raise ValueError(f"norm is {norm!r}; it must be 'backward', 'ortho' or 'forward'")
     if real and not inverse and dtype != REAL[dtype]:
         raise TypeError(f"the input is {dtype}; it must be real")
-    stages = _stages(_points(tuple(a.shape), s, axes, real and inverse))
-    types = [(COMPLEX[dtype], COMPLEX[dtype])] * len(stages)
-    if real and not stages:
+    chain = list(enumerate(_stages(_points(tuple(a.shape), s, axes, real and inverse))))
+    if real and not chain:
         raise ValueError("a real transform needs an axis")
-    if real:
-        types[0] = (COMPLEX[dtype], REAL[dtype]) if inverse else (dtype, COMPLEX[dtype])
-    chain = list(zip(stages, types, strict=True))
-    for stage, pair in reversed(chain) if real and inverse else chain:
-        a = _run(place, a, stage, pair, inverse, _NORMS[norm])
-    return a if out is None else _deliver(a, out)
+    for turn, stage in chain[::-1] if real and inverse else chain:
+        is_real, along = real and turn == 0, tuple(stage)[::-1]
+        a = _resized(
+            place, a, stage, is_real and inverse, dtype if is_real and not inverse else COMPLEX[dtype]
+        )
+        options = TransformOptions(along, inverse, _NORMS[norm], stage[along[-1]] if is_real else 0)
+        a = place.apply(TRANSFORM, options, a)[0]
+    return deliver(a, out)

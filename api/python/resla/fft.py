@@ -1,20 +1,32 @@
 """Discrete Fourier transforms, as numpy.fft defines them. Single precision stays single."""
 
-from resla._places import Array
-from resla._transforms import Axes, Lengths, Norm, check_points, transform
+import operator
+from collections.abc import Sequence
+
+from resla._dtypes import COMPLEX, REAL, common_type
+from resla._place import Array
+from resla._places import locate
+from resla._shapes import from_last
+from resla._transforms import Axes, Lengths, Norm, check_points, deliver, transform
 
 __all__ = [
     "fft",
     "fft2",
+    "fftfreq",
     "fftn",
+    "fftshift",
+    "hfft",
     "ifft",
     "ifft2",
     "ifftn",
+    "ifftshift",
+    "ihfft",
     "irfft",
     "irfft2",
     "irfftn",
     "rfft",
     "rfft2",
+    "rfftfreq",
     "rfftn",
 ]
 
@@ -103,3 +115,69 @@ def irfftn(
 ) -> Array:
     """As irfft, along `axes`, by default all, of `s` points. The last is the halved one."""
     return transform(a, s, axes, norm, out, real=True, inverse=True)
+
+
+def _opposite(norm: Norm) -> Norm:
+    return "forward" if norm in (None, "backward") else "backward" if norm == "forward" else norm
+
+
+def _conjugated(a: Array) -> Array:
+    place, (a,) = locate(a)
+    a = place.convert(a, COMPLEX[common_type(place.type_name(a))])
+    with place.selected():
+        return place.library.conj_physical(a) if hasattr(a, "is_conj") else a.conj()
+
+
+def hfft(
+    a: Array, n: int | None = None, axis: int = -1, norm: Norm = None, out: Array | None = None
+) -> Array:
+    """The real spectrum, of `n` points, of a signal with Hermitian symmetry whose first half this is."""
+    return irfft(_conjugated(a), n, axis, _opposite(norm), out)
+
+
+def ihfft(
+    a: Array, n: int | None = None, axis: int = -1, norm: Norm = None, out: Array | None = None
+) -> Array:
+    """The first half of the signal that has this real spectrum."""
+    return deliver(_conjugated(rfft(a, n, axis, _opposite(norm))), out)
+
+
+def _shifted(x: Array, axes: int | Sequence[int] | None, direction: int) -> Array:
+    place, (x,) = locate(x)
+    given = range(x.ndim) if axes is None else axes if isinstance(axes, Sequence) else [axes]
+    along = tuple([from_last(axis, x.ndim) for axis in given])
+    with place.selected():
+        return (
+            place.library.roll(x, tuple([direction * (x.shape[axis] // 2) for axis in along]), along)
+            if along
+            else x
+        )
+
+
+def fftshift(x: Array, axes: int | Sequence[int] | None = None) -> Array:
+    """Moves the zero frequency to the middle of `axes`, by default all."""
+    return _shifted(x, axes, 1)
+
+
+def ifftshift(x: Array, axes: int | Sequence[int] | None = None) -> Array:
+    """Undoes fftshift."""
+    return _shifted(x, axes, -1)
+
+
+def _frequencies(n: int, d: float, like: Array | None, real: bool) -> Array:
+    n = check_points(operator.index(n))
+    place, (like,) = locate(0.0 if like is None else like)
+    bins = place.arange(n // 2 + 1 if real else n, "int32" if n < 2**31 else "int64")
+    with place.selected():
+        signed = bins if real else place.library.where(bins < (n + 1) // 2, bins, bins - n)
+        return place.convert(signed, REAL[common_type(place.type_name(like))]) * (1 / (n * d))
+
+
+def fftfreq(n: int, d: float = 1.0, *, like: Array | None = None) -> Array:
+    """The frequencies of fft's `n` points, for samples `d` apart: in the library, device and precision of `like`."""
+    return _frequencies(n, d, like, real=False)
+
+
+def rfftfreq(n: int, d: float = 1.0, *, like: Array | None = None) -> Array:
+    """The same for rfft."""
+    return _frequencies(n, d, like, real=True)

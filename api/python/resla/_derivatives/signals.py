@@ -1,0 +1,80 @@
+"""The rules for transforms, which are linear, and convolutions, which are linear in each input."""
+
+from resla import _signal, _transforms
+from resla._derivatives.common import Point, Rule, indices
+from resla._place import Array, Place
+from resla._signal import CIRCULAR, FULL, SAME, VALID, ConvolutionOptions
+
+_ORTHO = 1  # fft_norm: the other two are each other's adjoints
+
+
+def _transform_forward(at: Point, d: Array) -> list[Array]:
+    return at.place.dispatch(_transforms.TRANSFORM, at.options, d)
+
+
+def _transform_reverse(at: Point, g: Array) -> list[Array]:
+    place, o = at.place, at.options
+    back = o._replace(inverse=not o.inverse, norm=2 * _ORTHO - o.norm)
+    if not o.points:
+        return place.dispatch(_transforms.TRANSFORM, back, g)
+    # Each frequency of real data stands for its negative too, unless that is itself.
+    axis = o.axes[-1]
+    bins = indices(place, o.points // 2 + 1).reshape(-1, *[1] * (-axis - 1))
+    times = 1 + ((bins > 0) & (2 * bins < o.points))
+    if o.inverse:
+        return [place.dispatch(_transforms.TRANSFORM, back, g)[0] * times]
+    return place.dispatch(_transforms.TRANSFORM, back, g / times)
+
+
+def _convolve(place: Place, o: ConvolutionOptions, a: Array, taps: Array) -> Array:
+    return place.dispatch(_signal.CONVOLUTION, o, a, taps)[0]
+
+
+def _convolution_forward(at: Point, da: Array, of_taps: Array) -> list[Array]:
+    (a, taps), o = at.inputs, at.options._replace(integers=False)
+    return [_convolve(at.place, o, da, taps) + _convolve(at.place, o, a, of_taps)]
+
+
+def _circular_reverse(at: Point, o: ConvolutionOptions, g: Array) -> list[Array]:
+    place, (a, taps) = at.place, at.inputs
+    ga = _convolve(place, o._replace(correlate=not o.correlate), g, taps) if at.wanted[0] else None
+    if not at.wanted[1]:
+        return [ga, None]
+    lags = _convolve(place, o._replace(correlate=True), *((a, g) if o.correlate else (g, a)))
+    for axis in o.axes:
+        if taps.shape[axis] < lags.shape[axis]:
+            lags = lags[(..., slice(taps.shape[axis]), *[slice(None)] * (-axis - 1))]
+    return [ga, lags]
+
+
+def _linear_reverse(at: Point, o: ConvolutionOptions, g: Array) -> list[Array]:
+    """Every mode crops the full convolution, and a correlation is one with the taps reflected."""
+    place, (a, taps) = at.place, at.inputs
+    shape, before = list(g.shape), [0] * g.ndim
+    for axis in o.axes:
+        shape[axis] = a.shape[axis] + taps.shape[axis] - 1
+        before[axis] = {FULL: 0, SAME: (taps.shape[axis] - 1) // 2, VALID: taps.shape[axis] - 1}[o.mode]
+    whole = place.padded(g, tuple(shape), tuple(before))
+    ga = (
+        _convolve(place, o._replace(mode=VALID, correlate=not o.correlate), whole, taps)
+        if at.wanted[0]
+        else None
+    )
+    if not at.wanted[1]:
+        return [ga, None]
+    lags = _convolve(place, o._replace(mode=VALID, correlate=True), whole, a)
+    return [ga, place.library.flip(lags, o.axes).conj() if o.correlate else lags]
+
+
+def _convolution_reverse(at: Point, g: Array) -> list[Array]:
+    o = at.options._replace(integers=False, method="auto")  # The named one may not take these shapes.
+    ga, of_taps = (_circular_reverse if o.mode == CIRCULAR else _linear_reverse)(at, o, g)
+    if of_taps is None:
+        return [ga, None]
+    shape = at.inputs[1].shape
+    shared = tuple([axis for axis, n in enumerate(shape) if n != of_taps.shape[axis]])
+    return [ga, of_taps.sum(shared).reshape(shape) if shared else of_taps]
+
+
+TRANSFORM = Rule(_transform_forward, _transform_reverse, needs_inputs=False, needs_results=False)
+CONVOLUTION = Rule(_convolution_forward, _convolution_reverse, needs_results=False)

@@ -1,0 +1,133 @@
+"""The operations on batches of matrices. Each output has the batch axes, and then a matrix or a column."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from resla._contexts import session_for
+from resla._dtypes import REAL
+from resla._operation import Operation, Output
+from resla._place import Array, Place, Shape
+
+OFF = -1.0  #: as a cut-off
+ALL = -1  #: as a count
+
+#: An svd_info as 32-bit words, and where its rank begins. Its share is the last double.
+_INFO_WORDS, RANK_WORD = 6, 2
+
+
+class MatrixOptions(NamedTuple):
+    """svd_options, eigh_options and the C functions' own arguments, in the order that the extension reads."""
+
+    method: str | None = None
+    hermitian: bool = False
+    upper: bool = False
+    largest: bool = False
+    first: int = 0
+    number: int = ALL
+    shrink: float = 0.0
+    exponent: float = 0.0
+    shift: float = 0.0
+    relative_shift: float = 0.0
+    atol: float = OFF
+    rtol: float = OFF
+    max_discarded: float = OFF
+    seed: int = 0
+    oversampling: int = 0
+    iterations: int = 0
+    vectors: bool = True
+    full: bool = False
+
+
+def _solve(place: Place, routine: str, options: MatrixOptions, operands: list[Array]) -> None:
+    export, a = place.export, operands[0]
+    capsules = tuple([None if x is None else export(x) for x in operands])
+    session_for(place).call(place, (routine, a.shape, a.dtype), "solve", routine, capsules, options)
+
+
+def _number(o: MatrixOptions, k: int) -> int:
+    return k if o.number == ALL else o.number
+
+
+def _svd(o: MatrixOptions, dtype: str, a: Shape) -> list[Output]:
+    *batch, m, n = a
+    p = _number(o, min(m, n))
+    s = (*batch, p), REAL[dtype]
+    if not o.vectors:
+        return [None, s, None]
+    return [((*batch, m, m if o.full else p), dtype), s, ((*batch, n if o.full else p, n), dtype)]
+
+
+def _truncated(o: MatrixOptions, dtype: str, a: Shape) -> list[Output]:
+    return [*_svd(o, dtype, a), ((*a[:-2], _INFO_WORDS), "int32")]
+
+
+def _read_info(place: Place, outputs: list[Array]) -> list[Array]:
+    u, s, vh, info = outputs
+    discarded = place.convert(info.view(place.library.float64)[..., -1], place.type_name(s))
+    with place.selected():
+        return [u, s, vh, info[..., RANK_WORD] + 0, discarded + 0]
+
+
+def _eigh(o: MatrixOptions, dtype: str, a: Shape) -> list[Output]:
+    *batch, n, _ = a
+    p = _number(o, n)
+    return [((*batch, p), REAL[dtype]), ((*batch, n, p), dtype) if o.vectors else None]
+
+
+def _qr(o: MatrixOptions, dtype: str, a: Shape) -> list[Output]:
+    *batch, m, n = a
+    inner = m if o.full else min(m, n)
+    return [((*batch, m, inner), dtype) if o.vectors else None, ((*batch, inner, n), dtype)]
+
+
+def _alike(o: MatrixOptions, dtype: str, a: Shape) -> list[Output]:
+    return [(tuple(a), dtype)]
+
+
+def _pinv(o: MatrixOptions, dtype: str, a: Shape) -> list[Output]:
+    return [((*a[:-2], a[-1], a[-2]), dtype)]
+
+
+def _lstsq(o: MatrixOptions, dtype: str, a: Shape, b: Shape) -> list[Output]:
+    *batch, m, n = a
+    return [
+        ((*batch, n, b[-1]), dtype),
+        ((*batch, 1, b[-1] if m > n else 0), REAL[dtype]),
+        ((*batch, min(m, n)), REAL[dtype]),
+        ((*batch, _INFO_WORDS), "int32"),
+    ]
+
+
+def _polar(o: MatrixOptions, dtype: str, a: Shape) -> list[Output]:
+    return [(tuple(a), dtype), ((*a[:-2], a[-1], a[-1]), dtype) if o.full else None]
+
+
+def _rebuild(o: MatrixOptions, dtype: str, u: Shape, s: Shape, vh: Shape) -> list[Output]:
+    return [((*u[:-1], vh[-1]), dtype)]
+
+
+def _pca(o: MatrixOptions, dtype: str, a: Shape) -> list[Output]:
+    *batch, m, n = a
+    p = _number(o, min(m, n))
+    values = (*batch, p), REAL[dtype]
+    return [((*batch, 1, n), dtype), ((*batch, p, n), dtype), ((*batch, m, p), dtype), values, values]
+
+
+def _define(name: str, outputs: Callable[..., list[Output]], parameters: str, inputs: str = "a") -> Operation:
+    finish = _read_info if outputs is _truncated else None
+    return Operation(name, inputs, MatrixOptions, outputs, _solve, parameters, finish)
+
+
+SVD = _define("svd", _svd, "vectors full hermitian method")
+TRUNCATED = _define("svd_truncated", _truncated, "number atol rtol max_discarded method")
+LOWRANK = _define("svd_lowrank", _svd, "number oversampling iterations seed")
+EIGH = _define("eigh", _eigh, "vectors upper number largest method")
+POWER = _define("eigh_power", _alike, "exponent upper shift relative_shift atol rtol method")
+QR = _define("qr", _qr, "vectors full method")
+PINV = _define("pinv", _pinv, "hermitian atol rtol method")
+LSTSQ = _define("lstsq", _lstsq, "rtol method", "a b")
+POLAR = _define("polar", _polar, "full method")
+ROTATION = _define("nearest_rotation", _alike, "method")
+FILTER = _define("svd_filter", _alike, "first number shrink method")
+REBUILD = _define("svd_rebuild", _rebuild, "first number shrink", "u s vh")
+PCA = _define("pca", _pca, "number max_discarded method")

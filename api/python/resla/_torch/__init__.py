@@ -1,0 +1,1 @@
+"""Resla inside PyTorch. Only a program that has imported PyTorch imports this."""

@@ -1,0 +1,104 @@
+"""JAX's arrays, under jit, vmap and its derivatives, on its default device."""
+
+import importlib
+import importlib.util
+import os
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import pytest
+
+import resla
+from calls import CALLS, as_tuple, each_call, loss_of
+from libraries import GPU_REQUIRED, missing
+from samples import assert_close, random
+
+Call = Callable[[Any], Any]
+MAIN = ["svd", "svdvals", "eigh", "qr", "polar"]
+
+
+@pytest.fixture
+def jax() -> Iterator[Any]:
+    if not importlib.util.find_spec("jax"):
+        missing("jax")
+    os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"  # Other tests share the card.
+    module = importlib.import_module("jax")
+    if GPU_REQUIRED and module.default_backend() != "gpu":
+        missing("GPU for JAX")
+    with module.enable_x64(), module.default_matmul_precision("highest"):
+        yield module
+
+
+def assert_same(jax: Any, actual: Any, expected: Any) -> None:
+    for x, y in zip(as_tuple(actual), as_tuple(expected), strict=True):
+        assert isinstance(x, jax.Array) and x.devices() == {jax.devices()[0]}
+        assert_close(np.asarray(x), np.asarray(y))
+
+
+@each_call
+def test_jit_and_vmap(jax: Any, call: Call) -> None:
+    a = random((3, 5, 4), "complex128")
+    expected = [np.stack(parts) for parts in zip(*[as_tuple(call(x)) for x in a], strict=True)]
+    assert_same(jax, jax.jit(jax.vmap(call))(a), expected)
+
+
+@pytest.mark.parametrize("name", MAIN)
+def test_plain_calls(jax: Any, name: str, dtype: str) -> None:
+    a = random((2, 5, 4), dtype)
+    assert_same(jax, CALLS[name](jax.numpy.asarray(a)), CALLS[name](a))
+
+
+def check_gradient(jax: Any, call: Call, a: Any) -> None:
+    loss, d, step = loss_of(call), random(a.shape, a.dtype.name, 1), 1e-6
+    slope = (np.asarray(jax.jit(jax.grad(loss))(a)) * d).real.sum()
+    assert slope == pytest.approx((loss(a + step * d) - loss(a - step * d)) / (2 * step), rel=1e-6)
+
+
+@each_call
+def test_grad(jax: Any, call: Call) -> None:
+    check_gradient(jax, call, random((5, 4), "complex128"))
+
+
+@pytest.mark.parametrize("name", MAIN)
+def test_grad_of_wide_real_batches(jax: Any, name: str) -> None:
+    check_gradient(jax, CALLS[name], random((2, 3, 5)))
+
+
+@pytest.mark.parametrize("call", [resla.polar, resla.nearest_rotation])
+def test_grad_at_the_identity(jax: Any, call: Call) -> None:
+    check_gradient(jax, lambda a: as_tuple(call(a))[0] * np.arange(9.0).reshape(3, 3), np.eye(3))
+
+
+@pytest.mark.parametrize(("given", "computed"), [("bfloat16", "float32"), ("int32", "float32")])
+def test_types_without_64_bits(jax: Any, given: str, computed: str) -> None:
+    with jax.enable_x64(False):
+        s = resla.svdvals(jax.numpy.eye(3, dtype=given))
+    assert_same(jax, s, np.ones(3, computed))
+
+
+@pytest.mark.parametrize("shape", [(0, 3, 3), (3, 0)])
+def test_empty_arrays(jax: Any, shape: tuple[int, ...]) -> None:
+    assert_same(jax, resla.svd(jax.numpy.ones(shape)), np.linalg.svd(np.ones(shape)))
+
+
+def test_a_failed_matrix_is_nan_and_raises_later(jax: Any) -> None:
+    a = random((3, 4, 4))
+    expected = np.linalg.svdvals(a[::2])
+    a[1, 0, 0] = np.inf
+    s = np.asarray(jax.jit(resla.svdvals)(a))
+    assert np.isnan(s[1]).all()
+    assert_close(s[::2], expected)
+    with pytest.raises(resla.LinAlgError, match="matrix 1"):
+        resla.synchronize()
+
+
+@pytest.mark.gpu
+def test_no_data_goes_through_the_host(jax: Any) -> None:
+    step, a = jax.jit(jax.grad(loss_of(resla.polar))), jax.numpy.asarray(random((8, 200, 100), "float32"))
+    step(a).block_until_ready()
+    with resla.count_transfers() as control:
+        np.asarray(a + 1)
+    with resla.count_transfers() as transfers:
+        step(a).block_until_ready()
+    assert (transfers.counts.htod, transfers.counts.dtoh) == (0, 0), f"{transfers}\n{control}"
