@@ -6,6 +6,8 @@
 #include <pthread.h>
 #include <stdbool.h>
 
+enum { NOT_INITIALIZED = 3 }; /* CUDA_ERROR_NOT_INITIALIZED */
+
 /* cuda.h's prototypes, which the driver's ABI fixes. Zero is success. */
 static struct {
     int (*cuCtxGetCurrent)(void **context);
@@ -33,6 +35,13 @@ void *driver_context(void)
 {
     void *context = NULL;
     return has_contexts() && contexts.cuCtxGetCurrent(&context) == 0 ? context : NULL;
+}
+
+bool driver_is_initialised(void)
+{
+    void *context = NULL;
+    return cuda_driver_if_loaded() &&
+           (!has_contexts() || contexts.cuCtxGetCurrent(&context) != NOT_INITIALIZED);
 }
 
 void driver_set_context(void *context)

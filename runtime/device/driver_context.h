@@ -3,9 +3,14 @@
 #ifndef RESLA_RUNTIME_DEVICE_DRIVER_CONTEXT_H
 #define RESLA_RUNTIME_DEVICE_DRIVER_CONTEXT_H
 
+#include <stdbool.h>
+
 /* A CUcontext, or NULL. */
 void *driver_context(void);
 void driver_set_context(void *context);
+
+/* False if the driver is not loaded, or nobody has started it. */
+bool driver_is_initialised(void);
 
 /* Its device, which is the first until there is a context; -1 if the driver will not say. */
 int driver_device(void);

@@ -24,6 +24,9 @@ int memory_location(const void *pointer)
     /* A process that has not loaded the driver has no device memory. */
     if (!cuda_driver_if_loaded())
         return MEMORY_PAGEABLE;
+    /* Asking would start a driver that some library has only loaded. In a forked child it has stopped. */
+    if (!driver_is_initialised())
+        return host_can_read(pointer) ? MEMORY_PAGEABLE : MEMORY_LOST;
     struct cudaPointerAttributes found;
     void *const context = driver_context();
     const cudaError_t code = cudaPointerGetAttributes(&found, pointer);

@@ -1,5 +1,6 @@
 """The array libraries under test, behind one interface."""
 
+import gc
 import importlib
 import importlib.util
 import os
@@ -102,6 +103,7 @@ class TorchCuda(Torch):
     def pool_limit(self, more: int) -> Iterator[type[Exception]]:
         """Lets the pool grow by so many bytes, and gives its error."""
         cuda = self.module.cuda
+        gc.collect()
         cuda.empty_cache()
         cuda.set_per_process_memory_fraction((cuda.memory_reserved() + more) / cuda.mem_get_info()[1])
         try:
@@ -138,6 +140,7 @@ class CuPy(Library):
     @contextmanager
     def pool_limit(self, more: int) -> Iterator[type[Exception]]:
         pool = self.module.get_default_memory_pool()
+        gc.collect()
         pool.free_all_blocks()
         pool.set_limit(pool.total_bytes() + more)
         try:

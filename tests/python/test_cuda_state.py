@@ -89,10 +89,12 @@ print(abs((lib.get(s) ** 2).sum() / (lib.get(a) ** 2).sum() - 1))
 
 
 def test_a_shortage_raises_the_librarys_own_error(device_lib: DeviceLibrary) -> None:
-    a = device_lib.put(np.eye(4096))
-    with device_lib.pool_limit(a.nbytes // 2) as error, pytest.raises(error):
-        resla.svdvals(a)
-    assert_close(device_lib.get(resla.svdvals(a)), np.ones(4096))
+    a = np.eye(4096)
+    with device_lib.pool_limit(a.nbytes * 3 // 2) as error:
+        given = device_lib.put(a)
+        with pytest.raises(error):
+            resla.svdvals(given)
+    assert_close(device_lib.get(resla.svdvals(given)), np.ones(4096))
 
 
 def test_release_frees_another_threads_memory() -> None:

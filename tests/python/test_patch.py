@@ -10,6 +10,7 @@ import pytest
 import resla
 from calls import as_tuple, loss_of, symmetric
 from libraries import Torch, TorchCuda
+from resla._session import Session
 from samples import assert_close, of_rank, random
 
 Call = Callable[[Any, Any], Any]
@@ -17,14 +18,11 @@ Call = Callable[[Any, Any], Any]
 
 @pytest.fixture
 def served(torch_lib: Torch, monkeypatch: pytest.MonkeyPatch) -> Iterator[list[str]]:
-    """The operations that reach Resla. For this, CPU tensors are served too."""
+    """The calls that reach Resla. For this, CPU tensors are served too."""
     names: list[str] = []
-    place = importlib.import_module("resla._torch.place").TorchPlace
-    apply = place.apply
+    call = Session.call
     monkeypatch.setattr(importlib.import_module("resla._torch.patch"), "DEVICE_TYPES", [torch_lib.device])
-    monkeypatch.setattr(
-        place, "apply", lambda self, op, *rest: names.append(op.name) or apply(self, op, *rest)
-    )
+    monkeypatch.setattr(Session, "call", lambda *arguments: names.append(arguments[3]) or call(*arguments))
     yield names
 
 

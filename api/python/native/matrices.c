@@ -50,8 +50,8 @@ PyObject *context_solve(PyObject *self, PyObject *arguments)
     routine_call job = {0};
     const char *name = NULL;
     const tensor *tensors[MAX_OPERANDS] = {0};
-    if (!PyArg_ParseTuple(arguments, CALL_FORMAT "sO&O&", CALL_ARGUMENTS(call), &name, operands_from_tuple,
-                          tensors, options_from_tuple, &job))
+    if (!PyArg_ParseTuple(arguments, CALL_FORMAT "O&sO&", CALL_ARGUMENTS(call), operands_from_tuple, tensors,
+                          &name, options_from_tuple, &job))
         return NULL;
     const routine *method = routine_named(name);
     if (!method)

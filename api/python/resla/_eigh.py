@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from resla._matrices import Matrices, as_cutoff, as_number
 from resla._matrix_operations import EIGH, POWER, MatrixOptions
 from resla._place import Array
+from resla._places import with_shortcuts
 
 Triangle = Literal["L", "U", "l", "u"]
 
@@ -37,6 +38,7 @@ def _solve(
     )
 
 
+@with_shortcuts
 def eigh(
     a: Array,
     UPLO: Triangle = "L",
@@ -52,6 +54,7 @@ def eigh(
     return EighResult(*_solve(a, UPLO, smallest, largest, True, method))
 
 
+@with_shortcuts
 def eigvalsh(
     a: Array,
     UPLO: Triangle = "L",
@@ -64,6 +67,7 @@ def eigvalsh(
     return _solve(a, UPLO, smallest, largest, False, method)[0]
 
 
+@with_shortcuts
 def eigh_power(
     a: Array,
     exponent: float,

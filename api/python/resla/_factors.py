@@ -8,6 +8,7 @@ from resla._dtypes import REAL, common_type
 from resla._matrices import Matrices, as_number
 from resla._matrix_operations import FILTER, PCA, POLAR, REBUILD, ROTATION, MatrixOptions
 from resla._place import Array
+from resla._places import with_shortcuts
 
 Side = Literal["right", "left"]
 
@@ -33,6 +34,7 @@ def polar(
 ) -> PolarResult: ...
 @overload
 def polar(a: Array, side: Side = ..., *, compute_p: bool = ..., method: str | None = ...) -> Array: ...
+@with_shortcuts
 def polar(a: Array, side: Side = "right", *, compute_p: bool = True, method: str | None = None) -> Array:
     """a = u @ p, or p @ u on the left, for each matrix, as scipy.linalg.polar. Without `compute_p`, just u."""
     if side not in ("right", "left"):
@@ -45,6 +47,7 @@ def polar(a: Array, side: Side = "right", *, compute_p: bool = True, method: str
     return PolarResult(*[x.swapaxes(-1, -2) for x in job.place.apply(POLAR, options, job.a.swapaxes(-1, -2))])
 
 
+@with_shortcuts
 def nearest_rotation(a: Array, *, method: str | None = None) -> Array:
     """The nearest orthogonal or unitary matrix of determinant +1 to each square matrix."""
     job = Matrices(a)
@@ -56,6 +59,7 @@ def _band(first: int, count: int | None, shrink: float, method: str | None = Non
     return MatrixOptions(method, first=first, number=as_number("count", count), shrink=float(shrink))
 
 
+@with_shortcuts
 def svd_filter(
     a: Array, first: int = 0, count: int | None = None, shrink: float = 0.0, *, method: str | None = None
 ) -> Array:

@@ -41,7 +41,7 @@ class _BufferPlace(Place):
 
 def _fill(operation: Operation, options: Any, execution: Any, outputs: list[Any], *inputs: Any) -> None:
     try:
-        operation.run(_BufferPlace(execution, inputs[0]), operation.name, options, [*inputs, *outputs])
+        operation.run(_BufferPlace(execution, inputs[0]), options, [*inputs, *outputs])
     except LinAlgError as error:  # As on a GPU, and as JAX does, the matrix's results are NaN.
         unreported.append(error)
 

@@ -9,6 +9,7 @@ from resla._dtypes import EPSILON
 from resla._matrices import Matrices, as_cutoff
 from resla._matrix_operations import LSTSQ, OFF, PINV, QR, RANK_WORD, SVD, MatrixOptions
 from resla._place import Array
+from resla._places import with_shortcuts
 
 _NUMPY_PINV_CUTOFF = 1e-15
 
@@ -53,6 +54,7 @@ def svd(
     *,
     method: str | None = ...,
 ) -> Array: ...
+@with_shortcuts
 def svd(
     a: Array,
     full_matrices: bool = True,
@@ -71,6 +73,7 @@ def svd(
     return SVDResult(*results) if compute_uv else results[0]
 
 
+@with_shortcuts
 def svdvals(x: Array, /, *, method: str | None = None) -> Array:
     """The singular values of each matrix, descending."""
     return svd(x, compute_uv=False, method=method)
@@ -80,6 +83,7 @@ def svdvals(x: Array, /, *, method: str | None = None) -> Array:
 def qr(a: Array, mode: Literal["reduced", "complete"] = ..., *, method: str | None = ...) -> QRResult: ...
 @overload
 def qr(a: Array, mode: Literal["r"], *, method: str | None = ...) -> Array: ...
+@with_shortcuts
 def qr(a: Array, mode: str = "reduced", *, method: str | None = None) -> Array:
     """a = Q @ R for each matrix, as numpy.linalg.qr. R's diagonal is real, and not negative."""
     if mode == "raw":
@@ -94,6 +98,7 @@ def _numpy_cutoff(job: Matrices) -> float:
     return max(job.m, job.n) * EPSILON[job.dtype]
 
 
+@with_shortcuts
 def pinv(
     a: Array,
     rcond: float | None = None,

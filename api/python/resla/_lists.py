@@ -65,7 +65,7 @@ def solve_by_shape(place: Place, o: ListOptions, packed: Array) -> list[Array]:
     return [place.joined(parts) for parts in zip(*[solved[i] for i in range(len(shapes))], strict=True)]
 
 
-def _run(place: Place, name: str, o: ListOptions, operands: list[Array]) -> None:
+def _run(place: Place, o: ListOptions, operands: list[Array]) -> None:
     packed, outputs = operands[0], [x for x in operands[1:] if x is not None]
     session = session_for(place)
     key = place.library.__name__, place.stream(), place.type_name(packed), o
@@ -83,13 +83,13 @@ def _run(place: Place, name: str, o: ListOptions, operands: list[Array]) -> None
         else:
             plan = session.plan("list", key, _KEPT_LISTS, make)
             plan.buffers[0][...] = packed
-            session.call(place, name, "solve_list", plan.handle)
+            session.call(place, LIST, "solve_list", plan.handle)
             results = plan.buffers[1:]
         for output, result in zip(outputs, results, strict=True):
             output[...] = result
 
 
-LIST = Operation("svd_list", "packed", ListOptions, _outputs, _run)
+LIST = Operation("svd_list", "packed", ListOptions, _outputs, run=_run)
 
 
 @overload

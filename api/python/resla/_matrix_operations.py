@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from resla._contexts import session_for
 from resla._dtypes import REAL
 from resla._operation import Operation, Output
 from resla._place import Array, Place, Shape
@@ -36,12 +35,6 @@ class MatrixOptions(NamedTuple):
     iterations: int = 0
     vectors: bool = True
     full: bool = False
-
-
-def _solve(place: Place, routine: str, options: MatrixOptions, operands: list[Array]) -> None:
-    export, a = place.export, operands[0]
-    capsules = tuple([None if x is None else export(x) for x in operands])
-    session_for(place).call(place, (routine, a.shape, a.dtype), "solve", routine, capsules, options)
 
 
 def _number(o: MatrixOptions, k: int) -> int:
@@ -115,7 +108,15 @@ def _pca(o: MatrixOptions, dtype: str, a: Shape) -> list[Output]:
 
 def _define(name: str, outputs: Callable[..., list[Output]], parameters: str, inputs: str = "a") -> Operation:
     finish = _read_info if outputs is _truncated else None
-    return Operation(name, inputs, MatrixOptions, outputs, _solve, parameters, finish)
+    return Operation(
+        name,
+        inputs,
+        MatrixOptions,
+        outputs,
+        native=lambda o: ("solve", (name, o)),
+        parameters=parameters,
+        finish=finish,
+    )
 
 
 SVD = _define("svd", _svd, "vectors full hermitian method")

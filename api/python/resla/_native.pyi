@@ -10,7 +10,7 @@ _Options: TypeAlias = tuple[Any, ...]
 class Context:
     def __init__(self, device: int, memory_limit: int, devices: tuple[int, ...], /) -> None: ...
     def solve(
-        self, stream: int, callback: _Callback, routine: str, operands: _Operands, options: _Options, /
+        self, stream: int, callback: _Callback, operands: _Operands, routine: str, options: _Options, /
     ) -> None: ...
     def plan_list(
         self,

@@ -3,8 +3,8 @@
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from functools import cache
-from typing import Any
+from functools import cache, wraps
+from typing import Any, TypeVar, cast
 
 import numpy
 
@@ -104,15 +104,31 @@ class CuPyPlace(Place):
 NUMPY = NumPyPlace()
 
 _place_of_tensor: Callable[[Array], Place] | None = None
+_call_on_tensor: Callable[..., Any] | None = None
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 def join_torch() -> Callable[[Array], Place]:
     """Registers the operators. Whoever calls this has imported PyTorch."""
-    global _place_of_tensor
+    global _place_of_tensor, _call_on_tensor
     from resla._torch.operators import place_of
+    from resla._torch.shortcuts import call
 
-    _place_of_tensor = place_of
+    _place_of_tensor, _call_on_tensor = place_of, call
     return place_of
+
+
+def with_shortcuts(function: _Function) -> _Function:
+    """For a public function of one array, which comes first. See _torch/shortcuts.py."""
+
+    def public(*arguments: Any, **keywords: Any) -> Any:
+        if _call_on_tensor is None or not arguments:
+            return function(*arguments, **keywords)
+        return _call_on_tensor(function, arguments, keywords)
+
+    # torch.compile limits the versions of each piece of code.
+    public.__code__ = public.__code__.replace(co_name=function.__name__)
+    return cast(_Function, wraps(function)(public))
 
 
 def _place_of(a: Array) -> Place:

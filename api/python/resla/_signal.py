@@ -37,14 +37,9 @@ def _outputs(o: ConvolutionOptions, dtype: str, a: Shape, taps: Shape) -> list[O
     return [(tuple(shape), dtype)]
 
 
-def _run(place: Place, name: str, o: ConvolutionOptions, operands: list[Array]) -> None:
-    a, taps, _ = operands
-    session_for(place).call(
-        place, (a.shape, taps.shape, a.dtype, o), "convolve", tuple(map(place.export, operands)), o
-    )
-
-
-CONVOLUTION = Operation("convolve", "a taps", ConvolutionOptions, _outputs, _run)
+CONVOLUTION = Operation(
+    "convolve", "a taps", ConvolutionOptions, _outputs, native=lambda o: ("convolve", (o,))
+)
 
 
 def _checked_axes(a: Array, taps: Array, axes: Axes) -> tuple[int, ...]:

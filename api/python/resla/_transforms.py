@@ -4,7 +4,6 @@ import operator
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
-from resla._contexts import session_for
 from resla._dtypes import COMPLEX, REAL, common_type
 from resla._operation import Operation, Output
 from resla._place import Array, Place, Shape
@@ -34,12 +33,9 @@ def _outputs(o: TransformOptions, dtype: str, a: Shape) -> list[Output]:
     return [(tuple(shape), REAL[dtype] if o.points and o.inverse else COMPLEX[dtype])]
 
 
-def _run(place: Place, name: str, o: TransformOptions, operands: list[Array]) -> None:
-    capsules, kind = tuple(map(place.export, operands)), (operands[0].shape, operands[0].dtype, o)
-    session_for(place).call(place, kind, "transform", capsules, o.axes, o.inverse, o.norm)
-
-
-TRANSFORM = Operation("fft", "a", TransformOptions, _outputs, _run)
+TRANSFORM = Operation(
+    "fft", "a", TransformOptions, _outputs, native=lambda o: ("transform", (o.axes, o.inverse, o.norm))
+)
 
 
 def _points(shape: Shape, s: Lengths, axes: Axes, to_real: bool) -> list[tuple[int, int]]:

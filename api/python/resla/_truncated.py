@@ -6,6 +6,7 @@ from resla._linalg import SVDResult
 from resla._matrices import Matrices, as_cutoff, as_number
 from resla._matrix_operations import LOWRANK, TRUNCATED, MatrixOptions
 from resla._place import Array
+from resla._places import with_shortcuts
 
 
 class TruncatedResult(NamedTuple):
@@ -43,6 +44,7 @@ def svd_truncated(
     return TruncatedResult(*job.apply(TRUNCATED, options))
 
 
+@with_shortcuts
 def svd_lowrank(
     a: Array, rank: int, *, oversampling: int = 10, power_iterations: int = 2, seed: int = 0
 ) -> SVDResult:

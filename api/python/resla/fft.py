@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from resla._dtypes import COMPLEX, REAL, common_type
 from resla._place import Array
-from resla._places import locate
+from resla._places import locate, with_shortcuts
 from resla._shapes import from_last
 from resla._transforms import Axes, Lengths, Norm, check_points, deliver, transform
 
@@ -35,11 +35,13 @@ def _one(n: int | None) -> Lengths:
     return None if n is None else [check_points(n)]
 
 
+@with_shortcuts
 def fft(a: Array, n: int | None = None, axis: int = -1, norm: Norm = None, out: Array | None = None) -> Array:
     """The transform along one axis, of `n` points."""
     return transform(a, _one(n), [axis], norm, out, real=False, inverse=False)
 
 
+@with_shortcuts
 def fft2(
     a: Array, s: Lengths = None, axes: Axes = (-2, -1), norm: Norm = None, out: Array | None = None
 ) -> Array:
@@ -47,6 +49,7 @@ def fft2(
     return fftn(a, s, axes, norm, out)
 
 
+@with_shortcuts
 def fftn(
     a: Array, s: Lengths = None, axes: Axes = None, norm: Norm = None, out: Array | None = None
 ) -> Array:
@@ -54,6 +57,7 @@ def fftn(
     return transform(a, s, axes, norm, out, real=False, inverse=False)
 
 
+@with_shortcuts
 def ifft(
     a: Array, n: int | None = None, axis: int = -1, norm: Norm = None, out: Array | None = None
 ) -> Array:
@@ -61,6 +65,7 @@ def ifft(
     return transform(a, _one(n), [axis], norm, out, real=False, inverse=True)
 
 
+@with_shortcuts
 def ifft2(
     a: Array, s: Lengths = None, axes: Axes = (-2, -1), norm: Norm = None, out: Array | None = None
 ) -> Array:
@@ -68,6 +73,7 @@ def ifft2(
     return ifftn(a, s, axes, norm, out)
 
 
+@with_shortcuts
 def ifftn(
     a: Array, s: Lengths = None, axes: Axes = None, norm: Norm = None, out: Array | None = None
 ) -> Array:
@@ -75,6 +81,7 @@ def ifftn(
     return transform(a, s, axes, norm, out, real=False, inverse=True)
 
 
+@with_shortcuts
 def rfft(
     a: Array, n: int | None = None, axis: int = -1, norm: Norm = None, out: Array | None = None
 ) -> Array:
@@ -82,6 +89,7 @@ def rfft(
     return transform(a, _one(n), [axis], norm, out, real=True, inverse=False)
 
 
+@with_shortcuts
 def rfft2(
     a: Array, s: Lengths = None, axes: Axes = (-2, -1), norm: Norm = None, out: Array | None = None
 ) -> Array:
@@ -89,6 +97,7 @@ def rfft2(
     return rfftn(a, s, axes, norm, out)
 
 
+@with_shortcuts
 def rfftn(
     a: Array, s: Lengths = None, axes: Axes = None, norm: Norm = None, out: Array | None = None
 ) -> Array:
@@ -96,6 +105,7 @@ def rfftn(
     return transform(a, s, axes, norm, out, real=True, inverse=False)
 
 
+@with_shortcuts
 def irfft(
     a: Array, n: int | None = None, axis: int = -1, norm: Norm = None, out: Array | None = None
 ) -> Array:
@@ -103,6 +113,7 @@ def irfft(
     return transform(a, _one(n), [axis], norm, out, real=True, inverse=True)
 
 
+@with_shortcuts
 def irfft2(
     a: Array, s: Lengths = None, axes: Axes = (-2, -1), norm: Norm = None, out: Array | None = None
 ) -> Array:
@@ -110,6 +121,7 @@ def irfft2(
     return irfftn(a, s, axes, norm, out)
 
 
+@with_shortcuts
 def irfftn(
     a: Array, s: Lengths = None, axes: Axes = None, norm: Norm = None, out: Array | None = None
 ) -> Array:
@@ -125,7 +137,7 @@ def _conjugated(a: Array) -> Array:
     place, (a,) = locate(a)
     a = place.convert(a, COMPLEX[common_type(place.type_name(a))])
     with place.selected():
-        return place.library.conj_physical(a) if hasattr(a, "is_conj") else a.conj()
+        return a.conj()
 
 
 def hfft(

@@ -36,7 +36,7 @@ def _outputs(o: SketchOptions, dtype: str, rows: Shape) -> list[Output]:
     return [((*rows, o.cols), o.dtype)]
 
 
-def _run(place: Place, name: str, o: SketchOptions, operands: list[Array]) -> None:
+def _run(place: Place, o: SketchOptions, operands: list[Array]) -> None:
     xp, (rows, out) = place.library, operands
     bits = _bits(_bits(_bits(o.seed, place.arange(1, "int64")), place.arange(o.cols, "int64")), rows[:, None])
     radius = xp.sqrt(-2 * xp.log((place.convert(_shifted(bits, 32), "float64") + 0.5) / 2**32))
@@ -44,7 +44,7 @@ def _run(place: Place, name: str, o: SketchOptions, operands: list[Array]) -> No
     out[...] = radius * (xp.cos(angle) if REAL[o.dtype] == o.dtype else xp.cos(angle) + 1j * xp.sin(angle))
 
 
-_SKETCH = Operation("sketch", "rows", SketchOptions, _outputs, _run)
+_SKETCH = Operation("sketch", "rows", SketchOptions, _outputs, run=_run)
 
 
 def sketch(place: Place, seed: int, rows: int, cols: int, dtype: str) -> Array:

@@ -1,8 +1,9 @@
 """The place of PyTorch's tensors."""
 
 import sys
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 import numpy
@@ -14,7 +15,7 @@ from resla._place import HOST, Array, Place, Shape
 
 _TYPES = {name: value for name, value in vars(torch).items() if isinstance(value, torch.dtype)}
 _NAMES = {value: str(value).removeprefix("torch.") for value in _TYPES.values()}
-_ORDINARY = (torch.Tensor, torch.nn.Parameter)
+ORDINARY = (torch.Tensor, torch.nn.Parameter)
 
 
 class LinAlgError(numpy.linalg.LinAlgError, torch.linalg.LinAlgError):  # type: ignore[misc]
@@ -25,15 +26,37 @@ class OutOfMemoryError(torch.OutOfMemoryError, MemoryError):  # type: ignore[mis
     """There is no room for what does not come from PyTorch's pool, or the limit is in the way."""
 
 
-def _is_transformed() -> bool:
-    """Whether a compiler, a tracer or one of torch.func's transforms is at work."""
+def is_transformed() -> bool:
+    """Whether a compiler, a tracer, forward mode or one of torch.func's transforms is at work."""
     return bool(
         torch.compiler.is_compiling()
         or torch._C._are_functorch_transforms_active()
         or torch._C._len_torch_dispatch_stack()
         or torch._C._get_tracing_state()
-        or torch._C._dispatch_tls_is_dispatch_key_included(torch._C.DispatchKey.PreDispatch)
+        or torch._C._is_torch_function_mode_enabled()
+        and torch._C._dispatch_tls_is_dispatch_key_included(torch._C.DispatchKey.PreDispatch)
+        or forward_ad._current_level >= 0
     )
+
+
+class _Watcher(threading.local):
+    calls: list[Any] | None = None
+
+
+_watcher = _Watcher()
+
+
+@contextmanager
+def watching() -> Iterator[list[Any]]:
+    """Lists each operation that this thread computes directly, with its options, inputs and outputs."""
+    calls: list[Any] = []
+    outer, _watcher.calls = _watcher.calls, calls
+    try:
+        yield calls
+    finally:
+        _watcher.calls = outer
+        if outer is not None:
+            outer += calls
 
 
 class TorchPlace(Place):
@@ -44,7 +67,7 @@ class TorchPlace(Place):
         self.device = device.index if device.type == "cuda" else HOST
 
     def adopt(self, a: Array) -> Array:
-        if type(a) not in _ORDINARY:
+        if type(a) not in ORDINARY:
             distributed = sys.modules.get("torch.distributed.tensor")
             if distributed is not None and isinstance(a, distributed.DTensor):
                 raise TypeError(
@@ -66,20 +89,25 @@ class TorchPlace(Place):
         return a if a.dtype == _TYPES[dtype] else a.to(_TYPES[dtype])
 
     def is_concrete(self, a: Array) -> bool:
-        return not _is_transformed() and type(a) in _ORDINARY
+        return not is_transformed() and type(a) in ORDINARY
 
     def is_plain(self, *arrays: Array) -> bool:
-        if _is_transformed() or forward_ad._current_level >= 0:
+        if is_transformed():
             return False
         for a in arrays:
-            if type(a) not in _ORDINARY or (a.requires_grad and torch.is_grad_enabled()):
+            if type(a) not in ORDINARY or (a.requires_grad and torch.is_grad_enabled()):
                 return False
         return True
 
     def apply(self, operation: Operation, options: Any, *arrays: Array) -> list[Array]:
-        if self.is_plain(*arrays):  # The dispatcher would double the time of a small call.
-            return operation.compute(self, options, arrays)
-        return self.dispatch(operation, options, *arrays)
+        if not self.is_plain(*arrays):
+            return self.dispatch(operation, options, *arrays)
+        outputs = operation.fill(
+            self, options, arrays
+        )  # The dispatcher would double the time of a small call.
+        if _watcher.calls is not None:
+            _watcher.calls.append((operation, options, arrays, outputs))
+        return operation.results(self, outputs)
 
     def dispatch(self, operation: Operation, options: Any, *arrays: Array) -> list[Array]:
         results = getattr(torch.ops.resla, operation.name).default(
