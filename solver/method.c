@@ -18,6 +18,6 @@ void orient_factors(const job *work)
 {
     const bool transposed = work->plan->transposed;
     const resla_matrix right = transposed ? work->left : work->right;
-    if (right.cols)
+    if (right.cols && !work->plan->any_signs)
         launch_signs(work->q, work->signs, right, transposed ? work->right : work->left);
 }

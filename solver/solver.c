@@ -191,7 +191,7 @@ static resla_status plan_step(solver_plan *plan, const solver_plan *whole, devic
 {
     TRY(create(plan, gpu, &svd, &whole->caps, shape, &(svd_options){.max_sweeps = whole->max_sweeps},
                whole->padded));
-    plan->keeps_unconverged = true;
+    plan->keeps_unconverged = plan->any_signs = true;
     return RESLA_OK;
 }
 

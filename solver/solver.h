@@ -23,6 +23,8 @@ typedef struct solver_plan {
     bool transposed;
     bool conjugated, negated; /* an eigenproblem is solved for the matrix so changed */
     bool padded;              /* null vectors must keep out of rows and columns of zeros at a matrix's end */
+    bool any_signs;           /* the sign rule is not needed */
+    bool is_rough;            /* U is a basis to iterate on, and need only be nearly orthonormal */
     int64_t chunk;            /* matrices solved together */
     int64_t first_matrix;     /* the number of the first in a status word */
     /* If not NULL, the matrices to solve, for the refined, fused and gram methods. The rest cannot fail, and

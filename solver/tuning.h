@@ -137,6 +137,8 @@ enum {
 #define CHOLESKY_QR_ABOVE 2.0
 /* Accuracy: after one in higher precision, if s[0] / s[rank - 1] > CHOLESKY_QR_ABOVE_WIDE. */
 #define CHOLESKY_QR_ABOVE_WIDE 8.0
+/* The same for a basis to iterate on, which may lose this many eps of orthogonality. */
+#define CHOLESKY_QR_ABOVE_ROUGH 1000.0
 /* Accuracy: with V in that precision too, if the ratio^2 * DBL_EPSILON * (terms of a sum + n) >
  * CHOLESKY_QR_MAX_LOSS * eps. */
 #define CHOLESKY_QR_MAX_LOSS 8.0

@@ -84,6 +84,8 @@ static gram_room take_room(const job *work, workspace_layout *room)
                          .max_sweeps = work->plan->max_sweeps,
                          .refine_above = r.wide ? 0 : REFINE_ABOVE,
                          .cholesky_qr_above = r.wide ? CHOLESKY_QR_ABOVE_WIDE : CHOLESKY_QR_ABOVE};
+    if (work->plan->is_rough && r.wide)
+        r.ranked.cholesky_qr_above = CHOLESKY_QR_ABOVE_ROUGH;
     r.basis = basis_take(work, room);
     r.v = take_matrix(work, room, dtype, n, n);
     if (!r.wide) {
@@ -187,7 +189,8 @@ static void write_left(const job *work, const gram_room *r, resla_matrix phases)
         launch_gemm(only_for(work->q, STEP_REFINE), form);
     }
     orthonormalise(only_for(work->q, STEP_CHOLESKY_QR), r, u);
-    orthonormalise(only_for(work->q, STEP_CHOLESKY_QR_AGAIN), r, u);
+    if (!work->plan->is_rough)
+        orthonormalise(only_for(work->q, STEP_CHOLESKY_QR_AGAIN), r, u);
     basis_complete(work->q, &r->basis, work->left);
 }
 
@@ -211,7 +214,7 @@ static resla_status solve(const job *work, workspace_layout *room)
         write_right(work, &r);
 
     /* Where the sign rule looks at the short vectors, the long ones can be made with their signs right. */
-    const bool signs_first = work->right.cols && !work->plan->transposed;
+    const bool signs_first = work->right.cols && !work->plan->transposed && !work->plan->any_signs;
     if (signs_first)
         launch_signs(work->q, work->signs, work->right, none);
     if (work->left.cols)

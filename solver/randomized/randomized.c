@@ -2,7 +2,7 @@
  * of A times a random matrix, each round takes the SVD of Q^H A, and the next Q from A V. That is less half
  * the smallest value's square times the old one, which speeds convergence at no cost (Feng et al., 2024).
  *
- * The small SVDs are the planner's own, so every basis is orthonormal at any rank. */
+ * The small SVDs are the planner's own, so every basis is whole at any rank. */
 #include "solver/common/sketch.h"
 #include "solver/method.h"
 #include "solver/randomized/sketch.h"
@@ -77,6 +77,7 @@ static resla_status solve(const job *work, workspace_layout *room)
     launch_amax_and_norm(q, work->a, squares);
     launch_gaussian(q, right, plan->seed);
     for (int round = 0; triplets && round <= plan->power_iterations; ++round) {
+        of_range.is_rough = of_projection.is_rough = round < plan->power_iterations;
         if (round) {
             launch_gemm(q, (gemm_args){.out = y, .a = basis, .b = w});
             forward.shifted = y;
