@@ -42,6 +42,15 @@ def test_it_agrees_with_scikit_learn(lib: Library, wanted: float | None, whiten:
     assert list(ours.get_feature_names_out()) == list(theirs.get_feature_names_out())
 
 
+@pytest.mark.parametrize("scale", [1e5, 1e8])
+def test_a_column_in_other_units_hides_no_variance(scale: float) -> None:
+    x = random((2000, 5), "float32")
+    x[:, 0] *= scale
+    pca = resla.PCA(2, whiten=True).fit(x)
+    assert pca.noise_variance_ == pytest.approx(x[:, 1:].var(0).mean(), rel=0.1)
+    np.testing.assert_allclose(pca.transform(x).std(0, ddof=1), 1, rtol=1e-3)
+
+
 def test_it_needs_no_scikit_learn() -> None:
     program = """
 import sys

@@ -79,6 +79,51 @@ def test_repeated_and_zero_values(torch_lib: Torch, name: str, dtype: str) -> No
     check(torch_lib, call, a.astype(dtype))
 
 
+NEAR_TIES: dict[str, tuple[Call, Any]] = SMOOTH | {
+    "rotation at a rotation": (resla.nearest_rotation, resla.nearest_rotation(random((3, 3)))),
+    "values of a rotation": (resla.svdvals, resla.nearest_rotation(random((3, 3)))),
+    "shifted root at low rank": (lambda a: resla.eigh_power(gram(a), -0.5, shift=0.1), random((3, 8))),
+    "filter at its own rank": (lambda a: resla.svd_filter(a, 0, 2), of_rank((6, 5), 2, "float64")),
+    "triplets at their own rank": (lambda a: resla.svd_truncated(a, 2)[:3], of_rank((6, 5), 2, "float64")),
+    "sketch with one to spare": (
+        lambda a: resla.svd_lowrank(a, 2, oversampling=1),
+        of_rank((9, 7), 2, "float64"),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", NEAR_TIES)
+def test_a_second_derivative_at_a_tie_is_right_or_nan(torch_cpu: Torch, name: str) -> None:
+    func, (call, a), step = torch_cpu.module.func, NEAR_TIES[name], 1e-6
+    slope, a, d = func.grad(loss_of(call)), torch_cpu.put(a), torch_cpu.put(random(a.shape, seed=3))
+    expected = torch_cpu.get(slope(a + step * d) - slope(a - step * d)) / (2 * step)
+    for found in func.jvp(slope, (a,), (d,))[1], func.vjp(slope, a)[1](d)[0]:
+        if found.isfinite().any():
+            np.testing.assert_allclose(torch_cpu.get(found), expected, atol=1e-4 * abs(expected).max())
+
+
+@pytest.mark.parametrize("call", [lambda a, x: resla.svd_filter(a, shrink=x), resla.eigh_power, resla.pinv])
+def test_an_option_cannot_be_learned(torch_cpu: Torch, call: Any) -> None:
+    with pytest.raises(TypeError, match="requires a gradient"):
+        call(torch_cpu.put(np.eye(3)), torch_cpu.module.tensor(0.5, requires_grad=True))
+
+
+def test_a_filter_follows_taps_that_are_learned(torch_lib: Torch) -> None:
+    a, taps = torch_lib.put(random((20,))), torch_lib.put(random((3,))).requires_grad_()
+    prepared = resla.Filter(taps)
+    with torch_lib.module.no_grad():
+        before = torch_lib.get(prepared(a))
+        taps *= 2
+        assert_close(torch_lib.get(prepared(a)), 2 * before)
+
+
+def test_a_list_is_solved_after_inference(torch_lib: Torch) -> None:
+    arrays = [torch_lib.put(random(shape)) for shape in [(5, 2), (3, 7)]]
+    with torch_lib.module.inference_mode():
+        expected = torch_lib.get(resla.svd_list(arrays)[1].S)
+    assert_close(torch_lib.get(resla.svd_list(arrays)[1].S), expected)
+
+
 @each_field
 def test_a_tie_gives_the_gradient_or_nan(torch_lib: Torch, dtype: str) -> None:
     torch, weights = torch_lib.module, torch_lib.put(random((3, 3), dtype))

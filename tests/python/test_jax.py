@@ -70,6 +70,26 @@ def test_grad_at_the_identity(jax: Any, call: Call) -> None:
     check_gradient(jax, lambda a: as_tuple(call(a))[0] * np.arange(9.0).reshape(3, 3), np.eye(3))
 
 
+@pytest.mark.parametrize(
+    "call", [lambda a: resla.eigh(a + a.T, largest=1), lambda a: resla.svd_truncated(a, 1)[:3]]
+)
+def test_grad_over_ties_that_are_not_used(jax: Any, call: Call) -> None:
+    check_gradient(jax, call, np.diag([3.0, 1, 1]))
+
+
+@pytest.mark.parametrize("name", ["svd", "eigh", "polar"])
+def test_second_derivatives(jax: Any, name: str) -> None:
+    slope, a, d, step = jax.jit(jax.grad(loss_of(CALLS[name]))), random((4, 3)), random((4, 3), seed=1), 1e-6
+    expected = (slope(a + step * d) - slope(a - step * d)) / (2 * step)
+    np.testing.assert_allclose(jax.jvp(slope, (a,), (d,))[1], expected, atol=1e-6 * abs(expected).max())
+
+
+def test_integers_without_64_bits_get_the_cutoff_of_floats(jax: Any) -> None:
+    a = np.arange(12).reshape(4, 3)
+    with jax.enable_x64(False):
+        np.testing.assert_allclose(resla.pinv(jax.numpy.asarray(a)), np.linalg.pinv(a), atol=1e-5)
+
+
 @pytest.mark.parametrize(("given", "computed"), [("bfloat16", "float32"), ("int32", "float32")])
 def test_types_without_64_bits(jax: Any, given: str, computed: str) -> None:
     with jax.enable_x64(False):

@@ -132,3 +132,14 @@ def test_a_numerical_error_is_pytorchs_at_synchronize() -> None:
         lib.module.linalg.svd(lib.put(np.full((3, 3), np.nan)))
     with pytest.raises(lib.module.linalg.LinAlgError, match="matrix 0"):
         resla.synchronize()
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_torchscript_still_compiles(torch_cpu: Torch) -> None:
+    torch, a = torch_cpu.module, random((4, 3))
+
+    def values(x):
+        return torch.linalg.svdvals(x)
+
+    with resla.patch_torch():
+        assert_close(torch_cpu.get(torch.jit.script(values)(torch_cpu.put(a))), resla.svdvals(a))

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from resla._matrices import Matrices, as_cutoff, as_number
+from resla._matrices import Matrices, as_cutoff, as_number, as_real
 from resla._matrix_operations import EIGH, POWER, MatrixOptions
 from resla._place import Array
 from resla._places import with_shortcuts
@@ -88,9 +88,9 @@ def eigh_power(
     options = MatrixOptions(
         method,
         upper=upper,
-        exponent=float(exponent),
-        shift=float(shift),
-        relative_shift=float(relative_shift),
+        exponent=as_real("exponent", exponent),
+        shift=as_real("shift", shift),
+        relative_shift=as_real("relative_shift", relative_shift),
         atol=as_cutoff(atol),
         rtol=as_cutoff(rtol),
     )

@@ -6,7 +6,7 @@ import numpy
 
 from resla._contexts import synchronize
 from resla._dtypes import EPSILON, REAL, common_type
-from resla._factors import pca
+from resla._factors import is_share, pca
 from resla._place import Array
 from resla._places import NUMPY, locate
 
@@ -59,6 +59,8 @@ class PCA(*_BASES):  # type: ignore[misc]
         x = _as_samples(given)
         place, (samples, features) = locate(x)[0], x.shape
         wanted = self.n_components
+        if isinstance(wanted, str):
+            raise TypeError(f"n_components is {wanted!r}; it must be a number or None")
         if wanted is not None and wanted > min(samples, features):
             raise ValueError(
                 f"n_components={wanted} is too many for n_samples={samples} and n_features={features}"
@@ -67,15 +69,17 @@ class PCA(*_BASES):  # type: ignore[misc]
         total = float(variance[0] / share[0]) if len(share) and share[0] else 0.0
         if place is not NUMPY:
             synchronize()
-        p = len(share) if wanted is None or hasattr(wanted, "__index__") else int((share != 0).sum())
+        p = len(share) if wanted is None or not is_share(wanted) else int((share != 0).sum())
         if validate_data:
             validate_data(self, given, skip_check_array=True)
         self.n_samples_, self.n_features_in_, self.n_components_ = samples, features, p
         self.mean_, self.components_ = mean, components[:p]
         self.explained_variance_, self.explained_variance_ratio_ = variance[:p], share[:p]
         self.singular_values_ = (variance[:p] * (samples - 1)) ** 0.5
-        rest = min(samples, features) - p
-        self.noise_variance_ = max(total - float(variance[:p].sum()), 0.0) / rest if rest else 0.0
+        rest, left = min(samples, features) - p, total - float(variance[:p].sum())
+        if rest and left < total * EPSILON[place.type_name(x)] ** 0.5:  # The difference has lost its digits.
+            left = float(pca(x).variance[p:].sum())
+        self.noise_variance_ = left / rest if rest else 0.0
         return scores[:, :p]
 
     def _require_fit(self) -> None:
@@ -83,15 +87,19 @@ class PCA(*_BASES):  # type: ignore[misc]
             raise NotFittedError("this PCA is not fitted yet; call fit first")
 
     def _spread(self) -> Array:
-        """What whitening divides by. A component that is only noise is not blown up beyond the rest."""
+        """What whitening divides by. A component with no variance is not blown up."""
         place, (variance,) = locate(self.explained_variance_)
-        least = variance[:1] * EPSILON[place.type_name(variance)] ** 2 + (variance[:1] == 0)
-        return place.library.maximum(variance, least) ** 0.5
+        top = variance[:1] + (variance[:1] == 0)
+        return (
+            place.library.where(variance > top * EPSILON[place.type_name(variance)] ** 4, variance, top)
+            ** 0.5
+        )
 
     def _times(self, x: Array, weights: Array) -> Array:
         place, _ = locate(x, weights)
         dtype = common_type(place.type_name(x), place.type_name(weights))
-        return place.convert(x, dtype) @ place.convert(weights, dtype)
+        with place.exact():
+            return place.convert(x, dtype) @ place.convert(weights, dtype)
 
     def fit(self, X: Array, y: object = None) -> "PCA":
         self._fit(X)

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, overload
 from numpy.linalg import LinAlgError
 
 from resla._dtypes import REAL, common_type
-from resla._matrices import Matrices, as_number
+from resla._matrices import Matrices, as_number, as_real
 from resla._matrix_operations import FILTER, PCA, POLAR, REBUILD, ROTATION, MatrixOptions
 from resla._place import Array
 from resla._places import with_shortcuts
@@ -56,7 +56,9 @@ def nearest_rotation(a: Array, *, method: str | None = None) -> Array:
 
 
 def _band(first: int, count: int | None, shrink: float, method: str | None = None) -> MatrixOptions:
-    return MatrixOptions(method, first=first, number=as_number("count", count), shrink=float(shrink))
+    return MatrixOptions(
+        method, first=first, number=as_number("count", count), shrink=as_real("shrink", shrink)
+    )
 
 
 @with_shortcuts
@@ -81,6 +83,10 @@ def svd_rebuild(
     return job.apply(REBUILD, _band(first, count, shrink), s, vh)[0]
 
 
+def is_share(n_components: object) -> bool:
+    return not hasattr(n_components, "__index__") or "float" in str(getattr(n_components, "dtype", ""))
+
+
 def _enough_components(job: Matrices, wanted: float, method: str | None) -> PCAResult:
     if not 0 < wanted < 1:
         raise ValueError(f"n_components is {wanted}; as a share of the variance it must be between 0 and 1")
@@ -102,8 +108,8 @@ def pca(a: Array, n_components: float | None = None, *, method: str | None = Non
     the host, those that no matrix needs are left out.
     """
     job = Matrices(a)
-    if n_components is not None and not hasattr(n_components, "__index__"):
-        return _enough_components(job, float(n_components), method)
+    if n_components is not None and is_share(n_components):
+        return _enough_components(job, as_real("n_components", n_components), method)
     number = as_number("n_components", n_components, job.k)  # type: ignore[arg-type]
     mean, *rest = job.apply(PCA, MatrixOptions(method, number=number))
     return PCAResult(mean[..., 0, :], *rest)

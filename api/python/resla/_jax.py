@@ -132,6 +132,14 @@ class JaxPlace(Place):
     def detach(self, a: Array) -> Array:
         return jax.lax.stop_gradient(a)
 
+    def quotient(self, tangent: Array, divisor: Array) -> Array:
+        return jax.lax.custom_linear_solve(
+            lambda x: x * divisor,
+            tangent,
+            solve=lambda _, d: d / divisor,
+            transpose_solve=lambda _, g: g / jnp.where(g == 0, 1, divisor),
+        )
+
     def over_triangle(self, b: Array, triangle: Array, upper: bool) -> Array:
         return jax.lax.linalg.triangular_solve(triangle, b, lower=not upper)
 

@@ -148,7 +148,7 @@ def lstsq(a: Array, b: Array, rcond: float | None = None, *, method: str | None 
     """
     job = Matrices(a, b)
     b, vectors = _right_hand_sides(job)
-    cutoff = OFF if rcond is None else EPSILON[job.dtype] if rcond < 0 else float(rcond)
+    cutoff = OFF if rcond is None else EPSILON[job.dtype] if rcond < 0 else as_cutoff(rcond)
     x, residuals, s, info = job.apply(LSTSQ, MatrixOptions(method, rtol=cutoff), b)
     rank = info[..., RANK_WORD][()]
     if not job.batch and job.is_readable and job.place.is_concrete(b) and rank < job.n:

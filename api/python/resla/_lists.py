@@ -71,7 +71,7 @@ def _run(place: Place, o: ListOptions, operands: list[Array]) -> None:
     key = place.library.__name__, place.stream(), place.type_name(packed), o
 
     def make() -> KeptPlan:
-        buffers = [None if x is None else place.empty(x.shape, place.type_name(x)) for x in operands]
+        buffers = [None if x is None else place.lasting(x.shape, place.type_name(x)) for x in operands]
         capsules = tuple([None if x is None else place.export(x) for x in buffers])
         handle = session.call(place, object(), "plan_list", capsules, tuple(o.entries()), o.method)
         return KeptPlan(handle, lambda: True, [x for x in buffers if x is not None])

@@ -1,5 +1,7 @@
 """What every function on batches of matrices does first: checking its input, and giving it one type and batch."""
 
+import operator
+
 from numpy.linalg import LinAlgError
 
 from resla._dtypes import common_type
@@ -10,8 +12,16 @@ from resla._places import locate
 from resla._shapes import broadcast
 
 
+def as_real(name: str, given: float) -> float:
+    if getattr(given, "requires_grad", False):
+        raise TypeError(f"{name} requires a gradient, but only arrays get one; pass its item()")
+    if any(length != 1 for length in getattr(given, "shape", ())):
+        raise TypeError(f"{name} is an array; it must be one number for the whole batch")
+    return float(given)
+
+
 def as_cutoff(given: float | None) -> float:
-    return OFF if given is None else max(float(given), 0.0)
+    return OFF if given is None else max(as_real("a cut-off", given), 0.0)
 
 
 def as_number(name: str, given: int | None, most: int | None = None) -> int:
@@ -24,7 +34,7 @@ def as_number(name: str, given: int | None, most: int | None = None) -> int:
         raise ValueError(
             f"{name} is {given}; it must be " + ("zero or more" if most is None else f"from 0 to {most}")
         )
-    return given
+    return operator.index(given) if isinstance(given, bool) or hasattr(given, "dtype") else given
 
 
 class Matrices:
@@ -36,8 +46,8 @@ class Matrices:
         if len(shape) < 2:
             raise LinAlgError(f"{len(shape)}-dimensional array given; it must be at least two-dimensional")
         self.place, self.others = place, rest
-        self.dtype = common_type(place.type_name(a), *map(place.type_name, rest))
-        self.a = place.convert(a, self.dtype)
+        self.a = place.convert(a, common_type(place.type_name(a), *map(place.type_name, rest)))
+        self.dtype = place.type_name(self.a)  # JAX may have no double precision.
         self.m: int = shape[-2]
         self.n: int = shape[-1]
 

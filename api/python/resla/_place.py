@@ -87,10 +87,14 @@ class Place:
 
     def exact(self) -> AbstractContextManager[object]:
         """Keeps products in their operands' precision."""
-        raise NotImplementedError
+        return nullcontext()
 
     def detach(self, a: Array) -> Array:
         raise NotImplementedError
+
+    def quotient(self, tangent: Array, divisor: Array) -> Array:
+        """If it is transposed, a cotangent of zero stays zero even where the divisor is."""
+        return tangent / divisor
 
     def over_triangle(self, b: Array, triangle: Array, upper: bool) -> Array:
         """b times the triangle's inverse."""
@@ -104,6 +108,10 @@ class Place:
 
     def empty(self, shape: Shape, dtype: str) -> Array:
         return self.library.empty(shape, dtype)
+
+    def lasting(self, shape: Shape, dtype: str) -> Array:
+        """As empty, for an array that later calls write to."""
+        return self.empty(shape, dtype)
 
     def export(self, a: Array) -> object:
         """A DLPack capsule. It orders no streams, since the work goes on the current one."""

@@ -27,10 +27,10 @@ class NumPyPlace(Place):
             raise TypeError(
                 f"{type(a).__name__} is on a GPU; view it with torch.from_dlpack or cupy.from_dlpack"
             )
-        if hasattr(a, "nnz"):
+        if hasattr(a, "nnz") or hasattr(a, "nse"):
             raise TypeError(
                 f"{type(a).__name__} is sparse, but resla takes dense arrays; "
-                "call its toarray(), or use a sparse solver such as scipy.sparse.linalg.svds"
+                "call its toarray() or todense(), or use a sparse solver such as scipy.sparse.linalg.svds"
             )
         return numpy.asarray(a)
 

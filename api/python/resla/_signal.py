@@ -119,7 +119,8 @@ def _filter_by_plan(owner: "Filter", place: Place, o: ConvolutionOptions, a: Arr
 class Filter:
     """A filter that is transformed once, for any number of signals: Filter(taps, mode)(a) is convolve(a, taps, mode).
 
-    It keeps a copy of the taps. With `correlate`, it is that function instead.
+    It keeps a copy of the taps, unless they require a gradient: then it follows them, and transforms them each
+    time. With `correlate`, it is that function instead.
     """
 
     def __init__(
@@ -133,10 +134,12 @@ class Filter:
     ) -> None:
         _check_names(mode, method)
         place, (taps,) = locate(taps)
-        self._taps, self._how = place.copy(taps), (mode, method, axes, bool(correlate))
+        self._is_learned = getattr(taps, "requires_grad", False)
+        self._taps = taps if self._is_learned else place.copy(taps)
+        self._how = mode, method, axes, bool(correlate)
 
     def __call__(self, a: Array) -> Array:
-        return _filter(a, self._taps, *self._how, self)
+        return _filter(a, self._taps, *self._how, None if self._is_learned else self)
 
 
 def convolve(

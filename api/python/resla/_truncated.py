@@ -56,7 +56,7 @@ def svd_lowrank(
     job = Matrices(a)
     if rank is None:
         raise TypeError("rank is None; it must be a whole number")
-    if not 0 <= seed < 2**63:
+    if seed is None or not 0 <= seed < 2**63:
         raise ValueError(f"seed is {seed}; it must be from 0 to 2**63 - 1")
     options = MatrixOptions(
         number=as_number("rank", rank, job.k),

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Sequence
+from typing import Any
 
 from resla._dtypes import COMPLEX, REAL, common_type
 from resla._place import Array
@@ -156,13 +157,14 @@ def ihfft(
 
 def _shifted(x: Array, axes: int | Sequence[int] | None, direction: int) -> Array:
     place, (x,) = locate(x)
-    given = range(x.ndim) if axes is None else axes if isinstance(axes, Sequence) else [axes]
+    is_one = not isinstance(axes, Sequence) and not getattr(axes, "ndim", 0)
+    given: Any = range(x.ndim) if axes is None else [axes] if is_one else axes
     along = tuple([from_last(axis, x.ndim) for axis in given])
     with place.selected():
         return (
             place.library.roll(x, tuple([direction * (x.shape[axis] // 2) for axis in along]), along)
             if along
-            else x
+            else place.copy(x)
         )
 
 
@@ -182,7 +184,7 @@ def _frequencies(n: int, d: float, like: Array | None, real: bool) -> Array:
     bins = place.arange(n // 2 + 1 if real else n, "int32" if n < 2**31 else "int64")
     with place.selected():
         signed = bins if real else place.library.where(bins < (n + 1) // 2, bins, bins - n)
-        return place.convert(signed, REAL[common_type(place.type_name(like))]) * (1 / (n * d))
+        return place.convert(signed, REAL[common_type(place.type_name(like))]) * (1 / (n * float(d)))
 
 
 def fftfreq(n: int, d: float = 1.0, *, like: Array | None = None) -> Array:

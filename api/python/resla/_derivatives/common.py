@@ -3,13 +3,15 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-from resla._dtypes import REAL
+from resla._dtypes import EPSILON, REAL
 from resla._place import Array, Place
 
 #: Takes a place, the options and the inputs.
 Composite: TypeAlias = Callable[..., list[Array]]
 
 _SIGN_SHARE = 0.999  # SVD_SIGN_SHARE
+#: Two values are tied if gap <= TIE * eps * their scale.
+TIE = 16
 
 
 class Point(NamedTuple):
@@ -75,6 +77,22 @@ def over(place: Place, top: Array, bottom: Array, skipped: Array | None = None) 
     """The quotient, or zero where it is `skipped`: by default, where the divisor is zero."""
     skipped = bottom == 0 if skipped is None else skipped
     return top * ~skipped / place.library.where(skipped, 1, bottom)
+
+
+def with_kink(place: Place, a: Array, value: Array, where: Array, order: int) -> Array:
+    """The same matrices, but `where` one has a kink, its derivatives by its `value` are NaN from this order."""
+    still = place.library.where(where, value - place.detach(value), 1)
+    return a * row(1 + where * still ** (order - 0.5))
+
+
+def guarded(place: Place, vectors: Array, values: Array) -> Array:
+    """For use in a rule. Differentiating that again divides by the values' gaps, so a tie would give noise."""
+    if place.is_plain(vectors) or values.shape[-1] < 2:
+        return vectors
+    xp, fixed = place.library, place.detach(values)
+    least = TIE * EPSILON[place.type_name(values)] * xp.amax(abs(fixed), -1)
+    tied = xp.amin(abs(fixed[..., 1:] - fixed[..., :-1]), -1) <= least
+    return with_kink(place, vectors, values[..., :1], tied[..., None], 1)
 
 
 def from_lower(place: Place, a: Array) -> Array:

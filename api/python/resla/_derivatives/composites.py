@@ -1,7 +1,7 @@
 """Operations as chains of others that have rules. They take the library's place while it is differentiated."""
 
 from resla import _matrix_operations as matrix
-from resla._derivatives.common import adjoint, indices, over, pivots, row
+from resla._derivatives.common import adjoint, indices, over, pivots, row, with_kink
 from resla._derivatives.functions import in_band
 from resla._derivatives.sketch import sketch
 from resla._dtypes import EPSILON
@@ -83,7 +83,11 @@ def lowrank(place: Place, o: MatrixOptions, a: Array) -> list[Array]:
         least, s = row(s[..., -1:]), place.detach(s)
         scaled = over(place, place.detach(w), row(s), row(_is_noise(place, s)))
         q = _basis(place, tall @ (adjoint(b) @ scaled) - q @ (scaled * least * least / 2))
-    w, s, vh = place.apply(matrix.SVD, MatrixOptions(), adjoint(q) @ tall)
+    b = adjoint(q) @ tall
+    if o.number:  # The basis holds still where it is noise, which is right only to first order.
+        values = place.apply(matrix.SVD, MatrixOptions(vectors=False), place.detach(b))[0]
+        b = with_kink(place, b, b[..., 0, :1].real, _is_noise(place, values)[..., -1:], 2)
+    w, s, vh = place.apply(matrix.SVD, MatrixOptions(), b)
     u, s, vh = q @ w[..., : o.number], s[..., : o.number], vh[..., : o.number, :]
     if not is_wide or not o.number:
         return [vh.mT, s, u.mT] if is_wide else [u, s, vh]

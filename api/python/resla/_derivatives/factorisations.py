@@ -5,11 +5,13 @@ further columns follow with the least rotation, which is right for any loss that
 """
 
 from resla._derivatives.common import (
+    TIE,
     Point,
     Rule,
     adjoint,
     column,
     diagonal,
+    guarded,
     hermitian_part,
     is_complex,
     on_diagonal,
@@ -21,9 +23,6 @@ from resla._derivatives.common import (
 )
 from resla._dtypes import EPSILON
 from resla._place import Array, Place
-
-#: Two values are tied if gap <= _TIE * eps * the larger.
-_TIE = 16
 
 
 def _with_complement(place: Place, q: Array, change: Array) -> Array:
@@ -62,7 +61,8 @@ def _gaps(values: Array) -> Array:
 def _over_gaps(place: Place, values: Array, p: Array) -> Array:
     """At a tie the vectors have no derivative, and theirs alone are not finite. Those of zeros are left still."""
     zeros = values == 0
-    return over(place, p, _gaps(values), on_diagonal(place, values.shape[-1]) | (row(zeros) & column(zeros)))
+    still = on_diagonal(place, values.shape[-1]) | (row(zeros) & column(zeros))
+    return place.quotient(p * ~still, place.library.where(still, 1, _gaps(values)))
 
 
 def _cotangent_over_gaps(place: Place, values: Array, of_values: Array, top: Array, unused: Array) -> Array:
@@ -71,7 +71,7 @@ def _cotangent_over_gaps(place: Place, values: Array, of_values: Array, top: Arr
     If it does, the gradient cannot be had from the cotangents, and an exact tie gives NaN.
     """
     gaps, size, ignored = _gaps(values), abs(values), of_values == 0
-    tied = abs(gaps) <= _TIE * EPSILON[place.type_name(values)] * place.library.maximum(
+    tied = abs(gaps) <= TIE * EPSILON[place.type_name(values)] * place.library.maximum(
         row(size), column(size)
     )
     harmless = (row(ignored) & column(ignored)) | (unused & unused.mT)
@@ -84,7 +84,7 @@ def _as_diagonal(place: Place, values: Array) -> Array:
 
 def _svd_forward(at: Point, da: Array) -> list[Array]:
     place, (all_u, s, all_vh) = at.place, at.results
-    k, all_v = s.shape[-1], adjoint(all_vh)
+    k, all_u, all_v = s.shape[-1], guarded(place, all_u, s), adjoint(all_vh)
     u, v = all_u[..., :k], all_v[..., :k]
     da = hermitian_part(da) if at.options.hermitian else da
     da_v = da @ v
@@ -103,7 +103,7 @@ def _svd_forward(at: Point, da: Array) -> list[Array]:
 
 def _svd_vectors_reverse(at: Point, gu: Array, gs: Array, gv: Array) -> Array:
     place, (u, s, vh) = at.place, at.results
-    k, v = s.shape[-1], adjoint(vh)
+    k, u, v = s.shape[-1], guarded(place, u, s), adjoint(vh)
     gu, gv = _without_complement(u, gu, k), _without_complement(v, gv, k)
     u, v = u[..., :k], v[..., :k]
     if is_complex(place, v) and k:
@@ -122,7 +122,7 @@ def _svd_vectors_reverse(at: Point, gu: Array, gs: Array, gv: Array) -> Array:
 def _svd_reverse(at: Point, gu: Array, gs: Array, gvh: Array) -> list[Array]:
     place, (u, s, vh) = at.place, at.results
     if gu is None and gvh is None:
-        ga = (u[..., : s.shape[-1]] * row(gs)) @ vh[..., : s.shape[-1], :]
+        ga = (guarded(place, u[..., : s.shape[-1]], s) * row(gs)) @ vh[..., : s.shape[-1], :]
     else:
         ga = _svd_vectors_reverse(
             at, zeros_for(place, gu, u), zeros_for(place, gs, s), adjoint(zeros_for(place, gvh, vh))
@@ -132,6 +132,7 @@ def _svd_reverse(at: Point, gu: Array, gs: Array, gvh: Array) -> list[Array]:
 
 def _eigh_forward(at: Point, da: Array) -> list[Array]:
     place, (w, v) = at.place, at.results
+    v = guarded(place, v, w)
     p = adjoint(v) @ hermitian_part(da) @ v
     dv = v @ _over_gaps(place, w, p)
     if is_complex(place, v) and w.shape[-1]:
@@ -141,6 +142,7 @@ def _eigh_forward(at: Point, da: Array) -> list[Array]:
 
 def _eigh_reverse(at: Point, gw: Array, gv: Array) -> list[Array]:
     place, (w, v) = at.place, at.results
+    v = guarded(place, v, w)
     if gv is None:
         return [(v * row(gw)) @ adjoint(v)]
     gw = zeros_for(place, gw, w)

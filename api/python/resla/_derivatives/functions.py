@@ -15,6 +15,7 @@ from resla._derivatives.common import (
     column,
     diagonal,
     from_lower,
+    guarded,
     hermitian_part,
     indices,
     is_complex,
@@ -37,7 +38,13 @@ def _self_adjoint(change: Callable[[Point, Array], Array], needs_results: bool =
 
 
 def _thin_svd(place: Place, a: Array, hermitian: bool = False) -> list[Array]:
-    return place.apply(matrix.SVD, MatrixOptions(hermitian=hermitian), a)
+    u, s, vh = place.apply(matrix.SVD, MatrixOptions(hermitian=hermitian), a)
+    return [guarded(place, u, s), s, vh]
+
+
+def _eigh(place: Place, a: Array, upper: bool = False) -> tuple[Array, Array]:
+    w, v = place.apply(matrix.EIGH, MatrixOptions(upper=upper), a)
+    return w, guarded(place, v, w)
 
 
 def _change(place: Place, factors: list[Array], g: Array, kept: Array, slopes: Array, d: Array) -> Array:
@@ -96,7 +103,7 @@ def _shared_phases(place: Place, w: Array, pulls: Array) -> Array:
 def _rotation_change(at: Point, d: Array) -> Array:
     """R^H A is Hermitian, but for an imaginary multiple of I that holds the determinant."""
     place, (a,), (r,) = at.place, at.inputs, at.results
-    w, v = place.apply(matrix.EIGH, MatrixOptions(), hermitian_part(adjoint(r) @ a))
+    w, v = _eigh(place, hermitian_part(adjoint(r) @ a))
     u, own = r @ v, on_diagonal(place, w.shape[-1])
     p, sums = adjoint(u) @ d @ v, row(w) + column(w)
     turn = over(place, 2 * skew_part(p), sums, own | (sums == 0))
@@ -129,7 +136,7 @@ def _power_slopes(at: Point) -> tuple[Array, Array]:
     """The vectors, and the power's divided differences."""
     place, o = at.place, at.options
     xp, p = place.library, o.exponent
-    w, v = place.apply(matrix.EIGH, MatrixOptions(upper=o.upper), at.inputs[0])
+    w, v = _eigh(place, at.inputs[0], o.upper)
     shifted, kept = _kept_in_power(place, o, w)
     base = xp.where(kept, shifted, 1)
     high, low = xp.maximum(row(base), column(base)), xp.minimum(row(base), column(base))

@@ -138,6 +138,10 @@ _SWAPS = [
 ]
 _active: set["Patch"] = set()
 
+for _module, _name, _, _patched in _SWAPS:
+    if _module is torch.linalg:  # TorchScript keeps PyTorch's own.
+        torch.jit._builtins._register_builtin(_patched, f"aten::linalg_{_name}")
+
 
 def _update() -> None:
     for module, name, original, patched in _SWAPS:

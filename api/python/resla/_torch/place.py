@@ -102,9 +102,8 @@ class TorchPlace(Place):
     def apply(self, operation: Operation, options: Any, *arrays: Array) -> list[Array]:
         if not self.is_plain(*arrays):
             return self.dispatch(operation, options, *arrays)
-        outputs = operation.fill(
-            self, options, arrays
-        )  # The dispatcher would double the time of a small call.
+        # The dispatcher would double the time of a small call.
+        outputs = operation.fill(self, options, arrays)
         if _watcher.calls is not None:
             _watcher.calls.append((operation, options, arrays, outputs))
         return operation.results(self, outputs)
@@ -148,6 +147,10 @@ class TorchPlace(Place):
 
     def empty(self, shape: Shape, dtype: str) -> Array:
         return torch.empty(*shape, dtype=_TYPES[dtype], device=self._device)
+
+    def lasting(self, shape: Shape, dtype: str) -> Array:
+        with torch.inference_mode(False):
+            return self.empty(shape, dtype)
 
     def export(self, a: Array) -> object:
         # A capsule would lose a pending conjugation or negation. Unlike Tensor.__dlpack__, this function takes a
