@@ -92,8 +92,10 @@ static __global__ void __launch_bounds__(THREADS) small_qr_kernel(launch_context
               n = int(on.a.view.cols), b = threadIdx.x;
     on.a.each<T>(first, count, [](const T &x, T &kept, batch_traversal::place) { fetch(kept, x); });
     await_fetches();
+    /* Of min(m, n), widened from int, CUDA 13.0's ptxas would keep only 16 bits. */
+    const int64_t rank = min(on.a.view.rows, on.a.view.cols);
     if (b < count)
-        on.outcome.post(first + b, factor(dynamic_shared<T>() + b * STRIDE, m, n), min(m, n));
+        on.outcome.post(first + b, factor(dynamic_shared<T>() + b * STRIDE, m, n), rank);
     __syncthreads();
     on.r.write<T>(first, count);
     on.q.each<T>(first, count, [](T &x, const T &kept, batch_traversal::place) { x = (&kept)[N * N]; });

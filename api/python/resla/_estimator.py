@@ -1,5 +1,6 @@
 """PCA as an estimator. With scikit-learn it also has that library's cloning, tags and named output."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy
@@ -36,6 +37,28 @@ def _as_samples(x: Array) -> Array:
     return x
 
 
+def _analyse(x: Array, wanted: float | None) -> tuple[Sequence[Array], int, float]:
+    """pca's results, the number of components in them that count, and the variance that is left."""
+    place, results = locate(x)[0], pca(x, wanted)
+    if place is not NUMPY:
+        synchronize()
+    dtype, variance, share = place.type_name(x), results.variance, results.share
+    p = len(share) if wanted is None or not is_share(wanted) else int((share != 0).sum())
+    total = float(variance[0] / share[0]) if len(share) and share[0] else 0.0
+    left, most = total - float(variance[:p].sum()), min(x.shape[0] - 1, x.shape[1])
+    if p < most:
+        has_digits = left >= total * EPSILON[dtype] ** 0.5
+    else:
+        left = 0.0
+        has_digits = dtype == "float64" or not most or float(variance[most - 1]) >= total * EPSILON[dtype]
+    if has_digits:
+        return results, p, left
+    # A feature in other units dwarfs the rest.
+    mean, components, scores, variance, share = pca(place.convert(x, "float64"))
+    kept = mean, components[:p], scores[:, :p], variance[:p], share[:p]
+    return [place.convert(part, dtype) for part in kept], p, float(variance[p:].sum())
+
+
 class PCA(*_BASES):  # type: ignore[misc]
     """As sklearn.decomposition.PCA with its exact solver, for the arrays of any library, where they are.
 
@@ -57,28 +80,21 @@ class PCA(*_BASES):  # type: ignore[misc]
     def _fit(self, given: Array) -> Array:
         """Returns the scores. It waits for the device, so that a failure is raised here."""
         x = _as_samples(given)
-        place, (samples, features) = locate(x)[0], x.shape
-        wanted = self.n_components
+        (samples, features), wanted = x.shape, self.n_components
         if isinstance(wanted, str):
             raise TypeError(f"n_components is {wanted!r}; it must be a number or None")
         if wanted is not None and wanted > min(samples, features):
             raise ValueError(
                 f"n_components={wanted} is too many for n_samples={samples} and n_features={features}"
             )
-        mean, components, scores, variance, share = pca(x, wanted)
-        total = float(variance[0] / share[0]) if len(share) and share[0] else 0.0
-        if place is not NUMPY:
-            synchronize()
-        p = len(share) if wanted is None or not is_share(wanted) else int((share != 0).sum())
+        (mean, components, scores, variance, share), p, left = _analyse(x, wanted)
         if validate_data:
             validate_data(self, given, skip_check_array=True)
         self.n_samples_, self.n_features_in_, self.n_components_ = samples, features, p
         self.mean_, self.components_ = mean, components[:p]
         self.explained_variance_, self.explained_variance_ratio_ = variance[:p], share[:p]
         self.singular_values_ = (variance[:p] * (samples - 1)) ** 0.5
-        rest, left = min(samples, features) - p, total - float(variance[:p].sum())
-        if rest and left < total * EPSILON[place.type_name(x)] ** 0.5:  # The difference has lost its digits.
-            left = float(pca(x).variance[p:].sum())
+        rest = min(samples, features) - p
         self.noise_variance_ = left / rest if rest else 0.0
         return scores[:, :p]
 
