@@ -8,6 +8,8 @@ import pytest
 import resla
 from samples import adjoint
 
+Call = Callable[[Any], Any]
+
 
 def gram(a: Any) -> Any:
     return adjoint(a) @ a
@@ -51,15 +53,15 @@ def listed(a: Any) -> Any:
     return tuple([x for factors in resla.svd_list([a, a[..., :2, :], a[..., 1:3, :]]) for x in factors])
 
 
-def along_rows(function: Any, mode: str) -> Callable[[Any], Any]:
+def along_rows(function: Any, mode: str) -> Call:
     return lambda a: function(a, a[..., :1, :2] ** 2, mode, axes=-1)
 
 
-def along_both(function: Any, mode: str) -> Callable[[Any], Any]:
+def along_both(function: Any, mode: str) -> Call:
     return lambda a: function(a, a[..., :2, :3] ** 2, mode, axes=(-2, -1))
 
 
-MATRIX_CALLS: dict[str, Callable[[Any], Any]] = {
+MATRIX_CALLS: dict[str, Call] = {
     "svd": lambda a: resla.svd(a, full_matrices=False),
     "svd-full": full_svd,
     "svd-hermitian": lambda a: resla.svd(symmetric(a), hermitian=True),
@@ -91,7 +93,7 @@ MATRIX_CALLS: dict[str, Callable[[Any], Any]] = {
     "svd_rebuild": lambda a: resla.svd_rebuild(a[..., :3], abs(a[..., 0, :3]), a[..., :3, :], 1, None, 0.2),
     "pca": lambda a: resla.pca(a, 2),
 }
-SIGNAL_CALLS: dict[str, Callable[[Any], Any]] = {
+SIGNAL_CALLS: dict[str, Call] = {
     "fft": lambda a: resla.fft.fft(a, 6),
     "ifft2": lambda a: resla.fft.ifft2(a, (2, 7), norm="ortho"),
     "rfft": lambda a: resla.fft.rfft(a.real, axis=-2, norm="forward"),
@@ -116,6 +118,6 @@ def as_tuple(results: Any) -> tuple[Any, ...]:
     return tuple(results) if isinstance(results, tuple | list) else (results,)
 
 
-def loss_of(call: Callable[[Any], Any]) -> Callable[[Any], Any]:
+def loss_of(call: Call) -> Call:
     """A real number that depends on every result."""
     return lambda a: sum([(abs(x + 0.3) ** 2).sum() * (i + 1) for i, x in enumerate(as_tuple(call(a)))])

@@ -1,18 +1,16 @@
 """PyTorch's derivatives against finite differences, also where values repeat or vanish."""
 
 import importlib
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pytest
 
 import resla
-from calls import as_tuple, each_call, gram, loss_of, symmetric
+from calls import Call, as_tuple, each_call, gram, loss_of, symmetric
 from libraries import Torch
 from samples import adjoint, assert_close, of_rank, random
 
-Call = Callable[[Any], Any]
 each_field = pytest.mark.parametrize("dtype", ["float64", "complex128"])
 
 

@@ -3,18 +3,17 @@
 import importlib
 import importlib.util
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pytest
 
 import resla
-from calls import CALLS, as_tuple, each_call, loss_of
+from calls import CALLS, Call, as_tuple, each_call, loss_of
 from libraries import GPU_REQUIRED, missing
 from samples import assert_close, random
 
-Call = Callable[[Any], Any]
 MAIN = ["svd", "svdvals", "eigh", "qr", "polar"]
 
 

@@ -1,19 +1,16 @@
 """A repeated call on a tensor skips the checks, and must do just what the first did."""
 
-from collections.abc import Callable
-from typing import Any
-
 import numpy as np
 import pytest
 
 import resla
-from calls import as_tuple, each_call
+from calls import Call, as_tuple, each_call
 from libraries import Torch
 from samples import assert_close, random
 
 
 @each_call
-def test_later_calls_follow_their_data_and_layout(torch_lib: Torch, call: Callable[[Any], Any]) -> None:
+def test_later_calls_follow_their_data_and_layout(torch_lib: Torch, call: Call) -> None:
     a, b = [torch_lib.put(random((2, 5, 4), "complex128", seed)) for seed in range(2)]
     for given in (a, b, b.mT.contiguous().mT, b.conj(), b[:1].expand(2, 5, 4)):
         results, expected = call(given), call(torch_lib.get(given))

@@ -1,7 +1,6 @@
 """PyTorch's vmap, compiler and tracers give what a plain call does, on new data."""
 
 import importlib
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +8,10 @@ import numpy as np
 import pytest
 
 import resla
-from calls import CALLS, as_tuple, each_call, loss_of
+from calls import CALLS, Call, as_tuple, each_call, loss_of
 from libraries import Torch, run_python
 from samples import assert_close, random
 
-Call = Callable[[Any], Any]
 SHAPE = (2, 5, 4)
 
 

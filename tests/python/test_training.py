@@ -1,18 +1,14 @@
 """Gradients on the GPU: right, silent, captured in graphs, and with their failures reported."""
 
-from collections.abc import Callable
-from typing import Any
-
 import numpy as np
 import pytest
 
 import resla
-from calls import as_tuple, each_call, loss_of
+from calls import Call, as_tuple, each_call, loss_of
 from libraries import TorchCuda
 from samples import random
 
 pytestmark = pytest.mark.gpu
-Call = Callable[[Any], Any]
 
 
 @each_call
