@@ -1,4 +1,4 @@
-"""Times what PyTorch's users meet: svd_lowrank, a step through nearest_rotation, and the cost of a small call."""
+"""Times what PyTorch's users meet: svd_lowrank, the gradient of a polar factor, and the cost of a small call."""
 
 import statistics
 import time
@@ -59,7 +59,7 @@ def main() -> None:
     normal = torch.randn(ROWS, COLS, device="cuda")
     compare_lowrank("normal", normal)
     compare_lowrank(
-        "values of 1 / i", resla.qr(normal[:, :ROWS]).Q / torch.arange(1, ROWS + 1, device="cuda") @ normal
+        "values near 1 / i", resla.qr(normal[:, :ROWS]).Q / torch.arange(1, ROWS + 1, device="cuda") @ normal
     )
 
     print("\n| Polar factors, forward and backward | Resla, ms | PyTorch's svd, ms |\n|---|--:|--:|")
