@@ -63,6 +63,7 @@ typedef struct op {
     const char *names[MAX_OPERANDS];
     int inputs;                       /* which come first */
     bool takes_arrays;                /* of fixed strides; otherwise it takes batches of matrices of any */
+    unsigned integer_operands;        /* those that may be RESLA_U8 or RESLA_U16, as bits */
     size_t parameters_size, key_size; /* the second counts the leading bytes that `create` may read */
     size_t state_size;
     /* Of its plan_create and plan_execute. The first is "svd" if NULL. */

@@ -12,7 +12,8 @@ enum { WORKSPACE_ALIGNMENT = 16 };
 
 const char named_by_caller[] = "the caller named it";
 
-const char *const dtype_names[] = {"", "RESLA_F32", "RESLA_F64", "RESLA_C64", "RESLA_C128"};
+const char *const dtype_names[] = {"",           "RESLA_F32", "RESLA_F64", "RESLA_C64",
+                                   "RESLA_C128", "RESLA_U8",  "RESLA_U16"};
 
 /* The caller's names for each axis's length and stride. */
 typedef struct field_names {
@@ -66,6 +67,9 @@ resla_status problem_add_array(problem *p, int operand, const resla_array *a)
     if (!a)
         return REFUSE("%s is NULL", p->op->names[operand]);
     TRY(check_size(a, p->op->names[operand], fields_of(p)->lengths, error));
+    if (dtype_is_integer(a->dtype) && !(p->op->integer_operands >> operand & 1))
+        return REFUSE("%s.dtype is %s, which is only for the in and out of a convolution",
+                      p->op->names[operand], dtype_names[a->dtype]);
     p->operands[operand] = p->op->takes_arrays ? array_canonical(a) : *a;
     return RESLA_OK;
 }

@@ -95,7 +95,11 @@ void view_copy(const resla_matrix *to, const resla_matrix *from)
     const resla_matrix target = down ? *to : view_transposed(*to);
     const resla_matrix source = down ? *from : view_transposed(*from);
     const size_t size = resla_dtype_size(to->dtype);
-    if (size == 4)
+    if (size == 1)
+        copy_columns(&target, &source, 1);
+    else if (size == 2)
+        copy_columns(&target, &source, 2);
+    else if (size == 4)
         copy_columns(&target, &source, 4);
     else if (size == 8)
         copy_columns(&target, &source, 8);

@@ -32,6 +32,11 @@ static inline bool dtype_is_complex(resla_dtype dtype)
     return dtype == RESLA_C64 || dtype == RESLA_C128;
 }
 
+static inline bool dtype_is_integer(resla_dtype dtype)
+{
+    return dtype == RESLA_U8 || dtype == RESLA_U16;
+}
+
 static inline bool dtype_is_single(resla_dtype dtype)
 {
     return dtype == RESLA_F32 || dtype == RESLA_C64;

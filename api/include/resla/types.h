@@ -33,8 +33,16 @@ typedef enum resla_status {
     RESLA_ERROR_INDEFINITE = 13     /* a matrix is not positive semi-definite; its power is NaN */
 } resla_status;
 
-/* Complex elements are (real, imaginary) pairs. Zero is no type, so that a zeroed view is refused. */
-typedef enum resla_dtype { RESLA_F32 = 1, RESLA_F64 = 2, RESLA_C64 = 3, RESLA_C128 = 4 } resla_dtype;
+/* Complex elements are (real, imaginary) pairs. Zero is no type, so that a zeroed view is refused. The
+ * unsigned integers are only for the input and the output of a convolution. */
+typedef enum resla_dtype {
+    RESLA_F32 = 1,
+    RESLA_F64 = 2,
+    RESLA_C64 = 3,
+    RESLA_C128 = 4,
+    RESLA_U8 = 5,
+    RESLA_U16 = 6
+} resla_dtype;
 
 /* A non-owning view of a batch of matrices in host or device memory. Element (i, j) of matrix b is
  * data[i * row_stride + j * col_stride + b * batch_stride]. An input's strides may be zero or negative. */
@@ -76,7 +84,7 @@ RESLA_API resla_array resla_array_of(const resla_matrix *matrices);
 /* Bytes in one element; zero for an invalid type. */
 RESLA_API size_t resla_dtype_size(resla_dtype dtype);
 
-/* The type of singular values: RESLA_F32 or RESLA_F64. */
+/* The type of singular values: RESLA_F32 or RESLA_F64. An integer type gives itself. */
 RESLA_API resla_dtype resla_real_dtype(resla_dtype dtype);
 
 RESLA_API const char *resla_status_string(resla_status status);
