@@ -3,9 +3,10 @@
 #define RESLA_FFT_FFT_H
 
 #include "fft/common/conv_method.h"
-#include "fft/common/engine.h"
+#include "fft/common/fft_method.h"
 
 extern const engine gpu_engine;
+extern const fft_method cufft_fft_method, *const gpu_fft_methods[];
 extern const conv_method *const gpu_conv_methods[];
 
 #endif

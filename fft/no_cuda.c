@@ -2,4 +2,5 @@
 #include "fft/fft.h"
 
 const engine gpu_engine = {0};
+const fft_method *const gpu_fft_methods[] = {NULL};
 const conv_method *const gpu_conv_methods[] = {NULL};

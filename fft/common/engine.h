@@ -9,6 +9,8 @@
 
 enum { MAX_RANK = 3 };
 
+typedef enum transform_basis { BASIS_FOURIER, BASIS_COSINE, BASIS_SINE } transform_basis;
+
 /* A transform as a library is asked for it: unscaled, and with no axis of length 1. One from complex to real
  * may destroy its input. */
 typedef struct transform {
@@ -18,6 +20,7 @@ typedef struct transform {
     int rank;
     paired_axis axes[MAX_RANK]; /* the slowest first; of real data, the last is the one that is halved */
     pairing batch;
+    transform_basis basis; /* cuFFT has only the first */
 } transform;
 
 typedef struct library_plan {
@@ -27,7 +30,6 @@ typedef struct library_plan {
 } library_plan;
 
 typedef struct engine {
-    const char *library;
     size_t alignment; /* that the library wants of its arrays, if more than a complex element's size */
 
     bool pairs_odd_rows; /* it may transform two real rows of odd length as one, though of different items */
@@ -66,6 +68,15 @@ typedef struct engine {
 static inline bool transform_is_real(const transform *job)
 {
     return job->in_type != job->out_type;
+}
+
+/* A view of the real parts. */
+static inline resla_array array_real_parts(resla_array a)
+{
+    for (int i = 0; i < a.ndim && dtype_is_complex(a.dtype); ++i)
+        a.strides[i] *= 2;
+    a.dtype = resla_real_dtype(a.dtype);
+    return a;
 }
 
 /* The points of the axes that have no large prime factor, and of those that have, each times its weight. A

@@ -55,7 +55,7 @@ static transform transform_of(const fft_route *r)
 {
     const fft_problem *p = &r->problem;
     const resla_array *in = &r->source, *out = &r->target;
-    transform job = {in->dtype, out->dtype, p->sign, .batch = arrays_pair(out, in, p->axes)};
+    transform job = {in->dtype, out->dtype, p->sign, .batch = arrays_pair(out, in, p->axes), p->basis};
     if (r->source_place == AT_INPUT)
         job.in_place = r->target_place == AT_OUTPUT && p->in_place;
     else
@@ -113,7 +113,7 @@ static bool try_places(fft_route *r, fft_place source, fft_place target, axis_or
         return false;
     if (target == AT_OUTPUT && (sparse_out || (p->in_place && sparse_in)))
         return false;
-    const bool changes_source = is_real(&p->out) || p->scale != 1;
+    const bool changes_source = fft_makes_real(p) || p->scale != 1 || (p->orthogonal && p->sign > 0);
     if (source == AT_INPUT && (!is_as_given(&in, &p->in, p->last) ||
                                (changes_source && (!p->spends_input || array_overlaps_itself(&in)))))
         return false;
@@ -242,38 +242,80 @@ static double fill_widened(const fft_route *r, device *gpu, resla_array source)
     return 2;
 }
 
-resla_status fft_route_run(const fft_route *route, device *gpu, void *in, void *out, void *workspace)
+/* Of each axis, for an orthogonal transform. */
+static void weigh_ends(const fft_route *r, device *gpu, const resla_array *a)
 {
+    const fft_problem *p = &r->problem;
+    for (int i = 0; i < a->ndim && p->orthogonal; ++i) {
+        const resla_array end = array_slice(*a, i, p->basis == BASIS_SINE ? a->shape[i] - 1 : 0, 1);
+        if (p->axes >> i & 1)
+            r->on->copy(gpu, &end, &end, (double)fft_end_weight(p));
+    }
+}
+
+resla_status fft_route_run(const void *state, device *gpu, void *in, void *out, void *workspace)
+{
+    const fft_route *route = state;
     const fft_problem *p = &route->problem;
     const engine *on = route->on;
     const resla_array given = array_at(p->in, in), result = array_at(p->out, out);
     const pieces at = partition(route, &(workspace_layout){workspace, 0}, in, out);
     load_source(route, gpu, &given, &at);
-    if (is_real(&result) && on->symmetrise)
+    if (p->sign > 0)
+        weigh_ends(route, gpu, &at.source);
+    if (fft_makes_real(p) && on->symmetrise)
         symmetrise_ends(route, gpu, at.source);
-    const double factor = is_real(&result) ? fill_widened(route, gpu, at.source) : 1;
+    const double factor = fft_makes_real(p) ? fill_widened(route, gpu, at.source) : 1;
     if (route->job.rank)
         TRY(on->run(route->plan.state, gpu, at.source.data, at.target.data, at.work));
     const resla_array made = part_like(route, at.target, &result);
     if (route->target_place != AT_OUTPUT)
         on->copy(gpu, &result, &made, factor);
+    if (p->sign < 0)
+        weigh_ends(route, gpu, &result);
     if (p->scale != 1)
         on->lower(gpu, &result, p->axes, 1 / LIFT, at.lifted);
     return RESLA_OK;
 }
 
-void fft_route_describe(const fft_route *route, bool in_moved, bool out_moved, message *to)
+int fft_route_copies(const engine *on, const fft_problem *problem)
 {
+    fft_route route = {.on = on, .problem = *problem};
+    choose_places(&route);
+    return (route.source_place != AT_INPUT || problem->scale != 1) + (route.target_place != AT_OUTPUT) +
+           2 * widens(&route);
+}
+
+resla_status fft_route_solve(fft_solver *solver, const engine *on, device *gpu)
+{
+    fft_route *route = solver->state = malloc(sizeof *route);
+    if (!route)
+        return out_of_host_memory(gpu->error);
+    TRY(fft_route_create(route, on, &solver->problem, gpu));
+    solver->workspace_size = route->workspace_size;
+    solver->held_size = route->plan.held_size;
+    solver->in_alignment = route->in_alignment;
+    solver->out_alignment = route->out_alignment;
+    solver->ignores_sharing = route->source_place == IN_WORKSPACE && route->target_place == IN_WORKSPACE;
+    return RESLA_OK;
+}
+
+void fft_route_free(void *route, device *gpu)
+{
+    (void)gpu;
+    fft_route_destroy(route);
+    free(route);
+}
+
+void fft_route_describe(const void *state, bool in_moved, bool out_moved, message *to)
+{
+    const fft_route *route = state;
     const bool before = in_moved || route->source_place != AT_INPUT;
     const bool after = out_moved || route->target_place != AT_OUTPUT;
-    if (before || after)
-        message_append(to, "; copies %s",
-                       before && after ? "the input and the output"
-                       : before        ? "the input"
-                                       : "the output");
-    else
+    fft_describe_copies(before, after, to);
+    if (!before && !after)
         message_append(to, "; straight through");
-    if (is_real(&route->target) && route->on->symmetrise)
+    if (fft_makes_real(&route->problem) && !widens(route) && route->on->symmetrise)
         message_append(to, ", after a pass over two planes");
     if (route->source_place == AT_INPUT && route->problem.scale != 1)
         message_append(to, ", after a pass to scale");

@@ -2,18 +2,7 @@
 #ifndef RESLA_FFT_COMMON_FFT_ROUTE_H
 #define RESLA_FFT_COMMON_FFT_ROUTE_H
 
-#include "fft/common/engine.h"
-
-/* Nothing is empty. Strides are those of the arrays in the back end's own memory; pointers are not used. */
-typedef struct fft_problem {
-    resla_array in, out;
-    unsigned axes; /* as bits */
-    int last;      /* the one that is halved, if either array is real */
-    int sign;
-    double scale;
-    bool in_place;
-    bool spends_input; /* the input need not be preserved */
-} fft_problem;
+#include "fft/common/fft_method.h"
 
 typedef enum fft_place { AT_INPUT, AT_OUTPUT, IN_WORKSPACE } fft_place;
 
@@ -33,9 +22,15 @@ resla_status fft_route_create(fft_route *route, const engine *on, const fft_prob
 void fft_route_destroy(fft_route *route);
 
 /* `workspace` is aligned to 256 bytes. */
-resla_status fft_route_run(const fft_route *route, device *gpu, void *in, void *out, void *workspace);
+resla_status fft_route_run(const void *state, device *gpu, void *in, void *out, void *workspace);
 
-/* Appends the passes that it makes beside the library's, and the caller's copies of misaligned arrays. */
-void fft_route_describe(const fft_route *route, bool in_moved, bool out_moved, message *to);
+/* How many times it would copy or scale a whole array. */
+int fft_route_copies(const engine *on, const fft_problem *problem);
+
+/* A back end makes a method of it by adding a cost, a `create` that calls the first, and the rest. */
+resla_status fft_route_solve(fft_solver *solver, const engine *on, device *gpu);
+void fft_route_free(void *route, device *gpu);
+void fft_route_describe(const void *state, bool in_moved, bool out_moved, message *to);
+#define FFT_ROUTE_METHOD .destroy = fft_route_free, .run = fft_route_run, .describe = fft_route_describe
 
 #endif

@@ -86,11 +86,11 @@ static resla_status create_routes(spectral *s, device *gpu)
 {
     const bool complex = dtype_is_complex(s->padded.dtype), pads = s->shape.pads, crops = s->shape.crops;
     const unsigned axes = (1U << s->given.count) - 1;
-    const fft_problem of_filter = {s->padded_filter, s->prepared, axes, 0, -1, 1, complex, true};
+    const fft_problem of_filter = {s->padded_filter, s->prepared, axes, 0, -1, 1, complex, .spends_input = true};
     const fft_problem forward = {
-        pads ? s->padded : s->given.in, s->spectrum, axes, 0, -1, 1, complex && pads, pads};
+        pads ? s->padded : s->given.in, s->spectrum, axes, 0, -1, 1, complex && pads, .spends_input = pads};
     const fft_problem inverse = {
-        s->spectrum, crops ? s->padded : s->given.out, axes, 0, 1, 1, complex && crops, true};
+        s->spectrum, crops ? s->padded : s->given.out, axes, 0, 1, 1, complex && crops, .spends_input = true};
     TRY(fft_route_create(&s->of_filter, s->on, &of_filter, gpu));
     TRY(fft_route_create(&s->forward, s->on, &forward, gpu));
     return fft_route_create(&s->inverse, s->on, &inverse, gpu);

@@ -140,8 +140,7 @@ static void destroy(void *state)
 }
 
 /* For input that is not Hermitian, cuFFT's real result is undefined, and does differ from size to size. */
-const engine gpu_engine = {.library = "cuFFT",
-                           .pairs_odd_rows = true,
+const engine gpu_engine = {.pairs_odd_rows = true,
                            .takes = takes,
                            .quick_length = cufft_quick_length,
                            .create = create,

@@ -154,8 +154,7 @@ static bool takes(const transform *job)
 }
 
 /* FFTW's vector code wants 16 bytes. It ignores the same imaginary parts as NumPy by itself. */
-const engine host_engine = {.library = "FFTW",
-                            .alignment = 16,
+const engine host_engine = {.alignment = 16,
                             .takes = takes,
                             .create = host_transform_create,
                             .run = host_transform_run,

@@ -74,6 +74,13 @@ static void *make_plan(const transform *job)
     const unsigned flags = FFTW_ESTIMATE | (uneven ? FFTW_UNALIGNED : 0);
     /* The planner only compares addresses and looks at their alignment. No offset brings these together. */
     void *in = (void *)((uintptr_t)1 << 60), *out = job->in_place ? in : (void *)((uintptr_t)1 << 62);
+    const fftw_r2r_kind kind = job->basis == BASIS_SINE ? (job->sign < 0 ? FFTW_RODFT10 : FFTW_RODFT01)
+                                                        : (job->sign < 0 ? FFTW_REDFT10 : FFTW_REDFT01),
+                        kinds[MAX_RANK] = {kind, kind, kind};
+    if (job->basis != BASIS_FOURIER)
+        return job->in_type == RESLA_F32
+                   ? (void *)fftwf_plan_guru64_r2r(rank, axes, loops, batch, in, out, kinds, flags)
+                   : (void *)fftw_plan_guru64_r2r(rank, axes, loops, batch, in, out, kinds, flags);
     if (job->in_type == RESLA_F32)
         return fftwf_plan_guru64_dft_r2c(rank, axes, loops, batch, in, out, flags);
     if (job->in_type == RESLA_F64)
@@ -127,7 +134,11 @@ resla_status host_transform_run(void *state, device *gpu, void *in, void *out, v
     /* For a short transform, the trial would be a large part of the time. */
     if (s->buffer_size > PLAN_BYTES && !has_room(s->buffer_size))
         return FAIL(gpu->error, RESLA_ERROR_MEMORY, "out of host memory for FFTW's buffers");
-    if (s->in_type == RESLA_F32)
+    if (s->in_type == RESLA_F32 && s->out_type == RESLA_F32)
+        fftwf_execute_r2r(s->plan, in, out);
+    else if (s->in_type == RESLA_F64 && s->out_type == RESLA_F64)
+        fftw_execute_r2r(s->plan, in, out);
+    else if (s->in_type == RESLA_F32)
         fftwf_execute_dft_r2c(s->plan, in, out);
     else if (s->in_type == RESLA_F64)
         fftw_execute_dft_r2c(s->plan, in, out);

@@ -3,9 +3,10 @@
 #define RESLA_HOST_FALLBACK_FFT_HOST_FFT_H
 
 #include "fft/common/conv_method.h"
-#include "fft/common/engine.h"
+#include "fft/common/fft_method.h"
 
 extern const engine host_engine;
+extern const fft_method *const host_fft_methods[];
 
 /* Their cycles are one core's, and need no facts. */
 extern const conv_method *const host_conv_methods[];

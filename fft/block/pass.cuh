@@ -1,0 +1,86 @@
+/* What the kernels of the passes share: finding their lines, and guarding their sums against overflow. The norm's
+ * factor comes last, so that it cannot make an entry denormal. */
+#pragma once
+
+#include "fft/block/pass_job.h"
+#include "fft/block/stages.cuh"
+
+template <class R>
+struct pass_lines : block_lines<R> {
+    using C = complex<R>;
+
+    /* No sum overflows while parts <= the largest number * SHRINK. */
+    static constexpr R SHRINK = R(1) / (1 << 20), LARGE = R(is_single<R> ? FLT_MAX : DBL_MAX) * SHRINK;
+
+    const pass_job &job;
+    const R *const in;
+    R *const out;
+    pass_line *const lines;
+    bool found_large = false, any_shrunk = false;
+
+    /* For a whole block. Lines beyond the last read that one again. */
+    DEVICE pass_lines(const pass_job &of, const R *first_in, R *first_out)
+        : block_lines<R>{of.f}, job(of), in(first_in), out(first_out), lines(this->template descriptions<pass_line>())
+    {
+        for (int i = threadIdx.x; i < job.f.lines.by; i += blockDim.x) {
+            const int64_t number = int64_t(blockIdx.x) * job.f.lines.by + i;
+            int64_t from = job.in_start, to = job.out_start;
+            pairing_add_offsets(&job.batch, 0, min(number, job.lines - 1), &from, &to);
+            lines[i] = {from * (job.real_in ? 1 : 2), to * (job.real_out ? 1 : 2), false};
+        }
+        __syncthreads();
+    }
+
+    DEVICE const R *input(int line) const { return in + lines[line].in; }
+    DEVICE R *output(int line) const { return out + lines[line].out; }
+    DEVICE bool exists(int line) const { return blockIdx.x * job.f.lines.by + line < unsigned(job.lines); }
+
+    /* Every entry that is read comes through here. */
+    template <int N>
+    DEVICE void guard(int line, C (&x)[N], int count = N)
+    {
+        bool large = false;
+#pragma unroll
+        for (int r = 0; r < count; ++r)
+            large |= fabs(x[r].re) > LARGE || fabs(x[r].im) > LARGE;
+        if (large && !any_shrunk)
+            lines[line].shrunk = found_large = true;
+        if (any_shrunk && lines[line].shrunk) {
+#pragma unroll
+            for (int r = 0; r < count; ++r)
+                x[r] = x[r] * SHRINK;
+        }
+    }
+
+    /* Calls `read`, and once more if that found a line to shrink. Ends with a barrier. */
+    template <class Read>
+    DEVICE void read_guarded(Read read)
+    {
+#pragma unroll 1
+        for (;; any_shrunk = true) {
+            found_large = false;
+            read();
+            if (!__syncthreads_or(found_large))
+                return;
+        }
+    }
+
+    DEVICE R growth(int line) const { return any_shrunk && lines[line].shrunk ? 1 / SHRINK : 1; }
+};
+
+template <class R>
+DEVICE complex<R> looked_up(const void *table, int at)
+{
+    return whole<complex<R>>(static_cast<const whole<complex<R>> *>(table)[at]).value;
+}
+
+DEVICE pass_visit visit_at(const pass_job &job, int at)
+{
+    return whole<pass_visit>(reinterpret_cast<const whole<pass_visit> *>(job.visits)[at]).value;
+}
+
+template <class R>
+void launch_pass(void (*kernel)(pass_job, const R *, R *), void *stream, const pass_job *job, const void *in, void *out)
+{
+    launch_blocks(stream, kernel, job->f, job->lines, *job, static_cast<const R *>(in), static_cast<R *>(out));
+}

@@ -1,0 +1,29 @@
+/* The constants of the FFTs in shared memory, measured on an H200. Costs are as in fft/common/tuning.h. */
+#ifndef RESLA_FFT_BLOCK_TUNING_H
+#define RESLA_FFT_BLOCK_TUNING_H
+
+#include "fft/common/cycles.h"
+#include "fft/conv/traffic.h"
+
+/* A block takes lines while their bytes <= BLOCK_FILL_BYTES, */
+#define BLOCK_FILL_BYTES (36 << 10)
+/* and blocks >= BLOCKS_WANTED * sms. */
+#define BLOCKS_WANTED 4
+/* A thread has about BLOCK_THREAD_POINTS points in a stage. */
+#define BLOCK_THREAD_POINTS 16
+/* Spare places <= points / BLOCK_PADDED_SHARE, at each level of padding. */
+#define BLOCK_PADDED_SHARE 4
+/* The kernels' static shared memory <= BLOCK_STATIC_BYTES. */
+#define BLOCK_STATIC_BYTES 1024
+
+/* A float point costs BLOCK_STAGE_CYCLES * stages + BLOCK_LEVEL_CYCLES * log2(points), */
+#define BLOCK_STAGE_CYCLES 0.12
+#define BLOCK_LEVEL_CYCLES 0.03
+/* times BLOCK_ALONE_COST if a multiprocessor holds only one block, */
+#define BLOCK_ALONE_COST 1.2
+/* and BLOCK_UNEVEN_COST if the length is no multiple of 16, since warps then straddle butterflies' groups. */
+#define BLOCK_UNEVEN_COST 1.1
+/* Taking the spectrum in order costs PASS_ORDER_CYCLES more. */
+#define PASS_ORDER_CYCLES 0.2
+
+#endif
