@@ -14,19 +14,28 @@ DEVICE void read_points(pass_lines<R> &own, int line, int offset, int hop, int a
     const pass_job &job = own.job;
     const R *const in = own.input(line);
     const int left = job.inputs - along;
+    if (COUNT == N && !job.real_in && !job.real_out) {
+        const spaced<const whole<complex<R>>> entries(complex_at<R>(in, offset), hop);
+#pragma unroll
+        for (int r = 0; r < N; ++r)
+            x[r] = loaded(entries[r]);
+        return own.guard(line, x);
+    }
 #pragma unroll
     for (int r = 0; r < N; ++r)
         x[r] = {};
     if (job.real_in) {
+        const spaced<const R> entries(in + offset, hop);
 #pragma unroll
         for (int r = 0; r < COUNT; ++r)
             if (r * along_hop < left)
-                x[r].re = in[offset + r * hop];
+                x[r].re = entries[r];
     } else {
+        const spaced<const whole<complex<R>>> entries(complex_at<R>(in, offset), hop);
 #pragma unroll
         for (int r = 0; r < COUNT; ++r)
             if (r * along_hop < left)
-                x[r] = looked_up<R>(in, offset + r * hop);
+                x[r] = loaded(entries[r]);
     }
     if (job.real_out && !job.real_in) {
 #pragma unroll
@@ -37,13 +46,23 @@ DEVICE void read_points(pass_lines<R> &own, int line, int offset, int hop, int a
     own.guard(line, x, COUNT);
 }
 
-template <class R>
-DEVICE void write_point(const pass_job &job, void *out, int offset, complex<R> x)
+/* The first COUNT points, as far as `left` goes. */
+template <int COUNT, class R, int N>
+DEVICE void write_points(const pass_job &job, R *out, int offset, int hop, int left, const complex<R> (&x)[N])
 {
-    if (job.real_out)
-        static_cast<R *>(out)[offset] = x.re;
-    else
-        static_cast<whole<complex<R>> *>(out)[offset] = {x};
+    if (job.real_out) {
+        const spaced<R> entries(out + offset, hop * job.out_stride);
+#pragma unroll
+        for (int r = 0; r < COUNT; ++r)
+            if (r * hop < left)
+                entries[r] = x[r].re;
+    } else {
+        const spaced<whole<complex<R>>> entries(reinterpret_cast<whole<complex<R>> *>(out) + offset, hop * job.out_stride);
+#pragma unroll
+        for (int r = 0; r < COUNT; ++r)
+            if (r * hop < left)
+                entries[r] = {x[r]};
+    }
 }
 
 template <class R>
@@ -59,17 +78,22 @@ static __global__ void __launch_bounds__(block_threads<R>) direct_kernel(pass_jo
                                      job.in_hop, along, job.last_hop, x);
         });
     });
-#pragma unroll 1
-    for (int stage = 1; stage < job.f.stages; ++stage)
-        own.inner_stage(stage, false);
+    own.template inner_stages<false>();
+    own.for_teams([&](int line, int member) {
+        const whole<complex<R>> *const points = own.points + line * job.f.line_step;
+        const R scale = R(job.scale) * own.growth(line);
+        const auto write = [&](auto *to) {
 #pragma unroll 4
-    for (int i = threadIdx.x; i < job.f.lines.by * job.outputs.by; i += blockDim.x) {
-        const line_index at = own.split(i, job.outputs);
-        const pass_visit visit = visit_at(job, at.index);
-        const complex<R> x = looked_up<R>(own.points, at.line * job.f.line_step + visit.place);
-        if (own.exists(at.line))
-            write_point(job, own.output(at.line), visit.offset, x * (R(job.scale) * own.growth(at.line)));
-    }
+            for (int k = member; k < job.outputs; k += job.f.team.by) {
+                const pass_visit visit = visit_at(job, k);
+                to[visit.offset] = {convert<decltype(to->value)>(loaded(points[visit.place]) * scale)};
+            }
+        };
+        if (own.exists(line) && job.real_out)
+            write(reinterpret_cast<whole<R> *>(own.output(line)));
+        else if (own.exists(line))
+            write(reinterpret_cast<whole<complex<R>> *>(own.output(line)));
+    });
 }
 
 /* The window is at least twice as long as the line, so half of a first butterfly's points are enough. */
@@ -82,32 +106,25 @@ static __global__ void __launch_bounds__(block_threads<R>) chirp_kernel(pass_job
         own.first_stage([&](line_index at, auto &x) {
             constexpr int HALF = (radix_of<decltype(x)> + 1) / 2;
             read_points<HALF>(own, at.line, at.index * job.in_stride, hop * job.in_stride, at.index, hop, x);
+            const spaced<const whole<complex<R>>> chirp(complex_at<R>(job.before, at.index), hop);
 #pragma unroll
             for (int r = 0; r < HALF; ++r)
-                x[r] = x[r] * looked_up<R>(job.before, at.index + r * hop);
+                x[r] = x[r] * loaded(chirp[r]);
         });
     });
-    own.there_and_back(true, true, [&](line_index at, auto &x) {
-#pragma unroll
-        for (int r = 0; r < radix_of<decltype(x)>; ++r)
-            x[r] = conjugate(x[r] * looked_up<R>(job.spectrum, at.index + r * job.f.last_butterflies.by));
-    });
+    own.there_and_back([&](line_index at, auto &x) { multiply_spectra(x, complex_at<R>(job.spectrum, 0), at.index); });
     own.retrace_first_stage([&](line_index at, auto &x) {
         constexpr int HALF = (radix_of<decltype(x)> + 1) / 2;
-        R *const to = own.output(at.line);
-        const int left = own.exists(at.line) ? job.outputs.by - at.index : 0;
+        const spaced<const whole<complex<R>>> chirp(complex_at<R>(job.after, at.index), hop);
 #pragma unroll
         for (int r = 0; r < HALF; ++r)
-            x[r] = conjugate(x[r]) * looked_up<R>(job.after, at.index + r * hop);
+            x[r] = conjugate(x[r]) * loaded(chirp[r]);
         if (own.any_shrunk) {
 #pragma unroll
             for (int r = 0; r < HALF; ++r)
                 x[r] = x[r] * own.growth(at.line);
         }
-#pragma unroll
-        for (int r = 0; r < HALF; ++r)
-            if (r * hop < left)
-                write_point(job, to, (at.index + r * hop) * job.out_stride, x[r]);
+        write_points<HALF>(job, own.output(at.line), at.index * job.out_stride, hop, own.exists(at.line) ? job.outputs - at.index : 0, x);
     });
 }
 

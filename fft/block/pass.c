@@ -94,7 +94,7 @@ static void lay_direct(pass_job *job, const fft_problem *p, line_axes axes)
     job->plane_stride = axes.count > 2 ? (int)p->in.strides[axes.at[0]] : 0;
     job->in_hop = hop * (int)p->in.strides[axes.at[0]];
     job->last_hop = axes.count > 1 ? 0 : hop;
-    job->outputs = divisor_of((int64_t)job->f.points.by / job->length * job->outputs.by);
+    job->outputs = job->f.points.by / job->length * job->outputs;
 }
 
 /* Sines are cosines with the frequencies reversed, and the sign of every other sample changed. */
@@ -103,7 +103,7 @@ static void lay_cosine(pass_job *job, const fft_problem *p)
     int *const stride = p->sign > 0 ? &job->in_stride : &job->out_stride;
     job->is_type_3 = p->sign > 0;
     job->alternates = p->basis == BASIS_SINE;
-    job->outputs = divisor_of(job->length / 4 + 1);
+    job->outputs = job->length / 4 + 1;
     job->end_scale = (double)fft_end_weight(p);
     if (job->alternates) {
         *(job->is_type_3 ? &job->in_start : &job->out_start) = (int64_t)(job->length - 1) * *stride;
@@ -123,7 +123,7 @@ resla_status pass_create(block_pass *pass, const fft_problem *problem, device *g
                                  .real_out = !dtype_is_complex(problem->out.dtype),
                                  .length = (int)fft_signal(problem)->shape[last],
                                  .inputs = (int)problem->in.shape[last],
-                                 .outputs = divisor_of(problem->out.shape[last]),
+                                 .outputs = (int)problem->out.shape[last],
                                  .in_stride = (int)problem->in.strides[last],
                                  .out_stride = (int)problem->out.strides[last],
                                  .scale = problem->scale * (fft_makes_real(problem) ? 2 : 1)}};

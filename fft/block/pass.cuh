@@ -35,17 +35,26 @@ struct pass_lines : block_lines<R> {
     DEVICE R *output(int line) const { return out + lines[line].out; }
     DEVICE bool exists(int line) const { return blockIdx.x * job.f.lines.by + line < unsigned(job.lines); }
 
-    /* Every entry that is read comes through here. */
+    DEVICE bool is_shrunk(int line) const { return any_shrunk && lines[line].shrunk; }
+    DEVICE R growth(int line) const { return is_shrunk(line) ? 1 / SHRINK : 1; }
+
+    /* Every entry that is read counts toward a peak that comes here. */
+    DEVICE void report(int line, R peak)
+    {
+        if (peak > LARGE && !any_shrunk)
+            lines[line].shrunk = found_large = true;
+    }
+
+    /* Reports the first points of a butterfly, and shrinks them if their line needs it. */
     template <int N>
     DEVICE void guard(int line, C (&x)[N], int count = N)
     {
-        bool large = false;
+        R peak = 0;
 #pragma unroll
         for (int r = 0; r < count; ++r)
-            large |= fabs(x[r].re) > LARGE || fabs(x[r].im) > LARGE;
-        if (large && !any_shrunk)
-            lines[line].shrunk = found_large = true;
-        if (any_shrunk && lines[line].shrunk) {
+            peak = raised(peak, x[r]);
+        report(line, peak);
+        if (is_shrunk(line)) {
 #pragma unroll
             for (int r = 0; r < count; ++r)
                 x[r] = x[r] * SHRINK;
@@ -64,19 +73,17 @@ struct pass_lines : block_lines<R> {
                 return;
         }
     }
-
-    DEVICE R growth(int line) const { return any_shrunk && lines[line].shrunk ? 1 / SHRINK : 1; }
 };
 
 template <class R>
 DEVICE complex<R> looked_up(const void *table, int at)
 {
-    return whole<complex<R>>(static_cast<const whole<complex<R>> *>(table)[at]).value;
+    return loaded(*complex_at<R>(table, at));
 }
 
 DEVICE pass_visit visit_at(const pass_job &job, int at)
 {
-    return whole<pass_visit>(reinterpret_cast<const whole<pass_visit> *>(job.visits)[at]).value;
+    return loaded(reinterpret_cast<const whole<pass_visit> *>(job.visits)[at]);
 }
 
 template <class R>

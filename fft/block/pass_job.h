@@ -27,7 +27,7 @@ typedef struct pass_job {
     int64_t lines, in_start, out_start;
     bool real_in, real_out;
     int length, inputs; /* along the last axis: the points, and how many the input has */
-    divisor outputs;    /* in a line; of a cosine pass, pairs of frequencies */
+    int outputs;    /* in a line; of a cosine pass, pairs of frequencies */
     int in_stride, out_stride;
     divisor rows, planes; /* of a direct pass: the points in one, */
     int row_stride, plane_stride;

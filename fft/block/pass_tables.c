@@ -14,7 +14,7 @@ static void fill_visits(const draft *d, pass_visit *visits)
 {
     const fft_problem *p = &d->pass->problem;
     const block_fft *f = &d->pass->job.f;
-    for (int i = 0; i < d->pass->job.outputs.by; ++i) {
+    for (int i = 0; i < d->pass->job.outputs; ++i) {
         int frequency = 0, offset = 0;
         for (int axis = f->rank - 1, rest = i, later = 1; axis >= 0; later *= f->lengths[axis--]) {
             const int count = (int)p->out.shape[d->axes[axis]], k = rest % count;
@@ -31,7 +31,7 @@ static bool make_direct(void *self, workspace_layout *room, bool fills)
     const draft *d = self;
     pass_job *job = &d->pass->job;
     take_twiddles(&job->f, d->single, room, fills);
-    pass_visit *visits = layout_take(room, 1, job->outputs.by, sizeof *visits);
+    pass_visit *visits = layout_take(room, 1, job->outputs, sizeof *visits);
     job->visits = visits;
     if (fills)
         fill_visits(d, visits);
@@ -85,7 +85,7 @@ static bool make_chirp(void *self, workspace_layout *room, bool fills)
     const int64_t n = job->length, window = job->f.points.by;
     take_twiddles(&job->f, d->single, room, fills);
     /* The kernel reads a chirp for every point that a butterfly might have. */
-    void *before = take_complex(room, d->single, window), *spectrum = take_complex(room, d->single, window);
+    void *before = take_complex(room, d->single, window), *spectrum = take_complex(room, d->single, job->f.spectrum_count);
     const bool is_alike = d->pass->problem.basis == BASIS_FOURIER && job->scale == 1;
     void *after = is_alike ? before : take_complex(room, d->single, window);
     job->before = before, job->spectrum = spectrum, job->after = after;
@@ -109,11 +109,11 @@ static bool make_cosine(void *self, workspace_layout *room, bool fills)
     const int64_t n = job->length;
     const int half = job->f.points.by;
     take_twiddles(&job->f, d->single, room, fills);
-    pass_visit *visits = layout_take(room, 1, job->outputs.by, sizeof *visits);
-    void *before = take_complex(room, d->single, job->outputs.by),
-         *after = take_complex(room, d->single, job->outputs.by);
+    pass_visit *visits = layout_take(room, 1, job->outputs, sizeof *visits);
+    void *before = take_complex(room, d->single, job->outputs),
+         *after = take_complex(room, d->single, job->outputs);
     job->visits = visits, job->before = before, job->after = after;
-    for (int k = 0; fills && k < job->outputs.by; ++k) {
+    for (int k = 0; fills && k < job->outputs; ++k) {
         visits[k] = (pass_visit){block_frequency_place(&job->f, k), block_frequency_place(&job->f, (half - k) % half)};
         table_set(before, d->single, k, exact_root(1, 4 * (int64_t)k + n, 4 * n));
         table_set(after, d->single, k, exact_root(1, k, 4 * n));

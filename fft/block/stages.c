@@ -97,16 +97,6 @@ int64_t block_fft_length(block_request wanted, int64_t least, const device_caps 
     return best;
 }
 
-/* Enough for a block's worth of work, unless that leaves multiprocessors idle. */
-static int lines_for(const block_request *wanted, const device_caps *caps)
-{
-    const int least = fewest_lines(wanted);
-    const int64_t fill = knob("K_BYTES", BLOCK_FILL_BYTES) / (int64_t)shared_bytes(wanted, (int64_t)points_of(wanted), 1);
-    const int64_t spread = wanted->lines / ((int64_t)BLOCKS_WANTED * caps->multiprocessors);
-    if (knob("K_LINES", 0) && wanted->abreast) return knob("K_LINES", 0); //KNOB
-    return (int)max64(min64(fill, spread) / least, 1) * least;
-}
-
 static int threads_for(const block_fft *f, size_t point_size)
 {
     int largest = 0;
@@ -130,15 +120,45 @@ static void lay_stages(block_fft *f, int turn)
         for (int i = 0; i < own.count; ++i) {
             const int radix = own.at[(i + turn) % own.count];
             span /= radix;
-            f->stage[f->stages++] = (fft_stage){radix, total / radix, divisor_of(span), divisor_of(sharers), span,
-                                                span > sharers ? f->twiddle_count : -1};
-            if (span > sharers)
-                f->twiddle_count +=
-                    (int)ceil_div(span / sharers, TWIDDLE_ROW) * TWIDDLE_ROW * (twiddle_slot(radix - 1) + 1);
+            f->stage[f->stages++] = (fft_stage){radix, total / radix, divisor_of(span), divisor_of(sharers), span, f->twiddle_count, span == sharers};
+            f->twiddle_count += row_places(span / sharers, twiddle_slot(radix - 1) + 1);
         }
     }
     f->first_butterflies = divisor_of(f->points.by / f->stage[0].radix);
     f->last_butterflies = divisor_of(f->points.by / f->stage[f->stages - 1].radix);
+    f->spectrum_count = row_places(f->last_butterflies.by, f->stage[f->stages - 1].radix);
+}
+
+/* The share of a multiprocessor's threads that has a butterfly, on average. */
+static double busy_share(block_fft f, int lines, size_t point_size)
+{
+    f.lines = divisor_of(lines);
+    lay_stages(&f, 0);
+    const int threads = threads_for(&f, point_size), most = BLOCK_THREAD_BYTES / (int)point_size,
+              resident = most / threads * threads;
+    double busy = 0;
+    for (const fft_stage *s = f.stage; s < f.stage + f.stages; ++s)
+        busy += s->butterflies / (double)(ceil_div(s->butterflies, threads) * threads);
+    return busy * resident / most;
+}
+
+/* About a block's worth of work, unless that leaves multiprocessors idle. Small blocks wait less at barriers, but
+ * interleaved lines move in longer runs if there are more. */
+static int lines_for(const block_fft *f, const block_request *wanted, const device_caps *caps)
+{
+    const int least = fewest_lines(wanted);
+    const int64_t fill = knob("K_BYTES", BLOCK_FILL_BYTES) / (int64_t)shared_bytes(wanted, f->points.by, 1);
+    const int64_t spread = wanted->lines / ((int64_t)BLOCKS_WANTED * caps->multiprocessors);
+    if (knob("K_LINES", 0)) return knob("K_LINES", 0); //KNOB
+    int best = least;
+    double busiest = 0;
+    for (int most = (int)min64(fill, spread), lines = (int)max64(most / (f->interleaved ? 2 : 3) / least, 1) * least;
+         lines <= most; lines += least) {
+        const double busy = busy_share(*f, lines, point_bytes(wanted));
+        if (busy > busiest || (busy == busiest && f->interleaved))
+            best = lines, busiest = busy;
+    }
+    return best;
 }
 
 int block_frequency_place(const block_fft *f, int frequency)
@@ -216,10 +236,11 @@ block_fft block_fft_of(const block_request *wanted, const device_caps *caps)
 {
     enum { TURNS = 4 }; /* no axis has more radices that differ */
     block_fft blank = {wanted->rank, .points = divisor_of((int64_t)points_of(wanted)),
-                       .lines = divisor_of(lines_for(wanted, caps)), .interleaved = wanted->abreast > 0,
+                       .interleaved = wanted->abreast > 0,
                        .card_shared = caps->shared_memory};
     for (int i = 0; i < wanted->rank; ++i)
         blank.lengths[i] = (int)wanted->lengths[i];
+    blank.lines = divisor_of(lines_for(&blank, wanted, caps));
     block_fft best = blank;
     for (int turn = 0, fewest = INT32_MAX; turn < TURNS; ++turn) {
         block_fft f = blank;
@@ -231,6 +252,7 @@ block_fft block_fft_of(const block_request *wanted, const device_caps *caps)
             fewest = turns, best = f;
     }
     best.threads = threads_for(&best, point_bytes(wanted));
+    best.team = divisor_of(max64(best.threads / best.lines.by, best.interleaved ? 1 : min64(BLOCK_TEAM, ceil_div(best.points.by, 2))));
     best.shared = shared_bytes(wanted, best.places, best.lines.by);
     if (knob("K_SAY", 0)) { for (int i = 0; i < best.stages; ++i) printf("%d.", best.stage[i].radix); printf("L%d%sT%d,%zuK,b%d ", best.lines.by, best.interleaved ? "i" : "", best.threads, best.shared >> 10, bank_turns(&best, wanted)); } //KNOB
     return best;

@@ -15,6 +15,37 @@ constexpr int block_threads = BLOCK_THREAD_BYTES / sizeof(complex<R>);
 template <class Points>
 constexpr int radix_of = std::extent_v<std::remove_reference_t<Points>>;
 
+/* Entries that lie `step` apart. Each address is one instruction from the first, and is not kept in a register.
+ */
+template <class T>
+struct spaced {
+    T *first;
+    int step;
+
+    DEVICE spaced(T *start, int apart) : first(start), step(opaque(apart)) {}
+    DEVICE T &operator[](int r) const { return first[int64_t(step) * r]; }
+};
+
+/* Complex numbers that are aligned as a whole. */
+template <class R>
+DEVICE const whole<complex<R>> *complex_at(const void *data, int64_t at)
+{
+    return static_cast<const whole<complex<R>> *>(data) + at;
+}
+
+template <class T>
+DEVICE T loaded(whole<T> x)
+{
+    return x.value;
+}
+
+/* A peak that also counts the parts of x. It may miss a NaN. */
+template <class R>
+DEVICE R raised(R peak, complex<R> x)
+{
+    return larger(larger(fabs(x.re), fabs(x.im)), peak);
+}
+
 /* A line, and something along it. */
 struct line_index {
     int line, index;
@@ -46,22 +77,24 @@ struct block_lines {
     struct butterfly {
         const fft_stage &stage;
         int number, inner;
-        whole<C> *first;
+        spaced<whole<C>> places;
 
         template <int N>
         DEVICE void load(C (&x)[N]) const
         {
 #pragma unroll
             for (int r = 0; r < N; ++r)
-                x[r] = whole<C>(first[r * stage.step]).value;
+                x[r] = loaded(places[r]);
         }
 
         template <int N>
         DEVICE void store(const C (&x)[N]) const
         {
+            /* A large butterfly has no registers to keep its addresses in. */
+            const spaced<whole<C>> again = N > 10 ? spaced<whole<C>>(places.first, stage.step) : places;
 #pragma unroll
             for (int r = 0; r < N; ++r)
-                first[r * stage.step] = {x[r]};
+                again[r] = {x[r]};
         }
     };
 
@@ -69,12 +102,11 @@ struct block_lines {
     DEVICE void twiddle(const butterfly &own, C (&x)[N]) const
     {
         const int angle = quotient(own.inner, own.stage.sharers);
-        const whole<C> *const row = static_cast<const whole<C> *>(f.twiddles) +
-                                    (own.stage.twiddles + angle + (angle & -TWIDDLE_ROW) * twiddle_slot(N - 1));
+        const whole<C> *const row = complex_at<R>(f.twiddles, own.stage.twiddles + row_place(angle, twiddle_slot(N - 1) + 1));
         C w[N];
 #pragma unroll
         for (int r = 1; r < N; ++r) {
-            w[r] = r < 4 || r % 4 == 0 ? whole<C>(row[twiddle_slot(r) * TWIDDLE_ROW]).value : w[r % 4] * w[r & ~3];
+            w[r] = r < 4 || r % 4 == 0 ? loaded(row[twiddle_slot(r) * TABLE_ROW]) : w[r % 4] * w[r & ~3];
             x[r] = x[r] * w[r];
         }
     }
@@ -86,7 +118,7 @@ struct block_lines {
         for (int number = threadIdx.x; number < stage.butterflies; number += blockDim.x) {
             const int before = quotient(number, stage.span) * stage.span.by;
             C x[N];
-            with(butterfly{stage, number, number - before, points + block_place(&f, number + before * (N - 1))}, x);
+            with(butterfly{stage, number, number - before, {points + block_place(&f, number + before * (N - 1)), stage.step}}, x);
         }
     }
 
@@ -113,8 +145,7 @@ struct block_lines {
         for_butterflies(f.stage[0], [&](const butterfly &own, auto &x) {
             read(split(own.number, f.first_butterflies), x);
             small_dft(x);
-            if (own.stage.twiddles >= 0)
-                twiddle(own, x);
+            twiddle(own, x);
             own.store(x);
         });
     }
@@ -125,56 +156,90 @@ struct block_lines {
     {
         for_butterflies(f.stage[0], [&](const butterfly &own, auto &x) {
             own.load(x);
-            if (own.stage.twiddles >= 0)
-                twiddle(own, x);
+            twiddle(own, x);
             small_dft(x);
             write(split(own.number, f.first_butterflies), x);
         });
     }
 
     /* Ends with a barrier. */
-    DEVICE void inner_stage(int stage, bool retraced) const
+    template <bool TWIDDLES_BEFORE, bool TWIDDLES_AFTER>
+    DEVICE void inner_stage(const fft_stage &stage) const
     {
-        for_butterflies(f.stage[stage], [&](const butterfly &own, auto &x) {
+        for_butterflies(stage, [&](const butterfly &own, auto &x) {
             own.load(x);
-            if (own.stage.twiddles >= 0 && retraced)
+            if (TWIDDLES_BEFORE)
                 twiddle(own, x);
             small_dft(x);
-            if (own.stage.twiddles >= 0 && !retraced)
+            if (TWIDDLES_AFTER)
                 twiddle(own, x);
             own.store(x);
         });
         __syncthreads();
     }
 
-    /* All that lies between the first stage and its retracing, if there are two or more. In the last, the
-     * spectrum is in registers, and `with(line_index, x)` may change it. Its point r has the number index + r
-     * last_butterflies among those of block_spectrum. Either half may be left out. */
+    /* The stages after the first, or all of them retraced. */
+    template <bool RETRACED>
+    DEVICE void inner_stages() const
+    {
+#pragma unroll 1
+        for (int i = !RETRACED; i < f.stages; ++i) {
+            const fft_stage &stage = f.stage[RETRACED ? f.stages - 1 - i : i];
+            if (stage.ends_axis)
+                inner_stage<false, false>(stage);
+            else
+                inner_stage<RETRACED, !RETRACED>(stage);
+        }
+    }
+
+    /* Calls `with(line, member)` for each member of each line's team. */
     template <class With>
-    DEVICE void there_and_back(bool there, bool back, With with) const
+    DEVICE void for_teams(With with) const
+    {
+#pragma unroll 1
+        for (int i = threadIdx.x; i < f.lines.by * f.team.by; i += blockDim.x) {
+            const line_index own = split(i, f.team);
+            with(own.line, own.index);
+        }
+    }
+
+    /* All that lies between the first stage and its retracing, if there are two or more. In the last, the
+     * spectrum is in registers, and `with(line_index, x)` may change it. A stored spectrum has an entry for each of
+     * the butterfly's points, from row_place(index, radix). Either half may be left out. */
+    template <bool THERE = true, bool BACK = true, class With>
+    DEVICE void there_and_back(With with) const
     {
         const int last = f.stages - 1;
 #pragma unroll 1
-        for (int i = there ? 1 : last; i < (back ? 2 * last : last + 1); ++i) {
-            if (i != last) {
-                inner_stage(i < last ? i : 2 * last - i, i > last);
-                continue;
+        for (int i = 1; THERE && i < last; ++i)
+            inner_stage<false, true>(f.stage[i]);
+        for_butterflies(f.stage[last], [&](const butterfly &own, auto &x) {
+            if (THERE) {
+                own.load(x);
+                small_dft(x);
             }
-            for_butterflies(f.stage[last], [&](const butterfly &own, auto &x) {
-                if (there) {
-                    own.load(x);
-                    small_dft(x);
-                }
-                with(split(own.number, f.last_butterflies), x);
-                if (back) {
-                    small_dft(x);
-                    own.store(x);
-                }
-            });
-            __syncthreads();
-        }
+            with(split(own.number, f.last_butterflies), x);
+            if (BACK) {
+                small_dft(x);
+                own.store(x);
+            }
+        });
+        __syncthreads();
+#pragma unroll 1
+        for (int i = last - 1; BACK && i > 0; --i)
+            inner_stage<true, false>(f.stage[i]);
     }
 };
+
+/* Makes a last butterfly's points the conjugates of their products with a stored spectrum. */
+template <class C, int N>
+DEVICE void multiply_spectra(C (&x)[N], const whole<C> *spectrum, int butterfly)
+{
+    spectrum += row_place(butterfly, N);
+#pragma unroll
+    for (int r = 0; r < N; ++r)
+        x[r] = conjugate(x[r] * loaded(spectrum[r * TABLE_ROW]));
+}
 
 template <class... Parameters>
 void launch_blocks(void *stream, void (*kernel)(Parameters...), const block_fft &f, int64_t lines,

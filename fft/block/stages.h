@@ -24,24 +24,37 @@ enum {
     BLOCK_MAX_STAGES = 8,
     MAX_RADIX = 16,
     BLOCK_THREAD_BYTES = 8 << 10, /* threads * sizeof(complex) <= BLOCK_THREAD_BYTES, for the registers */
-    TWIDDLE_ROW = 32              /* neighbours' twiddles lie together in rows of so many */
+    TABLE_ROW = 32
 };
 
-/* For numbers and divisors below 2^16 (Granlund and Montgomery, 1994). */
+/* For numbers below 2^15 (Granlund and Montgomery, 1994). */
 typedef struct divisor {
     int by;
-    unsigned magic;
+    unsigned magic, shift;
 } divisor;
 
 static inline divisor divisor_of(int64_t by)
 {
-    const divisor made = {(int)by, UINT32_MAX / (unsigned)by};
+    const unsigned shift = 15 + (unsigned)__builtin_ctzll((uint64_t)doubled_to(1, by));
+    const divisor made = {(int)by, (unsigned)ceil_div((int64_t)1 << shift, by), shift};
     return made;
 }
 
 static inline HOST_DEVICE int quotient(int n, divisor d)
 {
-    return (int)(((uint64_t)(unsigned)n * d.magic + d.magic) >> 32);
+    return (int)((unsigned)n * d.magic >> d.shift);
+}
+
+/* In a table with `each` entries for every butterfly, neighbours' entries lie together in rows of TABLE_ROW. This
+ * is the first entry, and the others follow TABLE_ROW apart. */
+static inline HOST_DEVICE int row_place(int butterfly, int each)
+{
+    return butterfly + (butterfly & -TABLE_ROW) * (each - 1);
+}
+
+static inline int row_places(int butterflies, int each)
+{
+    return (int)ceil_div(butterflies, TABLE_ROW) * TABLE_ROW * each;
 }
 
 /* The powers 1, 2, 3, 4, 8 and 12 of a butterfly's twiddle are stored. Any other is one product away. */
@@ -55,7 +68,8 @@ typedef struct fft_stage {
     divisor span;
     divisor sharers; /* neighbouring butterflies with one twiddle: those of other lines and faster axes */
     int step;        /* the span in shared memory */
-    int twiddles;    /* where its own start; negative for the last stage of an axis, which has none */
+    int twiddles;    /* where its own start */
+    bool ends_axis;  /* so they are all 1 */
 } fft_stage;
 
 /* So many spare places after every so many points keep the banks apart. */
@@ -74,7 +88,8 @@ typedef struct block_fft {
     padding pads[2];
     int line_step, places; /* in shared memory */
     int threads;
-    int twiddle_count;
+    divisor team; /* the threads that share a line outside the stages */
+    int twiddle_count, spectrum_count; /* the entries of their tables; the second is for one line */
     const void *twiddles; /* on the device; the plan's user provides them (tables.h) */
     size_t shared, card_shared;
 } block_fft;

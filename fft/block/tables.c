@@ -41,13 +41,12 @@ void take_twiddles(block_fft *f, bool single, workspace_layout *room, bool fills
     void *table = take_complex(room, single, f->twiddle_count);
     f->twiddles = table;
     for (const fft_stage *s = f->stage; fills && s < f->stage + f->stages; ++s) {
-        const int64_t angles = s->span.by / s->sharers.by;
-        for (int64_t angle = 0; angle < angles && s->twiddles >= 0; ++angle)
+        const int angles = s->span.by / s->sharers.by;
+        for (int angle = 0; angle < angles; ++angle)
             for (int power = 1; power < s->radix; power += power < 4 ? 1 : 4)
                 table_set(table, single,
-                          s->twiddles + angle + (angle & -TWIDDLE_ROW) * twiddle_slot(s->radix - 1) +
-                              (int64_t)twiddle_slot(power) * TWIDDLE_ROW,
-                          exact_root(1, angle * power, angles * s->radix));
+                          s->twiddles + row_place(angle, twiddle_slot(s->radix - 1) + 1) + twiddle_slot(power) * TABLE_ROW,
+                          exact_root(1, (int64_t)angle * power, (int64_t)angles * s->radix));
     }
 }
 
@@ -80,5 +79,5 @@ void block_spectrum(const block_fft *f, bool single, exact *line, void *spectrum
             do_butterfly(line, roots, points, s->radix, span, i / span * span * s->radix + i % span);
     }
     for (int i = 0; i < points; ++i)
-        table_set(spectrum, single, i / last + i % last * f->last_butterflies.by, line[i]);
+        table_set(spectrum, single, row_place(i / last, last) + i % last * TABLE_ROW, line[i]);
 }

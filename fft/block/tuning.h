@@ -6,11 +6,13 @@
 #include "fft/conv/traffic.h"
 
 /* A block takes lines while their bytes <= BLOCK_FILL_BYTES, */
-#define BLOCK_FILL_BYTES (36 << 10)
+#define BLOCK_FILL_BYTES (40 << 10)
 /* and blocks >= BLOCKS_WANTED * sms. */
 #define BLOCKS_WANTED 4
 /* A thread has about BLOCK_THREAD_POINTS points in a stage. */
 #define BLOCK_THREAD_POINTS 16
+/* Outside the stages, a row has threads >= BLOCK_TEAM, so that they move whole sectors. */
+#define BLOCK_TEAM 8
 /* Spare places <= points / BLOCK_PADDED_SHARE, at each level of padding. */
 #define BLOCK_PADDED_SHARE 4
 /* The kernels' static shared memory <= BLOCK_STATIC_BYTES. */
