@@ -8,5 +8,6 @@
 extern const engine gpu_engine;
 extern const fft_method cufft_fft_method, *const gpu_fft_methods[];
 extern const conv_method *const gpu_conv_methods[];
+extern const conv_adapter gpu_conv_adapter;
 
 #endif

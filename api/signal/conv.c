@@ -10,6 +10,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stddef.h>
 #include <strings.h>
 
 /* A cached plan keeps no filter. Each call prepares its own in the workspace, so none can disturb another. An
@@ -17,6 +18,7 @@
  */
 typedef struct conv_parameters {
     signal_job job;
+    conv_extras extras; /* the last of the key */
     bool keeps_filter, has_filter;
     resla_array filter; /* as the caller has it; a plan that keeps it is made for a dense one of its own */
 } conv_parameters;
@@ -46,45 +48,55 @@ static const conv_method *const *methods_for(const problem *p)
     return on_host(p) ? host_conv_methods : gpu_conv_methods;
 }
 
-/* The fastest of the table's methods, or the named one, and its cycles: INFINITY if it cannot do the problem.
- * An axis with one tap may as well be part of the batch, so that is tried too. */
-static double fastest(conv_solver *best, const signal_job *job, const resla_array views[ARRAY_COUNT],
-                      const conv_method *const *table, const conv_method *named, const device_caps *caps)
+/* A choice among one back end's methods. */
+typedef struct candidates {
+    const conv_method *const *table;
+    const conv_adapter *adapter;
+    const device_caps *caps;
+} candidates;
+
+/* The fastest of the methods, or the named one, and its cycles: INFINITY if it cannot do the problem. An axis
+ * with one tap may as well be part of the batch, so that is tried too. */
+static double fastest(conv_solver *best, const conv_parameters *wanted, const resla_array views[ARRAY_COUNT],
+                      candidates among, const conv_method *named)
 {
+    const signal_job *job = &wanted->job;
     const conv_method *const alone[] = {named, NULL};
-    const conv_method *const *const tried = !named ? table : named == &any_transform ? table + 1 : alone;
+    const conv_method *const *const tried = !named                    ? among.table
+                                            : named == &any_transform ? among.table + 1
+                                                                      : alone;
     double cycles = INFINITY;
-    for (int dropped = -1; dropped < 2; ++dropped) {
-        conv_arrays given = {
-            views[ARRAY_IN], views[ARRAY_FILTER], views[ARRAY_OUT], job->count, {job->axes[0], job->axes[1]}};
-        if (dropped >= 0) {
-            if (job->count < 2 || given.filter.shape[job->axes[dropped]] > 1)
-                continue;
-            given.count = 1;
-            given.axes[0] = job->axes[1 - dropped];
-        }
-        const conv_problem wanted = conv_problem_of(&given, (conv_mode)job->variety, job->flags);
-        if (dropped < 0)
-            *best = (conv_solver){*tried, .problem = wanted};
-        conv_method_improve(best, &cycles, tried, &wanted, caps);
+    unsigned one_tap = 0;
+    for (int i = 0; i < job->count; ++i)
+        one_tap |= (unsigned)(views[ARRAY_FILTER].shape[job->axes[i]] == 1) << i;
+    for (unsigned dropped = 0; dropped < (1U << job->count) - 1; ++dropped) {
+        if (dropped & ~one_tap)
+            continue;
+        conv_arrays given = {views[ARRAY_IN], views[ARRAY_FILTER], views[ARRAY_OUT], .count = 0};
+        for (int i = 0; i < job->count; ++i)
+            if (!(dropped >> i & 1))
+                given.axes[given.count++] = job->axes[i];
+        const conv_problem recast =
+            conv_problem_of(&given, (conv_mode)job->variety, job->flags, wanted->extras);
+        conv_method_improve(best, &cycles, tried, among.adapter, &recast, among.caps);
     }
     return cycles;
 }
 
-/* A small filter is summed directly whatever the cost, so that each output's error follows its own terms. It
- * may have been passed as the input. */
-static double choose(conv_solver *best, const signal_job *job, const resla_array views[ARRAY_COUNT],
-                     const conv_method *const *table, const conv_method *named, const device_caps *caps)
+/* A small filter is summed directly whatever the cost, so that each output's error follows its own terms. If
+ * the border is zero, it may have been passed as the input. */
+static double choose(conv_solver *best, const conv_parameters *wanted, const resla_array views[ARRAY_COUNT],
+                     candidates among, const conv_method *named)
 {
-    double taps = 1, entries = 1;
-    for (int i = 0; i < job->count; ++i) {
-        taps *= (double)views[ARRAY_FILTER].shape[job->axes[i]];
-        entries *= (double)views[ARRAY_IN].shape[job->axes[i]];
+    double taps = 1, entries = wanted->extras.border == CONV_BORDER_ZERO ? 1 : INFINITY;
+    for (int i = 0; i < wanted->job.count; ++i) {
+        taps *= (double)views[ARRAY_FILTER].shape[wanted->job.axes[i]];
+        entries *= (double)views[ARRAY_IN].shape[wanted->job.axes[i]];
     }
     const double direct = !named && fmin(taps, entries) <= MAX_SUMMED_TAPS
-                              ? fastest(best, job, views, table, *table, caps)
+                              ? fastest(best, wanted, views, among, *among.table)
                               : INFINITY;
-    return isinf(direct) ? fastest(best, job, views, table, named, caps) : direct;
+    return isinf(direct) ? fastest(best, wanted, views, among, named) : direct;
 }
 
 static double gpu_gain(const problem *call)
@@ -94,7 +106,8 @@ static double gpu_gain(const problem *call)
         return INFINITY;
     return !problem_has(call, ARRAY_IN)
                ? 0
-               : choose(&(conv_solver){0}, call->parameters, call->operands, host_conv_methods, named, NULL) /
+               : choose(&(conv_solver){0}, call->parameters, call->operands,
+                        (candidates){host_conv_methods, &host_conv_adapter, NULL}, named) /
                      host_cycles;
 }
 
@@ -122,7 +135,7 @@ static resla_status run(const signal_state *base, const problem *chunk, void *co
     if (data[ARRAY_FILTER])
         TRY(solver->method->set_filter(solver, gpu, data[ARRAY_FILTER], prepared, rest));
     if (data[ARRAY_OUT])
-        TRY(solver->method->run(solver, gpu, data[ARRAY_IN], prepared, data[ARRAY_OUT], rest));
+        TRY(conv_solver_run(solver, gpu, data[ARRAY_IN], prepared, data[ARRAY_OUT], rest));
     return RESLA_OK;
 }
 
@@ -137,12 +150,18 @@ static resla_status create(void *state, const problem *chunk, requirements *need
     needs->method = named ? named->name : "none";
     if (!problem_has(chunk, ARRAY_IN))
         return RESLA_OK;
-    conv_solver solver = {.method = *methods_for(chunk)};
-    if (isinf(choose(&solver, &given->job, s->base.local, methods_for(chunk), named, &gpu->caps)) && named)
+    conv_solver solver = {0};
+    const candidates among = {methods_for(chunk), on_host(chunk) ? &host_conv_adapter : &gpu_conv_adapter,
+                              &gpu->caps};
+    (void)choose(&solver, given, s->base.local, among, named);
+    if (!solver.method && !named)
+        return FAIL(gpu->error, RESLA_ERROR_MEMORY,
+                    "the workspace for these shapes of in and filter overflows");
+    if (!solver.method)
         return FAIL(gpu->error, RESLA_ERROR_UNSUPPORTED,
                     "options.method is \"%s\", which cannot do this problem: %s%s", named->name,
                     named->limits ? "" : "it is for when ", named->limits ? named->limits : named->reason);
-    TRY(solver.method->create(&solver, gpu));
+    TRY(conv_solver_create(&solver, gpu));
     s->solver = solver;
     s->is_prepared = given->keeps_filter && !chunk->is_part;
     workspace_layout room = {NULL, 0};
@@ -178,21 +197,31 @@ static void describe(const void *state, const problem *call, message *to)
     else
         message_append(to, "%s on the %s: %s", method->name, on_host(call) ? "host" : "GPU",
                        call->method ? named_by_caller : method->reason);
+    if (((const conv_state *)state)->solver.adapter)
+        message_append(to, "; types, borders and passed channels take passes of their own");
     if (method && on_host(call) && !call->method)
         message_append(to, "; %s", call->on.host_reason);
+}
+
+/* A chunk would number its channels afresh. */
+static unsigned batch_axes(const problem *call)
+{
+    const conv_extras *extras = &((const conv_parameters *)call->parameters)->extras;
+    return signal_batch_axes(call) & ~((unsigned)(extras->passed != 0) << extras->channel_axis);
 }
 
 static const op conv_op = {.names = {"in", "filter", "out"},
                            .inputs = ARRAY_OUT,
                            .takes_arrays = true,
+                           .integer_operands = 1 << ARRAY_IN | 1 << ARRAY_OUT,
                            .parameters_size = sizeof(conv_parameters),
-                           .key_size = sizeof(signal_job),
+                           .key_size = offsetof(conv_parameters, keeps_filter),
                            .state_size = sizeof(conv_state),
                            .prefix = "conv",
                            .host_method = "fftw",
                            .keeps_vendor_plans = true,
                            .gpu_gain = gpu_gain,
-                           .batch_axes = signal_batch_axes,
+                           .batch_axes = batch_axes,
                            .create = create,
                            .workspace_size = signal_chunk_size,
                            .run = signal_run,
@@ -212,20 +241,37 @@ static resla_status check_convolved_axis(const problem *call, int axis, int mode
     return signal_expect(call, ARRAY_OUT, axis, outputs, "for this in, filter and mode");
 }
 
+static resla_status check_types(const problem *call, const signal_job *job, message *error)
+{
+    const resla_dtype in = call->operands[ARRAY_IN].dtype, filter = call->operands[ARRAY_FILTER].dtype,
+                      out = call->operands[ARRAY_OUT].dtype;
+    const bool real = !dtype_is_complex(filter);
+    if (in != filter && !(real && dtype_is_integer(in)))
+        return REFUSE("filter.dtype is %s, but in.dtype is %s", dtype_names[filter], dtype_names[in]);
+    if (out != filter && !(real && dtype_is_integer(out)))
+        return REFUSE("out.dtype is %s, but filter.dtype is %s", dtype_names[out], dtype_names[filter]);
+    if (job->flags & CONV_INTEGERS && filter != RESLA_F64)
+        return REFUSE("options.flags has CONV_INTEGERS, so %s.dtype must be %s, not %s",
+                      in == filter ? "in" : "filter", dtype_names[RESLA_F64], dtype_names[filter]);
+    return RESLA_OK;
+}
+
+static bool is_convolved(const signal_job *job, int axis)
+{
+    bool found = false;
+    for (int i = 0; i < job->count; ++i)
+        found |= job->axes[i] == axis;
+    return found;
+}
+
 static resla_status check_shapes(const problem *call, const signal_job *job, message *error)
 {
     const resla_array *in = &call->operands[ARRAY_IN];
-    if (job->variety < CONV_FULL || job->variety > CONV_CIRCULAR)
+    if (job->variety < CONV_FULL || job->variety > CONV_CAUSAL)
         return REFUSE("mode is %d, which is no mode", job->variety);
-    for (int i = ARRAY_FILTER; i < ARRAY_COUNT; ++i)
-        if (call->operands[i].dtype != in->dtype)
-            return REFUSE("%s.dtype is %s, but in.dtype is %s", call->op->names[i],
-                          dtype_names[call->operands[i].dtype], dtype_names[in->dtype]);
-    if (job->flags & CONV_INTEGERS && in->dtype != RESLA_F64)
-        return REFUSE("options.flags has CONV_INTEGERS, so in.dtype must be %s, not %s",
-                      dtype_names[RESLA_F64], dtype_names[in->dtype]);
+    TRY(check_types(call, job, error));
     for (int i = 0; i < in->ndim; ++i) {
-        if (i == job->axes[0] || i == job->axes[job->count - 1]) {
+        if (is_convolved(job, i)) {
             TRY(check_convolved_axis(call, i, job->variety, error));
             continue;
         }
@@ -233,6 +279,41 @@ static resla_status check_shapes(const problem *call, const signal_job *job, mes
             TRY(signal_expect(call, ARRAY_FILTER, i, in->shape[i], "like in.shape there, or 1"));
         TRY(signal_expect(call, ARRAY_OUT, i, in->shape[i], "like in.shape there"));
     }
+    return RESLA_OK;
+}
+
+static resla_status read_border(conv_parameters *to, conv_border border, message *error)
+{
+    if ((unsigned)border > CONV_BORDER_WRAP)
+        return REFUSE("options.border is %d, which is no border", (int)border);
+    if (to->job.variety == CONV_CIRCULAR && border != CONV_BORDER_ZERO && border != CONV_BORDER_WRAP)
+        return REFUSE("options.border is %d, but CONV_CIRCULAR wraps", (int)border);
+    to->extras.border =
+        to->job.variety == CONV_CIRCULAR || to->job.variety == CONV_VALID ? CONV_BORDER_ZERO : border;
+    return RESLA_OK;
+}
+
+static resla_status read_channels(conv_parameters *to, const problem *call, const conv_options *options,
+                                  message *error)
+{
+    const resla_array *in = &call->operands[ARRAY_IN];
+    const uint64_t passed = options->passed_channels;
+    const int given = options->channel_axis, ndim = (int)in->ndim;
+    if (!passed)
+        return RESLA_OK;
+    if (given < -ndim || given >= ndim)
+        return REFUSE("options.channel_axis is %d, but in.ndim is %d", given, ndim);
+    const int axis = given < 0 ? given + ndim : given;
+    if (is_convolved(&to->job, axis))
+        return REFUSE("options.channel_axis is %d, which is a convolved axis", given);
+    if (in->shape[axis] < 64 && passed >> in->shape[axis])
+        return REFUSE("options.passed_channels is %#" PRIx64 ", but in.shape[%d] is %" PRId64, passed, axis,
+                      in->shape[axis]);
+    for (int i = 0; i < ndim; ++i)
+        TRY(signal_expect(call, ARRAY_OUT, i, in->shape[i],
+                          "like in.shape there, for options.passed_channels"));
+    to->extras.channel_axis = axis;
+    to->extras.passed = passed;
     return RESLA_OK;
 }
 
@@ -268,8 +349,10 @@ static resla_status read_request(resla_context *ctx, request *r, const resla_arr
         TRY(problem_add_array(&r->call, i, given[i]));
     r->call.method = r->options.method;
     r->call.is_idle = array_is_empty(given[ARRAY_OUT]);
-    TRY(signal_read_axes(&r->call, &r->parameters.job, 2, axes));
+    TRY(signal_read_axes(&r->call, &r->parameters.job, MAX_RANK, axes));
     TRY(check_shapes(&r->call, &r->parameters.job, error));
+    TRY(read_border(&r->parameters, r->options.border, error));
+    TRY(read_channels(&r->parameters, &r->call, &r->options, error));
     TRY(problem_place(&r->call, executed));
     return check_method(&r->call, error);
 }

@@ -2,8 +2,7 @@
 #ifndef RESLA_FFT_COMMON_CONV_METHOD_H
 #define RESLA_FFT_COMMON_CONV_METHOD_H
 
-#include "fft/common/conv_problem.h"
-#include "runtime/device/device.h"
+#include "fft/common/conv_adapter.h"
 
 typedef struct conv_solver {
     const struct conv_method *method;
@@ -17,6 +16,10 @@ typedef struct conv_solver {
     size_t held_size; /* an estimate of what `state` takes */
     size_t in_alignment,
         out_alignment; /* if more than their parts' is needed; the API copies what lacks it */
+
+    /* No concern of the method's. Unless the first is NULL, `problem` is `given` made plain. */
+    const conv_adapter *adapter;
+    conv_problem given;
 } conv_solver;
 
 /* Pointers are to element zero, in the back end's memory. `prepared` and `workspace` are aligned to 256
@@ -43,11 +46,17 @@ typedef struct conv_method {
     const char *limits; /* optional: why it may refuse, if `reason` does not say */
 } conv_method;
 
-/* Tables start with "direct", which can do any problem. The rest transform, and NULL follows them. */
+/* Tables start with "direct", which can do any plain problem. The rest transform, and NULL follows them. */
 const conv_method *conv_method_named(const conv_method *const *table, const char *name);
 
-/* Tries the table's methods on a problem, and puts into `best` any that takes fewer than `*cycles`. */
+/* Tries the table's methods on a problem, as it is and through the adapter, and puts into `best` any that
+ * takes fewer than `*cycles`. */
 void conv_method_improve(conv_solver *best, double *cycles, const conv_method *const *table,
-                         const conv_problem *problem, const device_caps *caps);
+                         const conv_adapter *adapter, const conv_problem *problem, const device_caps *caps);
+
+/* The method's `create` and `run`, with the adapter's passes around them if there are any. */
+resla_status conv_solver_create(conv_solver *solver, device *gpu);
+resla_status conv_solver_run(const conv_solver *solver, device *gpu, const void *in, const void *prepared,
+                             void *out, void *workspace);
 
 #endif

@@ -47,8 +47,8 @@ static inline HOST_DEVICE bool cliff_may_lie_at(int64_t y, int64_t x, int64_t he
     return (x > 0 && x < width - 1) || y == 0 || y == height - 1;
 }
 
-/* Whatever shows no cliff along the rows all but spans them. So it is enough to look down these few columns.
- */
+/* Whatever shows no cliff along the rows all but spans them. So it is enough to look down these few columns,
+ * and likewise through the slices where they meet as few rows. */
 enum { CLIFF_COLUMNS = 3 };
 
 static inline HOST_DEVICE int64_t cliff_column(int which, int64_t width)
@@ -71,7 +71,7 @@ typedef struct peak_range {
 static inline HOST_DEVICE peak_range peak_range_of(const conv_problem *p, double points, double tap)
 {
     const bool single = p->dtype == RESLA_F32 || p->dtype == RESLA_C64;
-    const double taps = (double)p->y.taps * (double)p->x.taps;
+    const double taps = (double)conv_taps(p);
     const double low = (single ? FLT_MIN : DBL_MIN) * points, high = (single ? FLT_MAX : DBL_MAX) / 16;
     peak_range range = {tap > 0 ? low / fmin(tap, 1.0) : 0, high / fmax(points, tap * taps)};
     if (p->integers)
@@ -86,18 +86,19 @@ static inline HOST_DEVICE bool peak_is_in(peak_range range, double peak)
     return peak <= range.most && (peak >= range.least || peak == 0);
 }
 
-/* The fewest entries along an axis that an output has in reach. */
-static inline HOST_DEVICE int64_t least_reach(const conv_axis *a, bool wraps)
+/* The fewest entries along an axis that an output has in reach, counting any border that is not zero. */
+static inline HOST_DEVICE int64_t least_reach(const conv_axis *a, bool has_border)
 {
     const int64_t first = a->offset + 1, last = a->length + a->taps - a->outputs - a->offset;
     const int64_t fewer = first < last ? first : last;
-    return wraps ? a->taps : fewer < a->length ? fewer : a->length;
+    return has_border ? a->taps : fewer < a->length ? fewer : a->length;
 }
 
 /* If so, nothing is beyond the reach of a stray. */
 static inline HOST_DEVICE bool reaches_all_entries(const conv_problem *p)
 {
-    return least_reach(&p->y, p->wraps) == p->y.length && least_reach(&p->x, p->wraps) == p->x.length;
+    return !conv_has_border(p) && least_reach(&p->z, p->wraps) == p->z.length &&
+           least_reach(&p->y, p->wraps) == p->y.length && least_reach(&p->x, p->wraps) == p->x.length;
 }
 
 #endif

@@ -4,8 +4,8 @@
 #ifndef RESLA_FFT_COMMON_CONV_SUM_H
 #define RESLA_FFT_COMMON_CONV_SUM_H
 
+#include "fft/common/conv_levels.h"
 #include "fft/common/conv_problem.h"
-#include "runtime/base/parts.h"
 
 #include <float.h>
 #include <math.h>
@@ -13,7 +13,7 @@
 /* One signal, or one filter as g. Strides count real numbers; `part_stride` is zero for real data. */
 typedef struct conv_plane {
     const void *data;
-    int64_t y_stride, x_stride, part_stride;
+    int64_t z_stride, y_stride, x_stride, part_stride;
 } conv_plane;
 
 /* Double data is summed exactly while max|in| max|g| taps is at most this, if it is whole numbers. */
@@ -22,6 +22,7 @@ typedef struct conv_plane {
 typedef struct conv_terms {
     conv_plane in, g;
     bool single;
+    resla_dtype levels; /* the input's type if that is an integer; otherwise zero */
 } conv_terms;
 
 typedef struct double_double {
@@ -41,14 +42,29 @@ static inline HOST_DEVICE double double_double_value(double_double sum)
     return fabs(sum.high) <= DBL_MAX ? sum.high + sum.low : sum.high;
 }
 
-/* Adds a row of terms, whose first entry and first tap are at these places. */
-static inline HOST_DEVICE void conv_add_row(double_double *sum, const conv_terms *t, const conv_axis *x,
-                                            int64_t origin, int64_t in, int64_t g, double in_scale,
+/* The taps that an output uses along an axis. Tap j meets the place `origin` - j. */
+typedef struct tap_range {
+    int64_t origin, begin, end;
+} tap_range;
+
+static inline HOST_DEVICE tap_range tap_range_of(const conv_axis *a, conv_border border, int64_t output)
+{
+    const int64_t origin = output + a->offset;
+    const bool all = border != CONV_BORDER_ZERO;
+    const tap_range range = {origin, all || origin < a->length ? 0 : origin - a->length + 1,
+                             all || origin >= a->taps ? a->taps : origin + 1};
+    return range;
+}
+
+/* Adds terms of a row whose first entry and first tap are at these places. */
+static inline HOST_DEVICE void conv_add_row(double_double *sum, const conv_problem *p, const conv_terms *t,
+                                            tap_range used, int64_t in, int64_t g, double in_scale,
                                             double g_scale)
 {
-    const int64_t end = origin < x->taps ? origin + 1 : x->taps;
-    for (int64_t j = origin < x->length ? 0 : origin - x->length + 1; j < end; ++j) {
-        const double entry = part_get(t->in.data, t->single, in + (origin - j) * t->in.x_stride);
+    for (int64_t j = used.begin; j < used.end; ++j) {
+        const int64_t at = in + conv_source(p->border, used.origin - j, p->x.length) * t->in.x_stride;
+        const double entry =
+            t->levels ? stored_get(t->in.data, t->levels, at) : part_get(t->in.data, t->single, at);
         const double tap = part_get(t->g.data, t->single, g + j * t->g.x_stride);
         if (t->single) {
             sum->high += entry * tap * g_scale;
@@ -61,32 +77,33 @@ static inline HOST_DEVICE void conv_add_row(double_double *sum, const conv_terms
     }
 }
 
-static inline HOST_DEVICE double conv_scaled_sum(const conv_problem *p, const conv_terms *t, int64_t y,
-                                                 int64_t x, int part, double scale)
+static inline HOST_DEVICE double conv_scaled_sum(const conv_problem *p, const conv_terms *t, int64_t z,
+                                                 int64_t y, int64_t x, int part, double scale)
 {
     double_double sum = {0, 0};
-    const int64_t origin = y + p->y.offset, end = p->wraps || origin >= p->y.taps ? p->y.taps : origin + 1;
-    for (int64_t j = p->wraps || origin < p->y.length ? 0 : origin - p->y.length + 1; j < end; ++j) {
-        const int64_t row = p->wraps ? conv_wrapped(origin - j, p->y.length) : origin - j;
-        for (int of_tap = 0; of_tap <= (t->in.part_stride != 0); ++of_tap)
-            for (int period = -p->wraps; period <= p->wraps; ++period)
-                conv_add_row(&sum, t, &p->x, x + p->x.offset + period * p->x.length,
-                             row * t->in.y_stride + (part ^ of_tap) * t->in.part_stride,
-                             j * t->g.y_stride + of_tap * t->g.part_stride, scale,
+    const tap_range slices = tap_range_of(&p->z, p->border, z), rows = tap_range_of(&p->y, p->border, y);
+    for (int64_t k = slices.begin; k < slices.end; ++k)
+        for (int64_t j = rows.begin; j < rows.end; ++j) {
+            const int64_t row = conv_source(p->border, slices.origin - k, p->z.length) * t->in.z_stride +
+                                conv_source(p->border, rows.origin - j, p->y.length) * t->in.y_stride;
+            for (int of_tap = 0; of_tap <= (t->in.part_stride != 0); ++of_tap)
+                conv_add_row(&sum, p, t, tap_range_of(&p->x, p->border, x),
+                             row + (part ^ of_tap) * t->in.part_stride,
+                             k * t->g.z_stride + j * t->g.y_stride + of_tap * t->g.part_stride, scale,
                              of_tap > part ? -scale : scale);
-    }
+        }
     return double_double_value(sum);
 }
 
-/* The real part of output (y, x), or with `part` 1 the imaginary. */
-static inline HOST_DEVICE double conv_sum(const conv_problem *p, const conv_terms *t, int64_t y, int64_t x,
-                                          int part)
+/* The real part of output (z, y, x), or with `part` 1 the imaginary. The border must be near. */
+static inline HOST_DEVICE double conv_sum(const conv_problem *p, const conv_terms *t, int64_t z, int64_t y,
+                                          int64_t x, int part)
 {
     /* No sum of products of scaled operands overflows, and what underflows is far below its rounding. */
-    const double scale = 0x1p-550, sum = conv_scaled_sum(p, t, y, x, part, 1);
+    const double scale = 0x1p-550, sum = conv_scaled_sum(p, t, z, y, x, part, 1);
     if (t->single || fabs(sum) <= DBL_MAX)
         return sum;
-    const double scaled = conv_scaled_sum(p, t, y, x, part, scale);
+    const double scaled = conv_scaled_sum(p, t, z, y, x, part, scale);
     return fabs(scaled) <= DBL_MAX ? scaled / scale / scale : sum;
 }
 

@@ -45,12 +45,15 @@ static int64_t padded_length(const conv_problem *p, const conv_axis *a, const en
 
 spectral_shape spectral_shape_of(const conv_problem *problem, const engine *on)
 {
-    const int64_t x = padded_length(problem, &problem->x, on);
-    const int64_t y = padded_length(problem, &problem->y, on);
-    return (spectral_shape){{x, y},
-                            x != problem->x.length || y != problem->y.length,
-                            x != problem->x.outputs || y != problem->y.outputs,
-                            (double)x * (double)y * (double)problem->signals};
+    spectral_shape shape = {.points = (double)problem->signals};
+    for (int i = 0; i < 3; ++i) {
+        const conv_axis *a = conv_axis_at(problem, i);
+        shape.lengths[i] = padded_length(problem, a, on);
+        shape.pads |= shape.lengths[i] != a->length;
+        shape.crops |= shape.lengths[i] != a->outputs;
+        shape.points *= (double)shape.lengths[i];
+    }
+    return shape;
 }
 
 static resla_array widened(const spectral *s, resla_array a, bool to_spectrum)
@@ -141,12 +144,7 @@ void spectral_destroy(conv_solver *solver, device *gpu)
 double spectral_points(const conv_solver *solver)
 {
     const spectral *s = solver->state;
-    return (double)s->shape.lengths[0] * (double)s->shape.lengths[1];
-}
-
-static const conv_axis *axis_at(const conv_solver *solver, int axis)
-{
-    return axis ? &solver->problem.y : &solver->problem.x;
+    return (double)s->shape.lengths[0] * (double)s->shape.lengths[1] * (double)s->shape.lengths[2];
 }
 
 resla_status spectral_set_filter(const conv_solver *solver, device *gpu, const void *filter, void *prepared,
@@ -160,7 +158,7 @@ resla_status spectral_set_filter(const conv_solver *solver, device *gpu, const v
     for (int corner = 0; corner < 1 << s->given.count; ++corner) {
         resla_array to = padded, from = array_at(s->given.filter, filter);
         for (int i = 0; i < s->given.count; ++i) {
-            const conv_axis *a = axis_at(solver, i);
+            const conv_axis *a = conv_axis_at(&solver->problem, i);
             const int64_t origin = solver->problem.flips ? a->taps - 1 - a->offset : a->offset;
             const bool before = corner >> i & 1;
             from = before ? array_slice(from, i, 0, origin) : array_slice(from, i, origin, a->taps - origin);
@@ -194,7 +192,7 @@ void spectral_pad(const conv_solver *solver, device *gpu, const void *in, void *
     resla_array filled = corner_like(array_at(s->padded, padded), &given);
     s->on->copy(gpu, &filled, &given, 1);
     for (int i = 0; i < s->given.count; ++i) {
-        const conv_axis *a = axis_at(solver, i);
+        const conv_axis *a = conv_axis_at(&solver->problem, i);
         const int64_t whole = filled.shape[i] = s->padded.shape[i];
         const bool extends = solver->problem.wraps && whole > a->length;
         const int64_t after = extends ? a->offset : 0, before = extends ? a->taps - 1 - a->offset : 0;

@@ -1,5 +1,5 @@
-/* Convolution through an FFT library: pad, transform, multiply, transform back, crop. It does any problem. A
- * back end makes a method of it by adding a cost, its engine, and a way to redo the outputs that
+/* Convolution through an FFT library: pad, transform, multiply, transform back, crop. It does any plain
+ * problem. A back end makes a method of it by adding a cost, its engine, and a way to redo the outputs that
  * conv_strays.h does not trust. */
 #ifndef RESLA_FFT_COMMON_SPECTRAL_H
 #define RESLA_FFT_COMMON_SPECTRAL_H
@@ -8,7 +8,7 @@
 #include "fft/common/engine.h"
 
 typedef struct spectral_shape {
-    int64_t lengths[2]; /* of the transforms, along x and y */
+    int64_t lengths[3]; /* of the transforms, along x, y and z */
     bool pads, crops;
     double points; /* in all the padded signals */
 } spectral_shape;

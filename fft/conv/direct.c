@@ -39,13 +39,14 @@ static tiling tiling_of(const conv_problem *p)
     t.held_width = t.width + t.filter_width;
     t.held_rows = t.height + (int)p->y.taps - 1;
     t.across = ceil_div(vecs, t.width);
-    t.tiles = t.across * ceil_div(p->y.outputs, t.height);
+    t.in_slice = t.across * ceil_div(p->y.outputs, t.height);
+    t.tiles = t.in_slice * p->z.outputs;
     return t;
 }
 
 static bool fits_tiles(const conv_problem *p)
 {
-    if ((double)p->y.taps * (double)p->x.taps > MAX_TAPS)
+    if (conv_taps(p) > MAX_TAPS)
         return false;
     const tiling t = tiling_of(p);
     return t.held_width * t.held_rows * DIRECT_VEC_BYTES <= MAX_SHARED &&
@@ -54,8 +55,8 @@ static bool fits_tiles(const conv_problem *p)
 
 static double cycles_from_memory(const conv_problem *p, const device_caps *caps)
 {
-    const double outputs = (double)p->signals * (double)p->y.outputs * (double)p->x.outputs;
-    const double terms = (double)p->y.taps * (double)p->x.taps * (dtype_is_complex(p->dtype) ? 4 : 1);
+    const double outputs = (double)p->signals * (double)conv_outputs(p);
+    const double terms = (double)conv_taps(p) * (dtype_is_complex(p->dtype) ? 4 : 1);
     const double each = DIRECT_TERM_CYCLES * precision_cost(RESLA_F64, caps);
     return one_pass_cycles(p, caps,
                            terms * each * (outputs + (double)DIRECT_BUSY_THREADS * caps->multiprocessors), 0);
@@ -63,6 +64,8 @@ static double cycles_from_memory(const conv_problem *p, const device_caps *caps)
 
 static double cycles(const conv_problem *p, const device_caps *caps)
 {
+    if (!conv_border_is_near(p))
+        return INFINITY;
     if (!fits_tiles(p))
         return cycles_from_memory(p, caps);
     const tiling t = tiling_of(p);
@@ -73,14 +76,15 @@ static double cycles(const conv_problem *p, const device_caps *caps)
     const double each = (dtype_is_complex(p->dtype) ? 2 : 1) *
                         (dtype_is_single(p->dtype) ? 1 : precision_cost(p->dtype, caps) / 2);
     const double block = products * each * DIRECT_PRODUCT_CYCLES + held * DIRECT_HOLDING_CYCLES;
-    return one_pass_cycles(p, caps, (blocks + caps->multiprocessors) * block, 0);
+    return one_pass_cycles(p, caps, (blocks + caps->multiprocessors) * (double)p->z.taps * block, 0);
 }
 
 static resla_status create(conv_solver *solver, device *gpu)
 {
     (void)gpu;
     const conv_problem *p = &solver->problem;
-    solver->prepared_size = (size_t)(p->filters * p->y.taps * tiling_of(p).filter_width) * DIRECT_VEC_BYTES;
+    solver->prepared_size =
+        (size_t)(p->filters * p->z.taps * p->y.taps * tiling_of(p).filter_width) * DIRECT_VEC_BYTES;
     return RESLA_OK;
 }
 

@@ -4,7 +4,8 @@
  * makes it again.
  *
  * A block owns a tile of the outputs, and a thread keeps its sums and its window of the input in registers.
- * It is the definition, as in SciPy's convolve with method 'direct'. */
+ * Of three axes, it holds the tile of each slice in reach in turn. It is the definition, as in SciPy's
+ * convolve with method 'direct'. */
 #include "fft/conv/direct.h"
 #include "fft/conv/signals.cuh"
 
@@ -19,10 +20,11 @@ struct alignas(DIRECT_VEC_BYTES) vec16 {
 template <class T>
 static __global__ void reverse_kernel(conv_problem p, const T *filters, T *prepared, int width)
 {
-    for (int64_t i = int64_t(blockIdx.x) * blockDim.x + threadIdx.x; i < p.filters * p.y.taps * width;
-         i += int64_t(gridDim.x) * blockDim.x) {
+    for (int64_t i = int64_t(blockIdx.x) * blockDim.x + threadIdx.x;
+         i < p.filters * p.z.taps * p.y.taps * width; i += int64_t(gridDim.x) * blockDim.x) {
+        const int64_t slice = i / width / p.y.taps, z = p.z.taps - 1 - slice % p.z.taps;
         const int64_t y = p.y.taps - 1 - i / width % p.y.taps, x = p.x.taps - 1 - i % width;
-        const T tap = x < 0 ? make<T>(0) : *given_filter(p, filters, i / width / p.y.taps).at(y, x);
+        const T tap = x < 0 ? make<T>(0) : *given_filter(p, filters, slice / p.z.taps).slice(z).at(y, x);
         prepared[i] = p.flips ? conjugate(tap) : tap;
     }
 }
@@ -30,35 +32,38 @@ static __global__ void reverse_kernel(conv_problem p, const T *filters, T *prepa
 template <class T>
 DEVICE plane<T> prepared_filter(const conv_problem &p, const T *prepared, int width, int64_t number)
 {
-    return {prepared + ((number + 1) * p.y.taps - 1) * width + p.x.taps - 1, -width, -1};
+    return {prepared + ((number + 1) * p.z.taps * p.y.taps - 1) * width + p.x.taps - 1, -width, -1,
+            -p.y.taps * width};
 }
 
 template <class T>
 static __global__ void __launch_bounds__(DIRECT_MAX_THREADS)
     sums_kernel(conv_problem p, const T *in, const T *prepared, int width, T *out)
 {
-    for (int64_t i = int64_t(blockIdx.x) * blockDim.x + threadIdx.x;
-         i < p.signals * p.y.outputs * p.x.outputs; i += int64_t(gridDim.x) * blockDim.x) {
-        const int64_t row = i / p.x.outputs, x = i % p.x.outputs, y = row % p.y.outputs;
-        const conv_place at = conv_place_of(&p, row / p.y.outputs, false);
-        out[at.out + y * p.y.out_stride + x * p.x.out_stride] =
-            summed<T>(p, {in + at.in, p.y.in_stride, p.x.in_stride},
-                      prepared_filter(p, prepared, width, at.filter_number), y, x);
+    for (int64_t i = int64_t(blockIdx.x) * blockDim.x + threadIdx.x; i < p.signals * conv_outputs(&p);
+         i += int64_t(gridDim.x) * blockDim.x) {
+        const int64_t row = i / p.x.outputs, slice = row / p.y.outputs, x = i % p.x.outputs,
+                      y = row % p.y.outputs, z = slice % p.z.outputs;
+        const conv_place at = conv_place_of(&p, slice / p.z.outputs, false);
+        const signal_ends<T, true> ends(p, in, at.in, out, at.out);
+        ends.write(z, y, x,
+                   at.is_passed ? ends.read(z, y, x)
+                                : ends.sum(prepared_filter(p, prepared, width, at.filter_number), z, y, x));
     }
 }
 
-/* The place in the input of entry i of what a tile needs, or a negative number for a zero. Outputs need no
- * more than one period to either side. */
-DEVICE int64_t source_of(const conv_axis &axis, bool wraps, int64_t i)
+/* The place in the input of entry i of what a tile holds, or a negative number for a zero. What no output
+ * needs may be either. */
+DEVICE int64_t source_of(const conv_axis &axis, conv_border border, int64_t i)
 {
-    if (wraps)
-        i = conv_wrapped(i, axis.length);
+    i = conv_source(border, i, axis.length);
     return i < axis.length ? i : -1;
 }
 
 /* Copies in units of WORD, which is an element or, if that is not aligned, its parts. */
 template <class Word, class T>
-DEVICE void hold_tile(const conv_problem &p, const tiling &t, const T *in, int64_t top, int64_t left, T *held)
+DEVICE void hold_tile(const conv_problem &p, const tiling &t, conv_border border, const T *in, int64_t top,
+                      int64_t left, T *held)
 {
     const int width = t.held_width * vec16<T>::SIZE, thread_col = threadIdx.x & (t.cols - 1);
     const auto copy = [](T *to, const T *from) {
@@ -67,21 +72,19 @@ DEVICE void hold_tile(const conv_problem &p, const tiling &t, const T *in, int64
             __pipeline_memcpy_async(reinterpret_cast<Word *>(to) + part,
                                     reinterpret_cast<const Word *>(from) + part, sizeof(Word));
     };
-    top += p.y.offset + 1 - p.y.taps;
-    left += p.x.offset + 1 - p.x.taps;
     /* The columns that lie within the input. */
     const int begin = int(min(max(-left, int64_t(0)), int64_t(width))),
               end = int(min(p.x.length - left, int64_t(width)));
 #pragma unroll 1
     for (int row = threadIdx.x >> (__ffs(t.cols) - 1); row < t.held_rows; row += t.rows) {
-        const int64_t y = source_of(p.y, p.wraps, top + row);
+        const int64_t y = source_of(p.y, border, top + row);
         const T *const line = in + y * p.y.in_stride, *from = line + (left + thread_col) * p.x.in_stride;
         T *to = held + row * width + thread_col;
 #pragma unroll 1
         for (int col = thread_col; col < width; col += t.cols, to += t.cols, from += t.cols * p.x.in_stride)
             if (y >= 0 && col >= begin && col < end)
                 copy(to, from);
-            else if (const int64_t x = source_of(p.x, p.wraps, left + col); y >= 0 && x >= 0)
+            else if (const int64_t x = source_of(p.x, border, left + col); y >= 0 && x >= 0)
                 copy(to, line + x * p.x.in_stride);
             else
                 *to = make<T>(0);
@@ -90,14 +93,53 @@ DEVICE void hold_tile(const conv_problem &p, const tiling &t, const T *in, int64
     __pipeline_wait_prior(0);
 }
 
-/* Whether the sums of a block, which all calls this, may drop digits of whole numbers. */
-DEVICE bool is_inexact(const double *tile, int entries, const double *filter, int taps)
+/* The same for integers, which pass through registers, several at a time. */
+template <class E, class T>
+DEVICE void hold_levels(const conv_problem &p, const tiling &t, const E *in, int64_t top, int64_t left,
+                        T *held)
 {
-    double weight = 0, peak = 0;
-    for (int i = 0; i < taps; ++i)
-        weight += fabs(filter[i]);
+    constexpr int BURST = 5;
+    const int width = t.held_width * vec16<T>::SIZE;
+#pragma unroll 1
+    for (int first = threadIdx.x & (t.cols - 1); first < width; first += BURST * t.cols) {
+        int64_t columns[BURST];
+        unsigned present = 0;
+#pragma unroll
+        for (int k = 0; k < BURST; ++k) {
+            const int64_t x = source_of(p.x, p.border, left + first + k * t.cols);
+            present |= unsigned(x >= 0 && first + k * t.cols < width) << k;
+            columns[k] = x * p.x.in_stride;
+        }
+#pragma unroll 1
+        for (int row = threadIdx.x >> (__ffs(t.cols) - 1); row < t.held_rows; row += t.rows) {
+            const int64_t y = source_of(p.y, p.border, top + row);
+            E levels[BURST];
+#pragma unroll
+            for (int k = 0; k < BURST; ++k)
+                levels[k] = y >= 0 && present >> k & 1 ? in[y * p.y.in_stride + columns[k]] : 0;
+#pragma unroll
+            for (int k = 0; k < BURST; ++k)
+                if (first + k * t.cols < width)
+                    held[row * width + first + k * t.cols] = levels[k];
+        }
+    }
+}
+
+/* The thread's share of it. */
+DEVICE double tile_peak(const double *tile, int entries)
+{
+    double peak = 0;
     for (int i = threadIdx.x; i < entries; i += blockDim.x)
         peak = larger(peak, fabs(tile[i]));
+    return peak;
+}
+
+/* Whether the sums of a block, which all calls this, may drop digits of whole numbers. */
+DEVICE bool is_inexact(double peak, const double *filter, int taps)
+{
+    double weight = 0;
+    for (int i = 0; i < taps; ++i)
+        weight += fabs(filter[i]);
     return __syncthreads_or(peak * weight >= CONV_EXACT_SUMS);
 }
 
@@ -106,28 +148,37 @@ constexpr int MAX_PRODUCTS = 64;
 /* A run ends once its taps >= RUN_TAPS. */
 constexpr int RUN_TAPS = 24;
 
-template <class T, bool IN_RUNS>
+/* Unless GENERAL, the problem is plain and has no depth. */
+template <class T, bool IN_RUNS, bool GENERAL>
 static __global__ void __launch_bounds__(DIRECT_MAX_THREADS, IN_RUNS ? 3 : 4)
     direct_kernel(conv_problem p, tiling t, const T *in, const vec16<T> *prepared, T *out)
 {
     using P = vec16<T>;
     const item own(p, blockIdx.x, unsigned(t.tiles));
-    const unsigned tile_row = own.piece / unsigned(t.across);
+    const unsigned z = GENERAL ? own.piece / unsigned(t.in_slice) : 0,
+                   piece = own.piece - z * unsigned(t.in_slice);
+    const unsigned tile_row = piece / unsigned(t.across);
     const int64_t top = int64_t(tile_row) * t.height,
-                  left = int64_t(own.piece - tile_row * unsigned(t.across)) * (t.width * P::SIZE);
+                  left = int64_t(piece - tile_row * unsigned(t.across)) * (t.width * P::SIZE);
     T *const tile = dynamic_shared<T>();
-    if (!is_complex<T> || uintptr_t(in) % sizeof(T) == 0)
-        hold_tile<T>(p, t, in + own.in, top, left, tile);
-    else
-        hold_tile<real_of<T>>(p, t, in + own.in, top, left, tile);
-    __syncthreads();
+    const auto hold = [&](auto *all, int64_t slice) {
+        const auto *const first = all + own.in + slice * p.z.in_stride;
+        const conv_border border = GENERAL ? p.border : p.wraps ? CONV_BORDER_WRAP : CONV_BORDER_ZERO;
+        const int64_t y = top + p.y.offset + 1 - p.y.taps, x = left + p.x.offset + 1 - p.x.taps;
+        if constexpr (std::is_integral_v<element_of<decltype(all)>>)
+            hold_levels(p, t, first, y, x, tile);
+        else if (!is_complex<T> || uintptr_t(in) % sizeof(T) == 0)
+            hold_tile<T>(p, t, border, first, y, x, tile);
+        else
+            hold_tile<real_of<T>>(p, t, border, first, y, x, tile);
+    };
 
     const int row = threadIdx.x >> (__ffs(t.cols) - 1), thread_col = threadIdx.x & (t.cols - 1),
               taps = int(p.x.taps);
     const int down = t.height > t.rows ? t.rows : 0, along = down ? 0 : t.cols,
               apart = down * t.held_width + along;
-    const P *held = dynamic_shared<P>() + row * t.held_width + thread_col;
-    const P *filter = prepared + own.filter * p.y.taps * t.filter_width;
+    const int slice_vecs = int(p.y.taps) * t.filter_width, slice_count = GENERAL ? int(p.z.taps) : 1;
+    const P *const reversed = prepared + int64_t(own.filter) * slice_count * slice_vecs;
     P sums[DIRECT_GROUPS] = {}, earlier[DIRECT_GROUPS] = {};
     int run = 0;
     const auto end_run = [&](int more_taps) {
@@ -141,9 +192,7 @@ static __global__ void __launch_bounds__(DIRECT_MAX_THREADS, IN_RUNS ? 3 : 4)
             sum = make<T>(0);
         }
     };
-#pragma unroll 1
-    for (int rows_left = int(p.y.taps); rows_left;
-         --rows_left, held += t.held_width, filter += t.filter_width) {
+    const auto add_row = [&](const P *held, const P *filter) {
         P window[2][DIRECT_GROUPS];
         /* The padding is skipped, since zero times a NaN would spread it. */
         const auto slide = [&](int vec, int count, P(&now)[DIRECT_GROUPS], P(&next)[DIRECT_GROUPS]) {
@@ -179,46 +228,87 @@ static __global__ void __launch_bounds__(DIRECT_MAX_THREADS, IN_RUNS ? 3 : 4)
         if ((vec + 1) * P::SIZE < taps)
             slide(vec + 1, taps - (vec + 1) * P::SIZE, window[1], window[0]);
         end_run(taps - vec * P::SIZE);
+    };
+    [[maybe_unused]] double peak = 0;
+    const bool is_passed = GENERAL && own.is_passed;
+#pragma unroll 1
+    for (int k = 0; k < slice_count && !is_passed; ++k) {
+        const int64_t slice = GENERAL ? source_of(p.z, p.border, z + p.z.offset + 1 - slice_count + k) : 0;
+        if (slice < 0)
+            continue;
+        if (k > 0)
+            __syncthreads();
+        as_stored<GENERAL>(in, p.in_type, [&](auto *all) { hold(all, slice); });
+        __syncthreads();
+        const P *held = dynamic_shared<P>() + row * t.held_width + thread_col,
+                *filter = reversed + k * slice_vecs;
+#pragma unroll 1
+        for (int rows_left = int(p.y.taps); rows_left;
+             --rows_left, held += t.held_width, filter += t.filter_width)
+            add_row(held, filter);
+        if constexpr (std::is_same_v<T, double>)
+            if (p.integers)
+                peak = larger(peak, tile_peak(tile, t.held_rows * t.held_width * P::SIZE));
     }
     end_run(RUN_TAPS);
 
+    /* Output e of the thread's vec g. */
+    const auto y_of = [&](int g) { return top + row + g * down; };
+    const auto x_of = [&](int g, int e) { return left + (thread_col + g * along) * P::SIZE + e; };
+    P(&made)[DIRECT_GROUPS] = IN_RUNS ? earlier : sums;
+    if (is_passed)
+        as_stored<GENERAL>(in, p.in_type, [&](auto *all) {
+#pragma unroll
+            for (int at = 0; at < DIRECT_GROUPS * P::SIZE; ++at)
+                if (const int g = at / P::SIZE, e = at % P::SIZE;
+                    y_of(g) < p.y.outputs && x_of(g, e) < p.x.outputs)
+                    made[g].at[e] = T(all[own.in + z * p.z.in_stride + y_of(g) * p.y.in_stride +
+                                          x_of(g, e) * p.x.in_stride]);
+        });
     real_of<T> test = 0;
+    as_stored<GENERAL>(out, p.out_type, [&](auto *all) {
+        using E = element_of<decltype(all)>;
 #pragma unroll
-    for (int g = 0; g < DIRECT_GROUPS; ++g) {
-        const int64_t y = top + row + g * down, x = left + (thread_col + g * along) * P::SIZE;
-        T *const to = out + own.out + y * p.y.out_stride + x * p.x.out_stride;
-        const P &made = IN_RUNS ? earlier[g] : sums[g];
-        if (y >= p.y.outputs)
-            break;
+        for (int g = 0; g < DIRECT_GROUPS; ++g) {
+            const int64_t y = y_of(g), x = x_of(g, 0);
+            E *const to = all + own.out + z * p.z.out_stride + y * p.y.out_stride + x * p.x.out_stride;
+            if (y >= p.y.outputs)
+                break;
+            struct alignas(P::SIZE * sizeof(E)) {
+                E at[P::SIZE];
+            } stored;
 #pragma unroll
-        for (int e = 0; e < P::SIZE; ++e)
-            test = finite_test(made.at[e], test);
-        if (p.x.out_stride == 1 && x + P::SIZE <= p.x.outputs && uintptr_t(to) % sizeof(P) == 0) {
-            *reinterpret_cast<P *>(to) = made;
-            continue;
+            for (int e = 0; e < P::SIZE; ++e) {
+                test = finite_test(made[g].at[e], test);
+                stored.at[e] = stored_as<E>(made[g].at[e]);
+            }
+            if (p.x.out_stride == 1 && x + P::SIZE <= p.x.outputs && uintptr_t(to) % sizeof stored == 0) {
+                *reinterpret_cast<decltype(stored) *>(to) = stored;
+                continue;
+            }
+#pragma unroll
+            for (int e = 0; e < P::SIZE; ++e)
+                if (x + e < p.x.outputs)
+                    to[e * p.x.out_stride] = stored.at[e];
         }
-#pragma unroll
-        for (int e = 0; e < P::SIZE; ++e)
-            if (x + e < p.x.outputs)
-                to[e * p.x.out_stride] = made.at[e];
-    }
+    });
 
-    const int width = t.filter_width * P::SIZE;
-    const T *const reversed = reinterpret_cast<const T *>(prepared) + own.filter * p.y.taps * width;
     bool inexact = false;
     if constexpr (std::is_same_v<T, double>)
-        inexact = p.integers &&
-                  is_inexact(tile, t.held_rows * t.held_width * P::SIZE, reversed, int(p.y.taps) * width);
-    if (test == 0 && !inexact)
+        inexact = p.integers && is_inexact(peak, reversed->at, slice_count * slice_vecs * P::SIZE);
+    if ((test == 0 && !inexact) || is_passed)
         return;
-#pragma unroll 1
-    for (int at = 0; at < DIRECT_GROUPS * P::SIZE; ++at) {
-        const int g = at / P::SIZE;
-        const int64_t y = top + row + g * down, x = left + (thread_col + g * along) * P::SIZE + at % P::SIZE;
-        T *const to = out + own.out + y * p.y.out_stride + x * p.x.out_stride;
-        if (y < p.y.outputs && x < p.x.outputs && (inexact || finite_test(*to) != 0))
-            *to = summed<T>(p, {in + own.in, p.y.in_stride, p.x.in_stride},
-                            prepared_filter(p, reversed, width, 0), y, x);
+    unsigned spoilt = 0;
+#pragma unroll
+    for (int at = 0; at < DIRECT_GROUPS * P::SIZE; ++at)
+        spoilt |= unsigned(inexact || finite_test(made[at / P::SIZE].at[at % P::SIZE]) != 0) << at;
+    const signal_ends<T, GENERAL> ends(p, in, own.in, out, own.out);
+    for (; spoilt; spoilt &= spoilt - 1) {
+        const int at = __ffs(spoilt) - 1;
+        const int64_t y = y_of(at / P::SIZE), x = x_of(at / P::SIZE, at % P::SIZE);
+        if (y < p.y.outputs && x < p.x.outputs)
+            ends.write(z, y, x,
+                       ends.sum(prepared_filter(p, reversed->at, t.filter_width * P::SIZE, 0), z, y, x));
     }
 }
 
@@ -229,7 +319,8 @@ void launch_direct_filter(void *stream, const conv_problem *p, const tiling *t, 
         using T = TYPE_OF(type);
         const int width = t->filter_width * vec16<T>::SIZE;
         launch_on({stream}, reverse_kernel<T>,
-                  {filling_blocks(p->filters * p->y.taps * width, DIRECT_MAX_THREADS), DIRECT_MAX_THREADS},
+                  {filling_blocks(p->filters * p->z.taps * p->y.taps * width, DIRECT_MAX_THREADS),
+                   DIRECT_MAX_THREADS},
                   *p, static_cast<const T *>(filter), static_cast<T *>(prepared), width);
     });
 }
@@ -240,7 +331,10 @@ void launch_direct_conv(void *stream, const conv_problem *p, const tiling *t, co
     for_type(p->dtype, [&](auto type) {
         using T = TYPE_OF(type);
         const bool in_runs = p->y.taps * p->x.taps * (is_complex<T> ? 2 : 1) > MAX_PRODUCTS;
-        launch_on({stream}, in_runs ? direct_kernel<T, true> : direct_kernel<T, false>,
+        launch_on({stream},
+                  !conv_is_plain(p) || conv_has_depth(p) ? direct_kernel<T, true, true>
+                  : in_runs                              ? direct_kernel<T, true, false>
+                                                         : direct_kernel<T, false, false>,
                   {p->signals * t->tiles, t->cols * t->rows,
                    size_t(t->held_width) * t->held_rows * DIRECT_VEC_BYTES},
                   *p, *t, static_cast<const T *>(in), static_cast<const vec16<T> *>(prepared),
@@ -254,9 +348,8 @@ void launch_direct_sums(void *stream, const conv_problem *p, const tiling *t, co
     for_type(p->dtype, [&](auto type) {
         using T = TYPE_OF(type);
         launch_on({stream}, sums_kernel<T>,
-                  {filling_blocks(p->signals * p->y.outputs * p->x.outputs, DIRECT_MAX_THREADS),
-                   DIRECT_MAX_THREADS},
-                  *p, static_cast<const T *>(in), static_cast<const T *>(prepared),
+                  {filling_blocks(p->signals * conv_outputs(p), DIRECT_MAX_THREADS), DIRECT_MAX_THREADS}, *p,
+                  static_cast<const T *>(in), static_cast<const T *>(prepared),
                   t->filter_width * vec16<T>::SIZE, static_cast<T *>(out));
     });
 }

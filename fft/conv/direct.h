@@ -20,7 +20,7 @@ typedef struct tiling {
     int width, height;         /* a thread's vecs follow each other in the one that is the greater multiple */
     int filter_width;          /* of the prepared filter, which is reversed and padded */
     int held_width, held_rows; /* of the input in shared memory */
-    int64_t across, tiles;     /* in one signal */
+    int64_t across, in_slice, tiles; /* the last in one signal */
 } tiling;
 
 void launch_direct_filter(void *stream, const conv_problem *p, const tiling *t, const void *filter,

@@ -14,15 +14,16 @@ static const struct {
 enum { SIZES = sizeof sides / sizeof *sides };
 
 /* It has no windows if the filter does not fit one. */
-static window_axis cover(const conv_axis *axis, bool wraps, int log)
+static window_axis cover(const conv_problem *p, const conv_axis *axis, int log)
 {
     const int64_t size = (int64_t)1 << log, step = size - axis->taps + 1;
     if (step < 1)
         return (window_axis){.log = log};
     /* One window serves if its own wrapping is the one that is wanted, or brings only zeros to the outputs.
      */
-    if (wraps ? axis->length == size
-              : axis->outputs + axis->offset <= size && axis->length + axis->taps - 1 - axis->offset <= size)
+    if (p->wraps ? axis->length == size
+                 : !conv_has_border(p) && axis->outputs + axis->offset <= size &&
+                       axis->length + axis->taps - 1 - axis->offset <= size)
         return (window_axis){log, 1, 0, axis->outputs, .turn = axis->offset};
     return (window_axis){log, ceil_div(axis->outputs, step), axis->offset + 1 - axis->taps, step,
                          .turn = axis->taps - 1};
@@ -42,14 +43,13 @@ static void choose_runs(windows *w, const conv_problem *p)
     while (w->x.run < lanes && 4 * w->x.run - 1 <= p->x.taps)
         w->x.run *= 2;
     w->y.run = (int)min64(MAX_COLUMN_RUN, p->wraps ? ceil_div(p->y.taps, 2) : p->y.taps);
-    w->x.ends = least_reach(&p->x, p->wraps) < 2 * w->x.run - 1;
-    w->y.ends = least_reach(&p->y, p->wraps) < w->y.run;
+    w->x.ends = least_reach(&p->x, p->border != CONV_BORDER_ZERO) < 2 * w->x.run - 1;
+    w->y.ends = least_reach(&p->y, p->border != CONV_BORDER_ZERO) < w->y.run;
 }
 
 static windows windows_of(const conv_problem *p, int variant)
 {
-    windows w = {cover(&p->y, p->wraps, sides[variant].y), cover(&p->x, p->wraps, sides[variant].x), 0,
-                 false};
+    windows w = {cover(p, &p->y, sides[variant].y), cover(p, &p->x, sides[variant].x), 0, false};
     w.transforms = ceil_div(w.y.count * w.x.count, dtype_is_complex(p->dtype) ? 1 : 2);
     choose_runs(&w, p);
     return w;
@@ -65,6 +65,9 @@ static double cycles_with(const conv_problem *p, const device_caps *caps, int va
     const windows w = windows_of(p, variant);
     const int log = w.y.log + w.x.log;
     const double size = (double)fused_points(&w), points = (double)p->signals * (double)w.transforms * size;
+    if (conv_has_depth(p) || (!conv_is_plain(p) && !(p->dtype == RESLA_F32 && conv_border_is_near(p) &&
+                                                     FUSED_TAKES_PIXELS(w.y.log, w.x.log))))
+        return INFINITY;
     if (!w.transforms || (w.y.log == 0) != is_one_row(p) ||
         (log == FUSED_MAX_LOG && !dtype_is_single(p->dtype)) ||
         (size_t)fused_shared(&w) * complex_size(p->dtype) > caps->shared_memory || points / size > INT_MAX)
@@ -136,7 +139,8 @@ static resla_status run(const conv_solver *solver, device *gpu, const void *in, 
 const conv_method fused_conv_method = {
     .name = "fused",
     .reason = "the filter fits a window that is transformed on the chip, in one pass",
-    .limits = "the filter must fit a window of 8192 or 64 x 128 points: half that in double, or on a card "
+    .limits = "the filter must have taps along at most two axes, and fit a window of 8192 or 64 x 128 "
+              "points: half that in double, or on a card "
               "with little shared memory",
     .cycles = cycles,
     .create = create,

@@ -6,12 +6,18 @@
  *
  * The group also finds its peak. If that is out of range, or some output may have only entries far below it
  * in reach, the whole block then looks for strays in the window and mends its outputs. That part is our
- * own. */
+ * own.
+ *
+ * Kernels for PIXELS also take what is not plain: they read the border through its map, convert integers as
+ * they read and write, and write a passed channel as they read it. */
 #include "fft/common/tuning.h"
 #include "fft/conv/butterflies.cuh"
 #include "fft/conv/mend_window.cuh"
 
 constexpr int MAX_KEEPING_THREADS = 512; /* keep_kernel has threads <= MAX_KEEPING_THREADS */
+/* A filter is gentle if highest level * sum of |taps| <= GENTLE_SUM. A transform errs by a few 2^-24 of that.
+ */
+constexpr double GENTLE_SUM = 0x1p17;
 
 /* Magnitudes are in the order of their leading words. A float is its own, and takes fewer instructions as it
  * is. */
@@ -61,6 +67,18 @@ DEVICE int2 middle_loud_tap(const conv_problem &p, plane<T> g, double loud)
     return {number % columns, number / columns};
 }
 
+/* For a whole block. */
+template <class T>
+DEVICE bool is_gentle(const conv_problem &p, plane<T> g)
+{
+    if (!std::is_same_v<T, float> || p.in_type == p.dtype || p.out_type == p.dtype)
+        return false;
+    double weight = 0;
+    for (int i = threadIdx.x; i < conv_taps(&p); i += blockDim.x)
+        weight += size_of(g.data[i]);
+    return block_sum(weight) * highest_level(p.in_type) <= GENTLE_SUM;
+}
+
 /* A block keeps a filter. Those after the filters write the twiddles. */
 template <class T>
 static __global__ void __launch_bounds__(MAX_KEEPING_THREADS, is_single<T> ? 2 : 1)
@@ -81,8 +99,11 @@ static __global__ void __launch_bounds__(MAX_KEEPING_THREADS, is_single<T> ? 2 :
     }
     const heights found =
         survey_part(prepared.survey, blockIdx.x, 0, given_filter(p, filters, blockIdx.x), p.flips);
-    const double loud = p.wraps || p.integers || isinf(found.peak) ? 0 : loud_size(found.peak, found.cliff);
+    const double loud = p.border != CONV_BORDER_ZERO || p.integers || isinf(found.peak)
+                            ? 0
+                            : loud_size(found.peak, found.cliff);
     const int2 tap = loud > 0 ? middle_loud_tap(p, copy_of<T>(prepared.survey, blockIdx.x), loud) : int2{};
+    const bool gentle = is_gentle(p, copy_of<T>(prepared.survey, blockIdx.x));
     if (threadIdx.x > 0)
         return;
     const peak_range range = peak_range_of(&p, 1 << bits, found.peak);
@@ -94,6 +115,7 @@ static __global__ void __launch_bounds__(MAX_KEEPING_THREADS, is_single<T> ? 2 :
                                    tap.y,
                                    tap.x,
                                    loud > 0 && !(is_always_used(p.y, tap.y) && is_always_used(p.x, tap.x)),
+                                   gentle,
                                    loud};
 }
 
@@ -192,6 +214,36 @@ struct thread_window {
         return wanted;
     }
 
+    /* The same with any near border, or with `unshifted` for the entries at the places of the window's
+     * outputs. What no output needs may be any entry. */
+    template <class E, class Use>
+    DEVICE unsigned read_pixels(const conv_problem &p, const windows &w, const E *in, bool unshifted,
+                                Use use) const
+    {
+        const auto source = [&](int64_t at, int64_t length) {
+            return min(max(conv_source(p.border, at, length), int64_t(0)), length - 1);
+        };
+        const bool extends = p.border != CONV_BORDER_ZERO;
+        const int64_t at = place() - (unshifted ? along.start : 0);
+        int64_t x = column_place(w) - (unshifted ? w.x.start : 0);
+        bool inside = exists;
+        if (LY && uint64_t(x) >= uint64_t(p.x.length))
+            inside &= extends, x = source(x, p.x.length);
+        in += LY ? x * p.x.in_stride : 0;
+        if (inside && at >= 0 && at + (FUSED_HELD - 1) * STEP < moving.length) {
+            in += at * moving.in_stride;
+#pragma unroll
+            for (int r = 0; r < FUSED_HELD; ++r, in += STEP * moving.in_stride)
+                use(r, *in);
+            return ALL;
+        }
+        const unsigned wanted = !inside ? 0 : extends ? ALL : below(at, moving.length) & ~below(at, 0);
+#pragma unroll
+        for (int r = 0; r < FUSED_HELD; ++r)
+            use(r, wanted >> r & 1 ? in[source(at + r * STEP, moving.length) * moving.in_stride] : E{});
+        return wanted;
+    }
+
     template <class E, class Get>
     DEVICE void write(const conv_problem &p, const windows &w, E *out, Get get) const
     {
@@ -263,7 +315,7 @@ DEVICE unsigned quiet_points(const C (&x)[FUSED_HELD], int part, unsigned peak)
 }
 
 /* With no `out`, it makes the spectra of the kept filters instead. */
-template <class T, int LY, int LX>
+template <class T, int LY, int LX, bool PIXELS = false>
 static __global__ void __launch_bounds__(fused_threads<LY + LX>, fused_blocks<T, LY + LX>)
     fused_kernel(conv_problem p, windows w, const T *in, fused_filters filters, T *out)
 {
@@ -274,18 +326,28 @@ static __global__ void __launch_bounds__(fused_threads<LY + LX>, fused_blocks<T,
     whole<C> *const prepared = static_cast<whole<C> *>(filters.spectra);
     fft points = {dynamic_shared<whole<C>>(), prepared};
     const unsigned number = blockIdx.x * FFTS_PER_BLOCK + threadIdx.x / fft::FFT_THREADS;
-    const bool exists = number < (out ? unsigned(p.signals) * unsigned(w.transforms) : unsigned(p.filters));
-    const item own(p, exists && out ? number : 0, unsigned(w.transforms));
+    const bool convolves = PIXELS || out;
+    bool exists = number < (convolves ? unsigned(p.signals) * unsigned(w.transforms) : unsigned(p.filters));
+    const item own(p, exists && convolves ? number : 0, unsigned(w.transforms));
     whole<C> *const spectrum = prepared + 12 * fft::FFT_THREADS +
-                               (int64_t(out || !exists ? own.filter : number) << fft::BITS) +
+                               (int64_t(convolves || !exists ? own.filter : number) << fft::BITS) +
                                threadIdx.x % fft::FFT_THREADS;
     const bool aligned = (uintptr_t(in) | uintptr_t(out)) % sizeof(T) == 0;
     const auto window = [&](unsigned part) {
         return thread_window<LY, LX>(p, w, WINDOWS * own.piece + part, exists);
     };
 
+    [[maybe_unused]] const auto write_real = [&](auto *all) {
+        using E = element_of<decltype(all)>;
+        window(0).write(p, w, all + own.out, [&](int r) { return stored_as<E>(points.x[r].re); });
+        window(1).write(p, w, all + own.out, [&](int r) { return stored_as<E>(points.x[r].im); });
+    };
+    bool trusted = PIXELS && filters.limits[own.filter].is_gentle;
+    if (PIXELS && FFTS_PER_BLOCK > 1)
+        trusted = !__syncthreads_or(!trusted);
+
     unsigned present[WINDOWS] = {};
-    if (!out) {
+    if (!convolves) {
         const T *const taps = copy_of<T>(filters.survey, number).data;
 #pragma unroll
         for (int r = 0; r < FUSED_HELD; ++r) {
@@ -295,6 +357,19 @@ static __global__ void __launch_bounds__(fused_threads<LY + LX>, fused_blocks<T,
             points.x[r] = exists && y < int(p.y.taps) && x < int(p.x.taps)
                               ? convert<C>(taps[y * int(p.x.taps) + x]) * (R(1) / (1 << fft::BITS))
                               : make<C>(0);
+        }
+    } else if constexpr (PIXELS) {
+        as_stored<true>(in, p.in_type, [&](auto *all) {
+            present[0] = window(0).read_pixels(p, w, all + own.in, own.is_passed,
+                                               [&](int r, T x) { points.x[r].re = x; });
+            present[1] = window(1).read_pixels(p, w, all + own.in, own.is_passed,
+                                               [&](int r, T x) { points.x[r].im = x; });
+        });
+        if (own.is_passed) {
+            as_stored<true>(out, p.out_type, write_real);
+            if (FFTS_PER_BLOCK == 1)
+                return;
+            exists = false;
         }
     } else if constexpr (!is_complex<T>) {
         present[0] = window(0).read(p, w, in + own.in, [&](int r, T x) { points.x[r].re = x; });
@@ -308,13 +383,15 @@ static __global__ void __launch_bounds__(fused_threads<LY + LX>, fused_blocks<T,
 
     __shared__ fft_peaks<fft::FFT_THREADS, fused_threads<LY + LX>> peaks;
     const unsigned own_fft = threadIdx.x / fft::FFT_THREADS;
-    auto largest = magnitude(R(0));
+    if (!trusted) {
+        auto largest = magnitude(R(0));
 #pragma unroll
-    for (int at = 0; at < WINDOWS * FUSED_HELD; ++at)
-        largest = max(largest, magnitude_in<T>(at % WINDOWS, points.x[at / WINDOWS]));
-    peaks.post(word_of(largest));
+        for (int at = 0; at < WINDOWS * FUSED_HELD; ++at)
+            largest = max(largest, magnitude_in<T>(at % WINDOWS, points.x[at / WINDOWS]));
+        peaks.post(word_of(largest));
+    }
     bool suspect = false;
-    if (out && w.tests_runs) {
+    if (convolves && w.tests_runs && !trusted) {
         fft::synchronise();
         const unsigned peak = peaks.of(own_fft);
 #pragma unroll
@@ -325,7 +402,7 @@ static __global__ void __launch_bounds__(fused_threads<LY + LX>, fused_blocks<T,
     }
     const bool at_an_end = (present[0] & present[WINDOWS - 1]) != thread_window<LY, LX>::ALL;
     points.forward();
-    if (!out) {
+    if (!convolves) {
 #pragma unroll
         for (int r = 0; r < FUSED_HELD; ++r)
             if (exists)
@@ -347,14 +424,15 @@ static __global__ void __launch_bounds__(fused_threads<LY + LX>, fused_blocks<T,
         }
     }
     if constexpr (!is_complex<T>) {
-        window(0).write(p, w, out + own.out, [&](int r) { return points.x[r].re; });
-        window(1).write(p, w, out + own.out, [&](int r) { return points.x[r].im; });
+        as_stored<PIXELS>(out, p.out_type, write_real);
     } else if (aligned) {
         window(0).write(p, w, reinterpret_cast<whole<T> *>(out + own.out),
                         [&](int r) { return whole<T>{points.x[r]}; });
     } else {
         window(0).write(p, w, out + own.out, [&](int r) { return points.x[r]; });
     }
+    if (trusted)
+        return;
 
     const unsigned peak = peaks.of(own_fft);
     const bool spoilt = !finite || peak >= limits.beyond || (peak < limits.least && peak > 0);
@@ -364,9 +442,10 @@ static __global__ void __launch_bounds__(fused_threads<LY + LX>, fused_blocks<T,
 #pragma unroll 1
     for (unsigned next = 0; next < FFTS_PER_BLOCK; ++next)
         if (__syncthreads_or(suspect && own_fft == next))
-            mend_transform(*filters.job, blockIdx.x * FFTS_PER_BLOCK + next,
-                           __syncthreads_or(spoilt && own_fft == next) ? -1 : from_word<R>(peaks.of(next)),
-                           in, out, dynamic_shared<double2>());
+            mend_transform<T, PIXELS>(
+                *filters.job, blockIdx.x * FFTS_PER_BLOCK + next,
+                __syncthreads_or(spoilt && own_fft == next) ? -1 : from_word<R>(peaks.of(next)), in, out,
+                dynamic_shared<double2>());
 }
 
 template <class T, int LY, int LX>
@@ -375,8 +454,10 @@ static void launch_sized(void *stream, const conv_problem &p, const windows &w, 
 {
     using C = whole<complex<real_of<T>>>;
     constexpr int THREADS = fused_threads<LY + LX>, FFTS_PER_BLOCK = THREADS * FUSED_HELD >> (LY + LX);
+    [[maybe_unused]] constexpr bool HAS_PIXELS = std::is_same_v<T, float> && FUSED_TAKES_PIXELS(LY, LX);
     if constexpr (is_single<T> || LY + LX < FUSED_MAX_LOG)
-        launch_on({stream}, fused_kernel<T, LY, LX>,
+        launch_on({stream},
+                  out && !conv_is_plain(&p) ? fused_kernel<T, LY, LX, HAS_PIXELS> : fused_kernel<T, LY, LX>,
                   {ceil_div(out ? p.signals * w.transforms : p.filters, FFTS_PER_BLOCK), THREADS,
                    fused_shared(&w) * sizeof(C)},
                   p, w, static_cast<const T *>(in), *prepared, static_cast<T *>(out));

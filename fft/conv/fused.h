@@ -22,6 +22,9 @@ enum {
         with(6, 6) with(6, 7)
 enum { FUSED_MAX_LOG = 13 }; /* points <= 2^FUSED_MAX_LOG */
 
+/* The windows that also have a kernel for problems in RESLA_F32 that are not plain. */
+#define FUSED_TAKES_PIXELS(log_y, log_x) ((log_y) > 0 || ((log_x) >= 8 && (log_x) % 2 == 0))
+
 /* Along it, window w holds 2^log inputs from start + w step, and its first `step` results are outputs from
  * w step on. The filter is turned back by `turn` to make that so. Every output has in reach an aligned
  * run of `run` entries (along y, any run), or else if `ends` the first or the last entry of the input. */
@@ -56,11 +59,13 @@ static inline int64_t fused_twiddles(const windows *w)
 }
 
 /* What a window needs to know of its filter: peak_range_of it, as leading words of the data's precision; and,
- * if the filter has a cliff, a loud tap, whether some output does not use it, and loud_size. */
+ * if the filter has a cliff, a loud tap, whether some output does not use it, and loud_size. It is gentle if
+ * it goes from integers to integers, and no input could make a transform err by more than a small part of a
+ * level. */
 typedef struct filter_limits {
     unsigned least, beyond; /* least <= peak < beyond */
     int loud_y, loud_x;
-    bool spoils_ends;
+    bool spoils_ends, is_gentle;
     double loud;
 } filter_limits;
 

@@ -1,6 +1,7 @@
 /* Redoing the outputs of a whole signal that fft/common/conv_strays.h does not trust. A thread settles most
  * cells of outputs at once, by what all their outputs have in reach or by what any has. Its warp shares any
- * other cell, and looks at the fringe that each output adds to the former. */
+ * other cell, and looks at the fringe that each output adds to the former. A cell's outputs share their reach
+ * along z. */
 #pragma once
 
 #include "fft/conv/survey.cuh"
@@ -25,30 +26,31 @@ struct operand {
     plane<T> entries;
     cell_grid grid;
     const R *cells;
-    R loud;      /* as loud_size gives it */
-    box at_zero; /* what output (0, 0) has in reach */
+    R loud;              /* as loud_size gives it */
+    box at_zero;         /* what output (0, 0, 0) has in reach, */
+    int64_t front, back; /* in the slices from the first to before the second */
     bool wraps;
 
-    /* `y_span` and `x_span` are the other operand's sides. */
+    /* The spans are the other operand's sides. */
     DEVICE operand(const conv_problem &p, plane<T> of, const plane_survey &survey, int64_t number,
-                   double least, int64_t y_span, int64_t x_span)
+                   double least, int64_t z_span, int64_t y_span, int64_t x_span)
         : entries(of), grid(survey.grid), cells(static_cast<const R *>(survey.cells) + number * grid.count),
           loud(R(least)), at_zero{p.y.offset + 1 - y_span, p.x.offset + 1 - x_span, p.y.offset + 1,
                                   p.x.offset + 1},
-          wraps(p.wraps)
+          front(p.z.offset + 1 - z_span), back(p.z.offset + 1), wraps(p.wraps)
     {
     }
 
     DEVICE loudness loudness_of(R size) const { return size == 0 ? ALL_ZERO : size < loud ? QUIET : LOUD; }
 
-    /* The louder of `found` and the entries in a box that lies within the plane. */
-    DEVICE loudness search(box b, loudness found) const
+    /* The louder of `found` and the entries in a box that lies within slice z. */
+    DEVICE loudness search(int64_t z, box b, loudness found) const
     {
         constexpr int BURST = 8;
         const unsigned left = unsigned(b.left >> grid.x_bits), right = unsigned((b.right - 1) >> grid.x_bits);
         for (unsigned row = unsigned(b.top >> grid.y_bits); row <= (b.bottom - 1) >> grid.y_bits; ++row)
             for (unsigned i = row * grid.across + left; i <= row * grid.across + right && found < LOUD; ++i) {
-                const loudness most = loudness_of(cells[i]);
+                const loudness most = loudness_of(cells[z * grid.in_slice + i]);
                 if (most <= found)
                     continue;
                 const box cell = cell_of(grid, i), part = overlap(b, cell);
@@ -57,7 +59,7 @@ struct operand {
                     found = most;
                 for (int y = 0; y < rows && found < most; ++y)
                     for (int first = 0; first < columns && found < most; first += BURST) {
-                        const T *const line = entries.at(part.top + y, part.left);
+                        const T *const line = entries.slice(z).at(part.top + y, part.left);
                         R peak = 0;
 #pragma unroll
                         for (int x = 0; x < BURST; ++x)
@@ -69,16 +71,19 @@ struct operand {
         return found;
     }
 
-    /* The same for any box. Around the plane are zeros, or its repetitions. */
-    __device__ __noinline__ loudness loudness_in(box b, loudness found) const
+    /* The same for any box, in the slices that the outputs of slice z have in reach. Around the plane are
+     * zeros, or its repetitions. */
+    __device__ __noinline__ loudness loudness_in(int64_t z, box b, loudness found) const
     {
         const operand own = *this;
+        const int64_t first = wraps ? z + front : max(z + front, int64_t(0)),
+                      end = wraps ? z + back : min(z + back, grid.depth);
         for (int64_t y = wraps ? -grid.height : 0; y <= (wraps ? grid.height : 0); y += grid.height)
             for (int64_t x = wraps ? -grid.width : 0; x <= (wraps ? grid.width : 0); x += grid.width) {
                 const box part = overlap({b.top + y, b.left + x, b.bottom + y, b.right + x},
                                          {0, 0, grid.height, grid.width});
-                if (found < LOUD && !is_empty(part))
-                    found = own.search(part, found);
+                for (int64_t slice = first; slice < end && found < LOUD && !is_empty(part); ++slice)
+                    found = own.search(conv_wrapped(slice, grid.depth), part, found);
             }
         return found;
     }
@@ -95,21 +100,22 @@ struct operand {
     }
 
     /* The least and the most that an output of a cell may find. */
-    DEVICE uint2 bounds(box cell) const
+    DEVICE uint2 bounds(int64_t z, box cell) const
     {
-        const loudness least = loud == 0 ? LOUD : loudness_in(shared_reach(cell), ALL_ZERO);
-        return {least, least == LOUD
-                           ? LOUD
-                           : loudness_in(reach(cell.top, cell.left, cell.bottom - 1, cell.right - 1), least)};
+        const loudness least = loud == 0 ? LOUD : loudness_in(z, shared_reach(cell), ALL_ZERO);
+        return {least,
+                least == LOUD
+                    ? LOUD
+                    : loudness_in(z, reach(cell.top, cell.left, cell.bottom - 1, cell.right - 1), least)};
     }
 
-    DEVICE unsigned loudness_at(int64_t y, int64_t x, box cell, uint2 within) const
+    DEVICE unsigned loudness_at(int64_t z, int64_t y, int64_t x, box cell, uint2 within) const
     {
         const box own = reach(y, x, y, x), shared = shared_reach(cell);
         if (within.x == within.y)
             return within.x;
         if (is_empty(shared))
-            return loudness_in(own, ALL_ZERO);
+            return loudness_in(z, own, ALL_ZERO);
         const box fringe[] = {{own.top, own.left, shared.top, own.right},
                               {shared.bottom, own.left, own.bottom, own.right},
                               {shared.top, own.left, shared.bottom, shared.left},
@@ -118,28 +124,30 @@ struct operand {
 #pragma unroll
         for (int side = 0; side < 4; ++side)
             if (found < within.y && !is_empty(fringe[side]))
-                found = loudness_in(fringe[side], found);
+                found = loudness_in(z, fringe[side], found);
         return found;
     }
 };
 
-/* Mends a part of the outputs from (0, 0) at `out`. With `all`, none is kept. For a whole block. */
+/* Mends a part of the outputs that start at `out`. With `all`, none is kept. For a whole block. */
 template <class T>
 DEVICE void mend_part(const conv_problem &p, const operand<T> &in, const operand<T> &g, bool all,
                       unsigned part, unsigned parts, T *out)
 {
-    const cell_grid outputs = cell_grid_of(p.y.outputs, p.x.outputs);
+    const cell_grid outputs = cell_grid_of(p.z.outputs, p.y.outputs, p.x.outputs);
     const int64_t step = parts * warp_count();
     for (int64_t first = part * warp_count() + warp_id(); first < outputs.count; first += WARP * step) {
         uint2 own[2] = {{LOUD, LOUD}, {LOUD, LOUD}};
         if (const int64_t number = first + lane_id() * step; number < outputs.count) {
-            own[0] = all ? uint2{QUIET, QUIET} : in.bounds(cell_of(outputs, unsigned(number)));
-            own[1] = g.bounds(cell_of(outputs, unsigned(number)));
+            const unsigned z = slice_of(outputs, unsigned(number));
+            own[0] = all ? uint2{QUIET, QUIET} : in.bounds(z, cell_of(outputs, unsigned(number)));
+            own[1] = g.bounds(z, cell_of(outputs, unsigned(number)));
         }
         for (unsigned left = __ballot_sync(ALL_LANES, min(own[0].x, own[1].x) != LOUD); left;
              left &= left - 1) {
             const int owner = __ffs(left) - 1;
             const box cell = cell_of(outputs, unsigned(first + owner * step));
+            const unsigned z = slice_of(outputs, unsigned(first + owner * step));
             const uint2 entries = {from_lane(own[0].x, owner), from_lane(own[0].y, owner)},
                         taps = {from_lane(own[1].x, owner), from_lane(own[1].y, owner)};
 #pragma unroll 1
@@ -149,10 +157,10 @@ DEVICE void mend_part(const conv_problem &p, const operand<T> &in, const operand
                 if (y >= cell.bottom || x >= cell.right)
                     continue;
                 const unsigned quieter =
-                    min(in.loudness_at(y, x, cell, entries), g.loudness_at(y, x, cell, taps));
+                    min(in.loudness_at(z, y, x, cell, entries), g.loudness_at(z, y, x, cell, taps));
                 if (quieter != LOUD)
-                    out[y * p.y.out_stride + x * p.x.out_stride] =
-                        quieter == QUIET ? summed(p, in.entries, g.entries, y, x) : make<T>(0);
+                    out[z * p.z.out_stride + y * p.y.out_stride + x * p.x.out_stride] =
+                        quieter == QUIET ? summed(p, in.entries, g.entries, z, y, x) : make<T>(0);
             }
         }
     }

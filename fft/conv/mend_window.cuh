@@ -29,9 +29,10 @@ struct bitmap {
                 __funnelshift_r(low.faint, high.faint, bits)};
     }
 
-    template <class T>
-    DEVICE void mark(const conv_problem &p, plane<T> in, box reach, real_of<T> peak) const
+    template <class T, bool PIXELS>
+    DEVICE void mark(const signal_ends<T, PIXELS> &ends, box reach, real_of<T> peak) const
     {
+        const conv_problem &p = ends.p;
         constexpr int BURST = 4;
         for (int first = warp_id() * BURST; first < count; first += warp_count() * BURST) {
             real_of<T> sizes[BURST];
@@ -40,10 +41,8 @@ struct bitmap {
                 const int row = count > pitch ? (first + k) / pitch : 0;
                 int64_t y = reach.top + row, x = reach.left + (first + k - row * pitch) * WARP + lane_id();
                 const bool wanted = y < reach.bottom && x < reach.right;
-                if (p.wraps)
-                    y = conv_wrapped(y, p.y.length), x = conv_wrapped(x, p.x.length);
-                const bool present = wanted && y >= 0 && y < p.y.length && x >= 0 && x < p.x.length;
-                sizes[k] = present ? size_of(*in.at(y, x)) : wanted ? 0 : NAN;
+                y = conv_source(p.border, y, p.y.length), x = conv_source(p.border, x, p.x.length);
+                sizes[k] = wanted && y >= 0 && x >= 0 ? size_of(ends.read(0, y, x)) : wanted ? 0 : NAN;
             }
 #pragma unroll
             for (int k = 0; k < BURST; ++k) {
@@ -102,10 +101,11 @@ DEVICE bool has_loud_tap(const conv_problem &p, plane<T> g, const filter_limits 
 }
 
 /* `peak` is the transform's, or negative if that was out of range. For a whole block. */
-template <class T>
-DEVICE void mend_window(const conv_problem &p, plane<T> in, plane<T> g, const filter_limits &limits,
-                        real_of<T> peak, box outputs, T *out, marks *memory)
+template <class T, bool PIXELS>
+DEVICE void mend_window(const signal_ends<T, PIXELS> &ends, plane<T> g, const filter_limits &limits,
+                        real_of<T> peak, box outputs, marks *memory)
 {
+    const conv_problem &p = ends.p;
     const box reach = {outputs.top + p.y.offset + 1 - p.y.taps, outputs.left + p.x.offset + 1 - p.x.taps,
                        outputs.bottom + p.y.offset, outputs.right + p.x.offset};
     const int pitch = int(reach.right - reach.left + WARP - 1) / WARP,
@@ -113,7 +113,7 @@ DEVICE void mend_window(const conv_problem &p, plane<T> in, plane<T> g, const fi
     bitmap seen = {memory, memory + count, pitch, count};
     bool steep = true;
     if (peak >= 0) {
-        seen.mark(p, in, reach, peak);
+        seen.mark(ends, reach, peak);
         steep = seen.is_steep();
         seen.widen(int(p.x.taps), 1);
         seen.widen(int(p.y.taps), pitch * WARP);
@@ -128,14 +128,13 @@ DEVICE void mend_window(const conv_problem &p, plane<T> in, plane<T> g, const fi
         const int64_t y = outputs.top + i / pitch, x = outputs.left + i % pitch * WARP + lane_id();
         if (x < outputs.right &&
             !(kept >> lane_id() & 1 && (!spoils_ends || has_loud_tap(p, g, limits, y, x))))
-            out[y * p.y.out_stride + x * p.x.out_stride] =
-                own.nonzero >> lane_id() & 1 ? summed(p, in, g, y, x) : make<T>(0);
+            ends.write(0, y, x, own.nonzero >> lane_id() & 1 ? ends.sum(g, 0, y, x) : make<T>(0));
     }
     __syncthreads();
 }
 
 /* Mends the one or two windows of transform `number`. */
-template <class T>
+template <class T, bool PIXELS>
 static __device__ __noinline__ void mend_transform(const fused_job &job, unsigned number, real_of<T> peak,
                                                    const T *in, T *out, void *memory)
 {
@@ -146,9 +145,10 @@ static __device__ __noinline__ void mend_transform(const fused_job &job, unsigne
 #pragma unroll 1
     for (unsigned i = WINDOWS * own.piece; i < WINDOWS * (own.piece + 1) && i < w.y.count * w.x.count; ++i) {
         const int64_t top = i / unsigned(w.x.count) * w.y.step, left = i % unsigned(w.x.count) * w.x.step;
-        mend_window<T>(p, {in + own.in, p.y.in_stride, p.x.in_stride},
-                       copy_of<T>(job.filters.survey, own.filter), job.filters.limits[own.filter], peak,
-                       {top, left, min(top + w.y.step, p.y.outputs), min(left + w.x.step, p.x.outputs)},
-                       out + own.out, static_cast<marks *>(memory));
+        mend_window<T, PIXELS>(
+            {p, in, own.in, out, own.out}, copy_of<T>(job.filters.survey, own.filter),
+            job.filters.limits[own.filter], peak,
+            {top, left, min(top + w.y.step, p.y.outputs), min(left + w.x.step, p.x.outputs)},
+            static_cast<marks *>(memory));
     }
 }

@@ -9,15 +9,15 @@
 namespace
 {
 
-/* Calls `with(y, x)` for the thread's share of a box. */
+/* Calls `with(z, y, x)` for the thread's share of a box in the slices from `front` to before `back`. */
 template <class F>
-DEVICE void for_own_points(box b, unsigned part, int parts, F with)
+DEVICE void for_own_points(int64_t front, int64_t back, box b, unsigned part, int parts, F with)
 {
-    const int64_t width = b.right - b.left, height = b.bottom - b.top;
-    for (int64_t i = int64_t(part) * SURVEY_THREADS + threadIdx.x; i < height * width;
+    const int64_t width = b.right - b.left, height = b.bottom - b.top, depth = back - front;
+    for (int64_t i = int64_t(part) * SURVEY_THREADS + threadIdx.x; i < depth * height * width;
          i += int64_t(parts) * SURVEY_THREADS) {
-        const int64_t row = height > 1 ? i / width : 0;
-        with(b.top + row, b.left + i - row * width);
+        const int64_t row = depth * height > 1 ? i / width : 0, slice = depth > 1 ? row / height : 0;
+        with(front + slice, b.top + row - slice * height, b.left + i - row * width);
     }
 }
 
@@ -54,17 +54,20 @@ template <class T>
 DEVICE void fill_margins(const conv_problem &p, const plane_survey &survey, plane<T> signal, int64_t number,
                          unsigned part)
 {
-    const int64_t rows = survey.room / survey.pitch;
+    const int64_t rows = survey.rows, slices = survey.room / (rows * survey.pitch);
     whole<T> *const padded = static_cast<whole<T> *>(survey.copy) + number * survey.room;
 #pragma unroll 1
-    for (int below = 0; below < 2; ++below)
-        for_own_points(
-            below ? box{p.y.length, 0, rows, survey.pitch} : box{0, p.x.length, p.y.length, survey.pitch},
-            part, survey.parts, [&](int64_t row, int64_t column) {
-                const int64_t y = padded_source(p.y, p.wraps, rows, row),
-                              x = padded_source(p.x, p.wraps, survey.pitch, column);
-                padded[row * survey.pitch + column] = {y < 0 || x < 0 ? make<T>(0) : *signal.at(y, x)};
-            });
+    for (int axis = 0; axis < 3; ++axis)
+        for_own_points(axis < 2 ? 0 : p.z.length, axis < 2 ? p.z.length : slices,
+                       {axis == 1 ? p.y.length : 0, axis == 0 ? p.x.length : 0, axis == 0 ? p.y.length : rows,
+                        survey.pitch},
+                       part, survey.parts, [&](int64_t slice, int64_t row, int64_t column) {
+                           const int64_t z = padded_source(p.z, p.wraps, slices, slice),
+                                         y = padded_source(p.y, p.wraps, rows, row),
+                                         x = padded_source(p.x, p.wraps, survey.pitch, column);
+                           padded[(slice * rows + row) * survey.pitch + column] = {
+                               z < 0 || y < 0 || x < 0 ? make<T>(0) : *signal.slice(z).at(y, x)};
+                       });
 }
 
 DEVICE bool is_in_range(const conv_problem &p, const conv_surveys &surveys, double entry, double tap)
@@ -82,7 +85,7 @@ __global__ void __launch_bounds__(SURVEY_THREADS, is_single<T> ? 4 : 3)
     const int64_t number = first + blockIdx.x / survey.parts;
     const unsigned part = blockIdx.x % survey.parts;
     const conv_place at = conv_place_of(&p, number, false);
-    const plane<T> signal = {in + at.in, p.y.in_stride, p.x.in_stride};
+    const plane<T> signal = given_signal(p, in + at.in);
     heights found = {};
     if (out && finite_test(out[at.out]) == 0) {
         const double sampled =
@@ -111,18 +114,21 @@ __global__ void __launch_bounds__(SURVEY_THREADS, 4)
     const bool all = !is_in_range(p, surveys, entries.peak, taps.peak);
     if constexpr (std::is_same_v<T, double>)
         if (!all && p.integers)
-            return for_own_points({0, 0, p.y.outputs, p.x.outputs}, part, parts, [&](int64_t y, int64_t x) {
-                double &output = out[at.out + y * p.y.out_stride + x * p.x.out_stride];
-                output = conv_rounded(output);
-            });
+            return for_own_points(
+                0, p.z.outputs, {0, 0, p.y.outputs, p.x.outputs}, part, parts,
+                [&](int64_t z, int64_t y, int64_t x) {
+                    double &output =
+                        out[at.out + z * p.z.out_stride + y * p.y.out_stride + x * p.x.out_stride];
+                    output = conv_rounded(output);
+                });
     const double loud_entry = all ? 0 : loud_size(entries.peak, entries.cliff),
                  loud_tap = all || p.wraps ? 0 : loud_size(taps.peak, taps.cliff);
     if (!all && loud_entry == 0 && loud_tap == 0)
         return;
-    const operand<T> signal(p, {in + at.in, p.y.in_stride, p.x.in_stride}, surveys.signals, number,
-                            loud_entry, p.y.taps, p.x.taps);
+    const operand<T> signal(p, given_signal(p, in + at.in), surveys.signals, number, loud_entry, p.z.taps,
+                            p.y.taps, p.x.taps);
     const operand<T> g(p, copy_of<T>(surveys.filters, at.filter_number), surveys.filters, at.filter_number,
-                       loud_tap, p.y.length, p.x.length);
+                       loud_tap, p.z.length, p.y.length, p.x.length);
     mend_part(p, signal, g, all, part, parts, out + at.out);
 }
 

@@ -10,8 +10,8 @@ extern "C" {
 
 enum { SURVEY_THREADS = 256 }; /* in a block */
 
-/* The signals' `pitch` and `room` are those of the transforms. Their copy, if any, is padded as spectral.h
- * says. */
+/* The signals' `pitch`, `rows` and `room` are those of the transforms. Their copy, if any, is padded as
+ * spectral.h says. */
 typedef struct conv_surveys {
     plane_survey signals, filters;
 } conv_surveys;

@@ -18,8 +18,15 @@ struct box {
     int64_t top, left, bottom, right;
 };
 
+DEVICE unsigned slice_of(const cell_grid &grid, unsigned number)
+{
+    return grid.depth > 1 ? number / grid.in_slice : 0;
+}
+
+/* Within its slice. */
 DEVICE box cell_of(const cell_grid &grid, unsigned number)
 {
+    number -= slice_of(grid, number) * grid.in_slice;
     const unsigned row = grid.y_bits ? number / grid.across : 0;
     const int64_t top = int64_t(row) << grid.y_bits, left = int64_t(number - row * grid.across)
                                                             << grid.x_bits;
@@ -40,9 +47,9 @@ DEVICE heights block_heights(heights own)
     return {warp_max(own.peak), warp_max(own.cliff)};
 }
 
-/* The thread's tallest cliff among those with the foot in a cell. */
+/* The thread's tallest cliff among those with the foot in a cell of slice z, at which `entries` starts. */
 template <class T>
-DEVICE real_of<T> cliff_in(const cell_grid &grid, plane<T> entries, box cell, bool along_rows)
+DEVICE real_of<T> cliff_in(const cell_grid &grid, plane<T> entries, int64_t z, box cell, bool along_rows)
 {
     real_of<T> cliff = 0;
     const auto look = [&](const T *entry, int64_t at, int64_t length, int64_t stride) {
@@ -61,12 +68,18 @@ DEVICE real_of<T> cliff_in(const cell_grid &grid, plane<T> entries, box cell, bo
     for (int64_t y = cell.top + lane_id() / 4; grid.y_bits && y < cell.bottom; y += WARP / 4)
         if (const int64_t x = cliff_column(lane_id() % 4, grid.width); x >= cell.left && x < cell.right)
             look(entries.at(y, x), y, grid.height, entries.y_stride);
+    if (grid.depth > 1) {
+        const int64_t y = cliff_column(lane_id() / 4, grid.height),
+                      x = cliff_column(lane_id() % 4, grid.width);
+        if (y >= cell.top && y < cell.bottom && x >= cell.left && x < cell.right)
+            look(entries.at(y, x), z, grid.depth, entries.z_stride);
+    }
     return cliff;
 }
 
 /* Surveys a part of plane `number`, and returns its heights. For a whole block. */
 template <class T>
-DEVICE heights survey_part(const plane_survey &survey, int64_t number, unsigned part, plane<T> entries,
+DEVICE heights survey_part(const plane_survey &survey, int64_t number, unsigned part, plane<T> operand,
                            bool conjugates)
 {
     using R = real_of<T>;
@@ -75,6 +88,8 @@ DEVICE heights survey_part(const plane_survey &survey, int64_t number, unsigned 
     R peak = 0, cliff = 0;
     for (unsigned i = part * warp_count() + warp_id(); i < grid.count; i += survey.parts * warp_count()) {
         const box cell = cell_of(grid, i);
+        const unsigned z = slice_of(grid, i);
+        const plane<T> entries = operand.slice(z);
         const int last_row = int(cell.bottom - cell.top) - 1, last_column = int(cell.right - cell.left) - 1;
         /* A thread's entries follow each other down a column, or along the cell's one row. */
         const bool down = grid.y_bits;
@@ -99,7 +114,7 @@ DEVICE heights survey_part(const plane_survey &survey, int64_t number, unsigned 
         }
         if (survey.copy) {
             whole<T> *const copy = static_cast<whole<T> *>(survey.copy) + number * survey.room +
-                                   cell.top * survey.pitch + cell.left;
+                                   (z * survey.rows + cell.top) * survey.pitch + cell.left;
 #pragma unroll
             for (int k = 0; k < EACH; ++k)
                 copy[column + place(k) * (down ? survey.pitch : 1)] = {conjugates ? conjugate(held[k])
@@ -111,7 +126,7 @@ DEVICE heights survey_part(const plane_survey &survey, int64_t number, unsigned 
         if (lane_id() == 0)
             static_cast<R *>(survey.cells)[number * grid.count + i] = largest;
         cliff = larger(
-            cliff, cliff_in(grid, entries, cell, __any_sync(ALL_LANES, least * R(CLIFF_RATIO) < highest)));
+            cliff, cliff_in(grid, entries, z, cell, __any_sync(ALL_LANES, least * R(CLIFF_RATIO) < highest)));
     }
     return block_heights({peak, cliff});
 }
@@ -119,5 +134,6 @@ DEVICE heights survey_part(const plane_survey &survey, int64_t number, unsigned 
 template <class T>
 DEVICE plane<T> copy_of(const plane_survey &survey, int64_t number)
 {
-    return {static_cast<const T *>(survey.copy) + number * survey.room, survey.pitch, 1};
+    return {static_cast<const T *>(survey.copy) + number * survey.room, survey.pitch, 1,
+            survey.rows * survey.pitch};
 }

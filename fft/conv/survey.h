@@ -17,9 +17,11 @@ static inline plane_survey take_survey(workspace_layout *room, resla_dtype dtype
 /* With a copy of each g, for the sums. */
 static inline plane_survey take_filter_survey(workspace_layout *room, const conv_problem *p, int parts)
 {
-    plane_survey survey = take_survey(room, p->dtype, p->filters, cell_grid_of(p->y.taps, p->x.taps), parts);
+    plane_survey survey =
+        take_survey(room, p->dtype, p->filters, cell_grid_of(p->z.taps, p->y.taps, p->x.taps), parts);
     survey.pitch = p->x.taps;
-    survey.room = p->y.taps * p->x.taps;
+    survey.rows = p->y.taps;
+    survey.room = conv_taps(p);
     survey.copy = layout_take(room, p->filters, survey.room, resla_dtype_size(p->dtype));
     return survey;
 }

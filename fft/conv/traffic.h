@@ -21,17 +21,20 @@ static inline double precision_cost(resla_dtype dtype, const device_caps *caps)
     return dtype_is_single(dtype) ? 1 : caps->fast_fp64 ? CONV_FAST_DOUBLE_COST : CONV_SLOW_DOUBLE_COST;
 }
 
+/* For each element. One that has a sector to itself moves all 32 bytes between the caches. */
+static inline double moved_bytes(resla_dtype type, int64_t stride)
+{
+    const double size = (double)resla_dtype_size(type);
+    return fmax(size, fmin(size * (double)llabs(stride), 32) / 2);
+}
+
 /* The cycles of one launch that does so much work, and reads so many bytes beside the input. Work and traffic
- * overlap, but not perfectly. An element that has a sector to itself moves all 32 bytes between the caches.
- */
+ * overlap, but not perfectly. */
 static inline double one_pass_cycles(const conv_problem *p, const device_caps *caps, double work,
                                      double bytes)
 {
-    const double size = (double)resla_dtype_size(p->dtype);
-    const double in = (double)p->y.length * (double)p->x.length *
-                      fmax(size, fmin(size * (double)llabs(p->x.in_stride), 32) / 2);
-    const double out = (double)p->y.outputs * (double)p->x.outputs *
-                       fmax(size, fmin(size * (double)llabs(p->x.out_stride), 32) / 2);
+    const double in = (double)conv_entries(p) * moved_bytes(p->in_type, p->x.in_stride);
+    const double out = (double)conv_outputs(p) * moved_bytes(p->out_type, p->x.out_stride);
     const double traffic = ((double)p->signals * (in + out) + bytes) / CONV_BYTES_A_CYCLE;
     return pow(pow(work, 4) + pow(traffic, 4), 0.25) + CONV_LAUNCH_CYCLES * caps->multiprocessors;
 }

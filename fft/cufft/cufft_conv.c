@@ -1,4 +1,4 @@
-/* Convolution through cuFFT, which does any problem in three or more passes over memory. */
+/* Convolution through cuFFT, which does any plain problem in three or more passes over memory. */
 #include "fft/common/conv_strays.h"
 #include "fft/common/spectral.h"
 #include "fft/common/tuning.h"
@@ -12,21 +12,24 @@
 
 static double cycles(const conv_problem *p, const device_caps *caps)
 {
+    if (!conv_is_plain(p))
+        return INFINITY;
     const spectral_shape shape = spectral_shape_of(p, &gpu_engine);
     const double element = (double)resla_dtype_size(p->dtype);
     const bool real = !dtype_is_complex(p->dtype);
     int passes = real; /* of one transform; real data takes another to be unpacked */
-    for (int i = 0; i < 2; ++i)
+    for (int i = 0; i < 3; ++i)
         passes += (shape.lengths[i] > 1) + cufft_axis_is_long(shape.lengths[i], p->dtype);
     double moved = shape.points * (2 * (2 * passes + 1) + (double)p->filters / (double)p->signals);
     int launches = 2 * passes + 1 + real;
     if (shape.pads) {
-        moved += (double)(p->signals * p->y.length * p->x.length) + shape.points;
+        moved += (double)(p->signals * conv_entries(p)) + shape.points;
         launches +=
-            1 + (1 + p->wraps) * ((shape.lengths[0] > p->x.length) + (shape.lengths[1] > p->y.length));
+            1 + (1 + p->wraps) * ((shape.lengths[0] > p->x.length) + (shape.lengths[1] > p->y.length) +
+                                  (shape.lengths[2] > p->z.length));
     }
     if (shape.crops) {
-        moved += 2 * (double)(p->signals * p->y.outputs * p->x.outputs);
+        moved += 2 * (double)(p->signals * conv_outputs(p));
         launches += 1;
     }
     return moved * element / CONV_BYTES_A_CYCLE +
@@ -45,14 +48,18 @@ static int parts_for(const device *gpu, int64_t count, int64_t cells)
  */
 static plane_survey take_filters(workspace_layout *room, const conv_problem *p, const device *gpu)
 {
-    return take_filter_survey(room, p, parts_for(gpu, p->filters, cell_grid_of(p->y.taps, p->x.taps).count));
+    return take_filter_survey(
+        room, p, parts_for(gpu, p->filters, cell_grid_of(p->z.taps, p->y.taps, p->x.taps).count));
 }
 
 static plane_survey take_signals(workspace_layout *room, const conv_problem *p, const device *gpu)
 {
-    const int parts = parts_for(gpu, p->signals,
-                                cell_grid_of(p->y.length + p->y.taps - 1, p->x.length + p->x.taps - 1).count);
-    return take_survey(room, p->dtype, p->signals, cell_grid_of(p->y.length, p->x.length), parts);
+    const int parts = parts_for(
+        gpu, p->signals,
+        cell_grid_of(p->z.length + p->z.taps - 1, p->y.length + p->y.taps - 1, p->x.length + p->x.taps - 1)
+            .count);
+    return take_survey(room, p->dtype, p->signals, cell_grid_of(p->z.length, p->y.length, p->x.length),
+                       parts);
 }
 
 static resla_status create(conv_solver *solver, device *gpu)
@@ -89,7 +96,8 @@ static void survey_and_pad(const conv_solver *solver, device *gpu, conv_surveys 
         return;
     }
     spectral_pad(solver, gpu, in, padded);
-    p.x.in_stride = 1, p.y.in_stride = surveys.signals.pitch;
+    p.x.in_stride = 1, p.y.in_stride = surveys.signals.pitch,
+    p.z.in_stride = p.y.in_stride * surveys.signals.rows;
     for (int i = 0; i < p.batch_axes; ++i)
         p.batch[i].in_stride = i ? p.batch[i - 1].in_stride * p.batch[i - 1].length : surveys.signals.room;
     launch_signal_survey(gpu->stream, &p, &surveys, padded, NULL);
@@ -104,6 +112,7 @@ static resla_status run(const conv_solver *solver, device *gpu, const void *in, 
     void *rest = layout_take_rest(&room, 0);
     const resla_array padded = spectral_padded(solver, rest);
     surveys.signals.pitch = padded.shape[0];
+    surveys.signals.rows = conv_axis_is_trivial(&p->y) ? 1 : padded.shape[1];
     surveys.signals.room = array_count(&padded) / p->signals;
     const bool samples = !padded.data && !p->integers && reaches_all_entries(p);
     if (!samples)

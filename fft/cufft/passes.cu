@@ -184,6 +184,10 @@ void launch_array_copy(device *gpu, const resla_array *to, const resla_array *fr
 {
     if (array_is_empty(to))
         return;
+    if (to->dtype == RESLA_U8)
+        return start_tiles<whole<uint8_t>>(gpu, to, from, scaled<uint8_t>{1});
+    if (to->dtype == RESLA_U16)
+        return start_tiles<whole<uint16_t>>(gpu, to, from, scaled<uint16_t>{1});
     for_types(to->dtype, (from ? from : to)->dtype, [&](auto to_type, auto from_type) {
         using T = TYPE_OF(to_type);
         using From = TYPE_OF(from_type);

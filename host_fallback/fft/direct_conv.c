@@ -30,9 +30,12 @@ static int parts_of(const conv_problem *p)
 static double cycles(const conv_problem *p, const device_caps *caps)
 {
     (void)caps;
-    const double rows = (double)p->y.outputs * (double)min64(p->y.taps, p->y.length);
+    if (!conv_is_plain(p))
+        return INFINITY;
+    const double rows = (double)p->z.outputs * (double)min64(p->z.taps, p->z.length) * (double)p->y.outputs *
+                        (double)min64(p->y.taps, p->y.length);
     const double products = (double)p->x.taps * (8 + 0.8 * (double)min64(p->x.outputs, p->x.length));
-    const double entries = (double)(p->y.length * p->x.length + p->y.outputs * p->x.outputs);
+    const double entries = (double)(conv_entries(p) + conv_outputs(p));
     return (double)p->signals * parts_of(p) * (rows * products * parts_of(p) + 2 * entries);
 }
 
@@ -41,21 +44,25 @@ static resla_status create(conv_solver *solver, device *gpu)
     (void)gpu;
     const conv_problem *p = &solver->problem;
     const size_t entry = (size_t)parts_of(p) * sizeof(double);
-    solver->prepared_size = (size_t)(p->filters * p->y.taps * p->x.taps) * entry;
-    solver->workspace_size = (size_t)(p->y.length * p->x.length) * entry;
+    solver->prepared_size = (size_t)(p->filters * conv_taps(p)) * entry;
+    solver->workspace_size = (size_t)conv_entries(p) * entry;
     return RESLA_OK;
 }
 
-/* `from` is one matrix, with x down its columns, that starts `first` elements on. */
+/* `from` has a matrix for each slice, with x down its columns, and starts `first` elements on. */
 static void unpack(double *to, const resla_matrix *from, int64_t first, int parts, double imaginary_sign)
 {
     const bool single = dtype_is_single(from->dtype);
     for (int part = 0; part < parts; ++part)
-        for (int64_t y = 0; y < from->cols; ++y)
-            for (int64_t x = 0; x < from->rows; ++x)
-                *to++ = (part ? imaginary_sign : 1) *
-                        part_get(from->data, single,
-                                 (first + x * from->row_stride + y * from->col_stride) * parts + part);
+        for (int64_t z = 0; z < from->batch; ++z)
+            for (int64_t y = 0; y < from->cols; ++y)
+                for (int64_t x = 0; x < from->rows; ++x)
+                    *to++ = (part ? imaginary_sign : 1) *
+                            part_get(from->data, single,
+                                     (first + x * from->row_stride + y * from->col_stride +
+                                      z * from->batch_stride) *
+                                             parts +
+                                         part);
 }
 
 static resla_status set_filter(const conv_solver *solver, device *gpu, const void *filter, void *prepared,
@@ -69,13 +76,12 @@ static resla_status set_filter(const conv_solver *solver, device *gpu, const voi
                                0,
                                p->x.taps,
                                p->y.taps,
-                               1,
+                               p->z.taps,
                                sign * p->x.filter_stride,
                                sign * p->y.filter_stride,
-                               0};
+                               sign * p->z.filter_stride};
     for (int64_t f = 0; f < p->filters; ++f)
-        unpack((double *)prepared + f * parts * taps.rows * taps.cols, &taps, conv_first_tap(p, f), parts,
-               sign);
+        unpack((double *)prepared + f * parts * conv_taps(p), &taps, conv_first_tap(p, f), parts, sign);
     return RESLA_OK;
 }
 
@@ -152,19 +158,22 @@ static void add_row(const conv_problem *p, piece *restrict to, const double *row
     }
 }
 
-/* One part of a piece of output row `y`. */
-static void sum_piece(const conv_problem *p, piece *to, int64_t y, int part, const double *signal,
+/* One part of a piece of output row (z, y). */
+static void sum_piece(const conv_problem *p, piece *to, int64_t z, int64_t y, int part, const double *signal,
                       const double *filter)
 {
     to->terms = 0, to->has_run = false;
     memset(to->sums, 0, (size_t)to->count * sizeof *to->sums);
-    for (int64_t j = 0; j < p->y.taps; ++j) {
-        int64_t row = y + p->y.offset - j;
-        row = p->wraps ? conv_wrapped(row, p->y.length) : row;
-        for (int of_tap = 0; of_tap < parts_of(p) && row >= 0 && row < p->y.length; ++of_tap)
-            add_row(p, to, signal + ((part ^ of_tap) * p->y.length + row) * p->x.length,
-                    filter + (of_tap * p->y.taps + j) * p->x.taps, of_tap > part ? -1 : 1);
-    }
+    const tap_range slices = tap_range_of(&p->z, p->border, z), rows = tap_range_of(&p->y, p->border, y);
+    for (int64_t k = slices.begin; k < slices.end; ++k)
+        for (int64_t j = rows.begin; j < rows.end; ++j) {
+            const int64_t row = conv_source(p->border, slices.origin - k, p->z.length) * p->y.length +
+                                conv_source(p->border, rows.origin - j, p->y.length);
+            for (int of_tap = 0; of_tap < parts_of(p); ++of_tap)
+                add_row(p, to, signal + (part ^ of_tap) * conv_entries(p) + row * p->x.length,
+                        filter + of_tap * conv_taps(p) + (k * p->y.taps + j) * p->x.taps,
+                        of_tap > part ? -1 : 1);
+        }
     add_runs(to);
 }
 
@@ -194,23 +203,26 @@ static void sum_signal(const conv_problem *p, const double *signal, const double
 {
     const int parts = parts_of(p);
     const bool single = dtype_is_single(p->dtype);
-    const int64_t entries = p->y.length * p->x.length, taps = p->y.taps * p->x.taps;
+    const int64_t entries = conv_entries(p), taps = conv_taps(p);
     const conv_terms terms = {
-        {signal, p->x.length, 1, (parts - 1) * entries}, {filter, p->x.taps, 1, (parts - 1) * taps}, false};
+        .in = {signal, p->y.length * p->x.length, p->x.length, 1, (parts - 1) * entries},
+        .g = {filter, p->y.taps * p->x.taps, p->x.taps, 1, (parts - 1) * taps}};
     const bool inexact =
         p->integers && largest(signal, entries) * largest(filter, taps) * (double)taps >= CONV_EXACT_SUMS;
     piece made;
-    for (int64_t y = 0; y < p->y.outputs; ++y)
+    for (int64_t row = 0; row < p->z.outputs * p->y.outputs; ++row)
         for (int64_t first = 0; first < p->x.outputs; first += PIECE)
             for (int part = 0; part < parts; ++part) {
+                const int64_t z = row / p->y.outputs, y = row % p->y.outputs;
                 made.first = first;
                 made.count = min64(PIECE, p->x.outputs - first);
-                const int64_t start = first_out + y * p->y.out_stride + first * p->x.out_stride;
-                sum_piece(p, &made, y, part, signal, filter);
+                const int64_t start =
+                    first_out + z * p->z.out_stride + y * p->y.out_stride + first * p->x.out_stride;
+                sum_piece(p, &made, z, y, part, signal, filter);
                 if (!single && (inexact || !are_finite(made.sums, made.count)))
                     for (int64_t i = 0; i < made.count; ++i)
                         if (inexact || !isfinite(made.sums[i]))
-                            made.sums[i] = conv_sum(p, &terms, y, first + i, part);
+                            made.sums[i] = conv_sum(p, &terms, z, y, first + i, part);
                 for (int64_t i = 0; i < made.count; ++i)
                     part_set(out, single, (start + i * p->x.out_stride) * parts + part, made.sums[i]);
             }
@@ -222,13 +234,14 @@ static resla_status run(const conv_solver *solver, device *gpu, const void *in, 
     (void)gpu;
     const conv_problem *p = &solver->problem;
     const int parts = parts_of(p);
-    const resla_matrix signal = {(void *)in,     p->dtype,       0, p->x.length, p->y.length, 1,
-                                 p->x.in_stride, p->y.in_stride, 0};
+    const resla_matrix signal = {(void *)in,     p->dtype,       0,
+                                 p->x.length,    p->y.length,    p->z.length,
+                                 p->x.in_stride, p->y.in_stride, p->z.in_stride};
     for (int64_t s = 0; s < p->signals; ++s) {
         const conv_place at = conv_place_of(p, s, false);
         unpack(workspace, &signal, at.in, parts, 1);
-        sum_signal(p, workspace, (const double *)prepared + at.filter_number * parts * p->y.taps * p->x.taps,
-                   out, at.out);
+        sum_signal(p, workspace, (const double *)prepared + at.filter_number * parts * conv_taps(p), out,
+                   at.out);
     }
     return RESLA_OK;
 }

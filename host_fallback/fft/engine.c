@@ -2,6 +2,8 @@
 #include "host_fallback/entries.h"
 #include "host_fallback/fft/host_fft.h"
 
+#include <string.h>
+
 /* A NULL `from` is zeros. */
 static inline void scale_column(void *to, const void *from, const array_walk *w, double scale, bool single,
                                 int parts)
@@ -48,6 +50,12 @@ static resla_array real_parts(resla_array a)
 static void copy(device *gpu, const resla_array *to, const resla_array *from, double scale)
 {
     (void)gpu;
+    if (!from && dtype_is_integer(to->dtype)) {
+        resla_array zeros = array_at(*to, &(uint16_t){0});
+        memset(zeros.strides, 0, sizeof zeros.strides);
+        array_copy(to, &zeros);
+        return;
+    }
     if (!from || from->dtype == to->dtype) {
         copy_alike(to, from, scale);
         return;

@@ -11,6 +11,7 @@ extern const fft_method *const host_fft_methods[];
 /* Their cycles are one core's, and need no facts. */
 extern const conv_method *const host_conv_methods[];
 extern const conv_method host_direct_conv_method, fftw_conv_method;
+extern const conv_adapter host_conv_adapter;
 
 #define WITHOUT_FFTW "this build has no FFTW (RESLA_FFTW=OFF), so the host cannot transform"
 

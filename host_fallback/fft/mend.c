@@ -21,9 +21,9 @@ static void partition(mender *m, workspace_layout *room)
 {
     const conv_problem *p = &m->solver.problem;
     const size_t size = resla_dtype_size(p->dtype);
-    m->in = layout_take(room, p->y.length, p->x.length, size);
-    m->filter = layout_take(room, p->y.taps, p->x.taps, size);
-    m->out = layout_take(room, p->y.outputs, p->x.outputs, size);
+    m->in = layout_take(room, 1, conv_entries(p), size);
+    m->filter = layout_take(room, 1, conv_taps(p), size);
+    m->out = layout_take(room, 1, conv_outputs(p), size);
     m->prepared = layout_take(room, 1, 1, m->solver.prepared_size);
     m->workspace = layout_take(room, 1, 1, m->solver.workspace_size);
 }
@@ -32,11 +32,16 @@ static resla_status prepare(mender *m, device *gpu)
 {
     if (m->in)
         return RESLA_OK;
-    const conv_problem *p = &m->whole->problem;
-    conv_solver one = {.problem = {p->dtype, p->wraps, .y = p->y, .x = p->x, .signals = 1, .filters = 1}};
-    conv_axis *y = &one.problem.y, *x = &one.problem.x;
-    x->in_stride = x->filter_stride = x->out_stride = 1;
-    y->in_stride = x->length, y->filter_stride = x->taps, y->out_stride = x->outputs;
+    conv_solver one = {.problem = m->whole->problem};
+    conv_problem *p = &one.problem;
+    p->flips = p->integers = false;
+    p->batch_axes = 0, p->signals = p->filters = 1;
+    conv_axis *const axes[] = {&p->x, &p->y, &p->z};
+    for (int i = 0; i < 3; ++i) {
+        axes[i]->in_stride = dense_strides(lengths_of(p)).at[i];
+        axes[i]->filter_stride = dense_strides(taps_of(p)).at[i];
+        axes[i]->out_stride = dense_strides(outputs_of(p)).at[i];
+    }
     TRY(spectral_create(&one, &host_engine, gpu));
     m->solver = one;
     workspace_layout room = {NULL, 0};
@@ -62,14 +67,14 @@ typedef struct portion {
 
 static void take(void *to, const surveyed *from, portion taken)
 {
-    for (int64_t y = 0, at = 0; y < from->height; ++y)
-        for (int64_t x = 0; x < from->width; ++x)
-            for (int part = 0; part <= from->entries.part_stride; ++part) {
-                const double value = surveyed_size(from, y, x) <= taken.ceiling
-                                         ? ldexp(surveyed_part(from, y, x, part), -taken.exponent)
-                                         : 0;
-                part_set(to, from->single, at++, taken.base ? fmod(trunc(value), taken.base) : value);
-            }
+    int64_t at = 0;
+    for (triple i = {{0}}; is_within(i, from->sides); advance(&i, from->sides))
+        for (int part = 0; part <= from->entries.part_stride; ++part) {
+            const double value = surveyed_size(from, i) <= taken.ceiling
+                                     ? ldexp(surveyed_part(from, i, part), -taken.exponent)
+                                     : 0;
+            part_set(to, from->single, at++, taken.base ? fmod(trunc(value), taken.base) : value);
+        }
 }
 
 /* One signal's operands and outputs. */
@@ -97,24 +102,26 @@ static int parts_of(const signal *s)
     return 1 + (int)s->in->entries.part_stride;
 }
 
-static int64_t place_of(const signal *s, int64_t y, int64_t x)
+static int64_t place_of(const signal *s, triple output)
 {
-    return (y * s->p->y.out_stride + x * s->p->x.out_stride) * parts_of(s);
+    return offset_of(output, (triple){{s->p->x.out_stride, s->p->y.out_stride, s->p->z.out_stride}}) *
+           parts_of(s);
 }
 
-static void set_output(const signal *s, int64_t y, int64_t x, int part, double value)
+static void set_output(const signal *s, triple output, int part, double value)
 {
-    part_set(s->out, s->in->single, place_of(s, y, x) + part, value);
+    part_set(s->out, s->in->single, place_of(s, output) + part, value);
 }
 
-static double sum_of(const signal *s, int64_t y, int64_t x, int part)
+static double sum_of(const signal *s, triple output, int part)
 {
-    return conv_sum(s->p, &(conv_terms){s->in->entries, s->g->entries, s->in->single}, y, x, part);
+    return conv_sum(s->p, &(conv_terms){s->in->entries, s->g->entries, .single = s->in->single}, output.at[2],
+                    output.at[1], output.at[0], part);
 }
 
 static resla_status sum_digits(const signal *s, device *gpu, double_double *sums)
 {
-    const double taps = (double)s->p->y.taps * (double)s->p->x.taps;
+    const double taps = (double)conv_taps(s->p);
     const int bits =
         (int)max64(1, ilogb(CONV_EXACT_TRANSFORMS / sqrt(spectral_points(s->mender->whole) * taps)) / 2);
     const double base = ldexp(1, bits);
@@ -131,16 +138,16 @@ static resla_status redo_by_digits(const signal *s, device *gpu)
 {
     double_double *sums = calloc((size_t)s->outputs, sizeof *sums);
     const resla_status status = sums ? sum_digits(s, gpu, sums) : out_of_memory(gpu);
-    for (int64_t y = 0, at = 0; y < s->p->y.outputs && status == RESLA_OK; ++y)
-        for (int64_t x = 0; x < s->p->x.outputs; ++x, ++at)
-            set_output(s, y, x, 0, double_double_value(sums[at]));
+    const triple sides = outputs_of(s->p);
+    for (triple i = {{0}}; is_within(i, sides) && status == RESLA_OK; advance(&i, sides))
+        set_output(s, i, 0, double_double_value(sums[offset_of(i, dense_strides(sides))]));
     free(sums);
     return status;
 }
 
 /* An output that is still to be made, and the peaks of the entries and the taps in its sum. */
 typedef struct pending {
-    int64_t y, x;
+    triple place;
     double entry, tap;
 } pending;
 
@@ -149,19 +156,19 @@ typedef struct pending {
 static int64_t list_pending(const signal *s, pending *list, double loud_entry, double loud_tap)
 {
     int64_t count = 0;
-    for (int64_t y = 0; y < s->p->y.outputs; ++y)
-        for (int64_t x = 0; x < s->p->x.outputs; ++x) {
-            const pending o = {y, x, reach_map_at(&s->entries, y, x), reach_map_at(&s->taps, y, x)};
-            const bool finite = o.entry < INF_SIZE && o.tap < INF_SIZE;
-            if (!finite || o.entry == 0 || o.tap == 0)
-                for (int part = 0; part < parts_of(s); ++part)
-                    set_output(s, y, x, part,
-                               finite                                    ? 0
-                               : larger_size(o.entry, o.tap) == NAN_SIZE ? NAN
-                                                                         : sum_of(s, y, x, part));
-            else if (o.entry < loud_entry || o.tap < loud_tap)
-                list[count++] = o;
-        }
+    const triple sides = outputs_of(s->p);
+    for (triple i = {{0}}; is_within(i, sides); advance(&i, sides)) {
+        const pending o = {i, reach_map_at(&s->entries, i), reach_map_at(&s->taps, i)};
+        const bool finite = o.entry < INF_SIZE && o.tap < INF_SIZE;
+        if (!finite || o.entry == 0 || o.tap == 0)
+            for (int part = 0; part < parts_of(s); ++part)
+                set_output(s, i, part,
+                           finite                                    ? 0
+                           : larger_size(o.entry, o.tap) == NAN_SIZE ? NAN
+                                                                     : sum_of(s, i, part));
+        else if (o.entry < loud_entry || o.tap < loud_tap)
+            list[count++] = o;
+    }
     return count;
 }
 
@@ -184,7 +191,8 @@ static int64_t part_by_loudness(pending *list, int64_t count, bool by_tap, doubl
 static resla_status redo_in_rounds(const signal *s, device *gpu, pending *list, int64_t count)
 {
     const conv_problem *p = s->p;
-    const double terms = (double)min64(p->y.taps, p->y.length) * (double)min64(p->x.taps, p->x.length);
+    const double terms = (double)min64(p->z.taps, p->z.length) * (double)min64(p->y.taps, p->y.length) *
+                         (double)min64(p->x.taps, p->x.length);
     while (count > 0) {
         double entry = 0, tap = 0;
         int64_t first = part_by_loudness(list, count, false, &entry);
@@ -195,10 +203,10 @@ static resla_status redo_in_rounds(const signal *s, device *gpu, pending *list, 
             TRY(convolve(s, gpu, (portion){entry, ilogb(entry), 0}, (portion){tap, ilogb(tap), 0}));
         for (const pending *o = list + first; o < list + count; ++o)
             for (int part = 0; part < parts_of(s); ++part) {
-                const int64_t at = (o->y * p->x.outputs + o->x) * parts_of(s) + part;
+                const int64_t at = offset_of(o->place, dense_strides(outputs_of(p))) * parts_of(s) + part;
                 set_output(
-                    s, o->y, o->x, part,
-                    sums ? sum_of(s, o->y, o->x, part)
+                    s, o->place, part,
+                    sums ? sum_of(s, o->place, part)
                          : ldexp(part_get(s->mender->out, s->in->single, at), ilogb(entry) + ilogb(tap)));
             }
         count = first;
@@ -208,26 +216,29 @@ static resla_status redo_in_rounds(const signal *s, device *gpu, pending *list, 
 
 static void round_outputs(const signal *s)
 {
-    for (int64_t y = 0; y < s->p->y.outputs; ++y)
-        for (int64_t x = 0; x < s->p->x.outputs; ++x)
-            set_output(s, y, x, 0, conv_rounded(part_get(s->out, false, place_of(s, y, x))));
+    const triple sides = outputs_of(s->p);
+    for (triple i = {{0}}; is_within(i, sides); advance(&i, sides))
+        set_output(s, i, 0, conv_rounded(part_get(s->out, false, place_of(s, i))));
 }
 
 /* Goes in from each side for as long as the outputs have only quiet entries in reach. */
 static void redo_short_reaches(const signal *s)
 {
     const conv_problem *p = s->p;
-    for (int side = 0; side < (p->y.taps > 1 ? 4 : 2); ++side) {
-        const int64_t along = side < 2 ? p->y.outputs : p->x.outputs,
-                      across = side < 2 ? p->x.outputs : p->y.outputs;
-        for (int64_t line = 0; line < along; ++line)
+    for (int side = 0; side < 6; ++side) {
+        const int axis = side / 2;
+        triple face = outputs_of(p);
+        const int64_t across = face.at[axis];
+        face.at[axis] = 1;
+        for (triple line = {{0}}; conv_axis_at(p, axis)->taps > 1 && is_within(line, face);
+             advance(&line, face))
             for (int64_t depth = 0; depth < min64(across, SHORT_REACH); ++depth) {
-                const int64_t at = side % 2 ? across - 1 - depth : depth, y = side < 2 ? line : at,
-                              x = side < 2 ? at : line;
-                if (has_in_reach(p, s->in, p->y.taps, p->x.taps, y, x, s->entries.uniform / CLIFF_RATIO))
+                triple i = line;
+                i.at[axis] = side % 2 ? across - 1 - depth : depth;
+                if (has_in_reach(p, s->in, taps_of(p), i, s->entries.uniform / CLIFF_RATIO))
                     break;
                 for (int part = 0; part < parts_of(s); ++part)
-                    set_output(s, y, x, part, sum_of(s, y, x, part));
+                    set_output(s, i, part, sum_of(s, i, part));
             }
     }
 }
@@ -236,7 +247,7 @@ resla_status mend_signal(mender *m, device *gpu, const surveyed *in, const mende
 {
     const conv_problem *p = &m->whole->problem;
     const peak_range range = peak_range_of(p, spectral_points(m->whole), g->peak);
-    signal s = {m, p, in, &g->taps, out, p->y.outputs * p->x.outputs, .taps.uniform = g->peak};
+    signal s = {m, p, in, &g->taps, out, conv_outputs(p), .taps.uniform = g->peak};
     double peak = 0;
     const bool plain = (p->integers || !g->spoils_ends) && signal_is_plain(p, in, range, &peak);
     const bool steep = !plain && survey(in, &peak), in_range = plain || peak_is_in(range, peak);
@@ -252,8 +263,8 @@ resla_status mend_signal(mender *m, device *gpu, const surveyed *in, const mende
 
     pending *list = malloc((size_t)s.outputs * sizeof *list);
     resla_status status = RESLA_OK;
-    if (!list || (steep && !reach_map_create(&s.entries, p, in, p->y.taps, p->x.taps)) ||
-        (g->spoils_ends && !reach_map_create(&s.taps, p, &g->taps, p->y.length, p->x.length)))
+    if (!list || (steep && !reach_map_create(&s.entries, p, in, taps_of(p))) ||
+        (g->spoils_ends && !reach_map_create(&s.taps, p, &g->taps, lengths_of(p))))
         status = out_of_memory(gpu);
     else
         status = redo_in_rounds(

@@ -18,7 +18,7 @@ typedef struct mender {
     void *in, *filter, *out, *prepared, *workspace;
 } mender;
 
-/* `out` is the signal's output (0, 0). */
+/* `out` is the signal's first output. */
 resla_status mend_signal(mender *m, device *gpu, const surveyed *in, const mended_filter *g, void *out);
 void mender_destroy(mender *m, device *gpu);
 

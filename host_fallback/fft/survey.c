@@ -5,15 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-surveyed surveyed_of(resla_dtype dtype, const void *data, int64_t first, int64_t height, int64_t width,
-                     int64_t y_stride, int64_t x_stride)
+surveyed surveyed_of(resla_dtype dtype, const void *data, int64_t first, triple sides, triple strides)
 {
     const int parts = dtype_is_complex(dtype) ? 2 : 1;
-    return (surveyed){{(const char *)data + first * (int64_t)resla_dtype_size(dtype), parts * y_stride,
-                       parts * x_stride, parts - 1},
+    return (surveyed){{(const char *)data + first * (int64_t)resla_dtype_size(dtype), parts * strides.at[2],
+                       parts * strides.at[1], parts * strides.at[0], parts - 1},
                       dtype_is_single(dtype),
-                      height,
-                      width};
+                      sides};
 }
 
 /* Magnitudes are in the order of their leading 32 bits, which compilers compare a vector at a time. */
@@ -46,10 +44,10 @@ static double size_of_key(int32_t key, bool single)
     return single ? narrow.size : wide.size;
 }
 
-static int32_t key_of_run(const surveyed *s, int64_t y, int64_t x, int64_t count)
+static int32_t key_of_run(const surveyed *s, int64_t z, int64_t y, int64_t x, int64_t count)
 {
     const conv_plane *e = &s->entries;
-    const int64_t first = y * e->y_stride + x * e->x_stride, parts = 1 + e->part_stride;
+    const int64_t first = z * e->z_stride + y * e->y_stride + x * e->x_stride, parts = 1 + e->part_stride;
     if (e->x_stride == parts)
         return s->single ? largest_key(e->data, true, first, count * parts, 1)
                          : largest_key(e->data, false, first, count * parts, 1);
@@ -66,32 +64,36 @@ static int64_t run_along(const conv_axis *a, bool wraps)
 
 bool signal_is_plain(const conv_problem *p, const surveyed *in, peak_range range, double *peak)
 {
-    const int64_t down = run_along(&p->y, p->wraps), across = run_along(&p->x, p->wraps);
+    const int64_t deep = run_along(&p->z, p->wraps), down = run_along(&p->y, p->wraps),
+                  across = run_along(&p->x, p->wraps);
+    const triple runs = {
+        {ceil_div(p->x.length, across), ceil_div(p->y.length, down), ceil_div(p->z.length, deep)}};
     int64_t highest = 0, lowest = INT32_MAX;
-    for (int64_t top = 0; top < in->height; top += down)
-        for (int64_t left = 0; left < in->width; left += across) {
-            const int64_t y = min64(top, in->height - down), x = min64(left, in->width - across);
-            int64_t key = 0;
+    for (triple i = {{0}}; is_within(i, runs); advance(&i, runs)) {
+        const int64_t z = min64(i.at[2] * deep, p->z.length - deep),
+                      y = min64(i.at[1] * down, p->y.length - down),
+                      x = min64(i.at[0] * across, p->x.length - across);
+        int64_t key = 0;
+        for (int64_t slice = z; slice < z + deep; ++slice)
             for (int64_t row = y; row < y + down; ++row)
-                key = max64(key, key_of_run(in, row, x, across));
-            highest = max64(highest, key), lowest = min64(lowest, key);
-        }
+                key = max64(key, key_of_run(in, slice, row, x, across));
+        highest = max64(highest, key), lowest = min64(lowest, key);
+    }
     *peak = size_of_key((int32_t)highest, in->single);
     return highest > 0 && peak_is_in(range, *peak) &&
            (p->integers || size_of_key((int32_t)lowest, in->single) >= *peak / CLIFF_RATIO);
 }
 
-/* Along the row or the column from (y, x), with the entry at each end counted again. */
-static void survey_line(const surveyed *s, int64_t y, int64_t x, bool down, double *peak, double *cliff)
+/* Along an axis from its start, with the entry at each end counted again. */
+static inline void survey_line(const surveyed *s, triple place, int axis, double *peak, double *cliff)
 {
-    const int64_t count = down ? s->height : s->width;
-    double before = surveyed_size(s, y, x), own = before, most = *peak;
+    const int64_t count = s->sides.at[axis];
+    double before = surveyed_size(s, place), own = before, most = *peak;
     for (int64_t i = 0; i < count; ++i) {
-        const int64_t next = min64(i + 1, count - 1);
-        const double after = surveyed_size(s, down ? next : y, down ? x : next),
-                     height = CLIFF_OF(before, own, after);
+        place.at[axis] = min64(i + 1, count - 1);
+        const double after = surveyed_size(s, place), height = CLIFF_OF(before, own, after);
         most = larger_size(most, own);
-        if (height > *cliff && (down || cliff_may_lie_at(y, i, s->height, s->width)))
+        if (height > *cliff && (axis > 0 || cliff_may_lie_at(place.at[1], i, s->sides.at[1], count)))
             *cliff = height;
         before = own, own = after;
     }
@@ -100,22 +102,33 @@ static void survey_line(const surveyed *s, int64_t y, int64_t x, bool down, doub
 
 bool survey(const surveyed *s, double *peak)
 {
+    const int64_t width = s->sides.at[0], height = s->sides.at[1], depth = s->sides.at[2];
     double cliff = *peak = 0;
-    for (int64_t y = 0; y < s->height; ++y)
-        survey_line(s, y, 0, false, peak, &cliff);
-    for (int i = 0; i < CLIFF_COLUMNS; ++i)
-        survey_line(s, 0, cliff_column(i, s->width), true, peak, &cliff);
+    for (int64_t z = 0; z < depth; ++z) {
+        for (int64_t y = 0; y < height; ++y)
+            survey_line(s, (triple){{0, y, z}}, 0, peak, &cliff);
+        for (int i = 0; i < CLIFF_COLUMNS; ++i)
+            survey_line(s, (triple){{cliff_column(i, width), 0, z}}, 1, peak, &cliff);
+    }
+    for (int i = 0; i < CLIFF_COLUMNS * CLIFF_COLUMNS && depth > 1; ++i)
+        survey_line(
+            s, (triple){{cliff_column(i % CLIFF_COLUMNS, width), cliff_column(i / CLIFF_COLUMNS, height), 0}},
+            2, peak, &cliff);
     return *peak >= INF_SIZE || loud_size(*peak, cliff) > 0;
 }
 
-bool has_in_reach(const conv_problem *p, const surveyed *s, int64_t y_span, int64_t x_span, int64_t y,
-                  int64_t x, double size)
+bool has_in_reach(const conv_problem *p, const surveyed *s, triple spans, triple output, double size)
 {
-    const int64_t bottom = y + p->y.offset + 1, right = x + p->x.offset + 1;
-    for (int64_t i = max64(0, bottom - y_span); i < min64(s->height, bottom); ++i)
-        for (int64_t j = max64(0, right - x_span); j < min64(s->width, right); ++j)
-            if (surveyed_size(s, i, j) >= size)
-                return true;
+    triple first, sides;
+    for (int axis = 0; axis < 3; ++axis) {
+        const int64_t end = output.at[axis] + conv_axis_at(p, axis)->offset + 1;
+        first.at[axis] = max64(0, end - spans.at[axis]);
+        sides.at[axis] = min64(s->sides.at[axis], end) - first.at[axis];
+    }
+    for (triple i = {{0}}; is_within(i, sides); advance(&i, sides))
+        if (surveyed_size(
+                s, (triple){{first.at[0] + i.at[0], first.at[1] + i.at[1], first.at[2] + i.at[2]}}) >= size)
+            return true;
     return false;
 }
 
@@ -124,10 +137,14 @@ bool filter_spoils_ends(const conv_problem *p, const surveyed *g, double *peak)
 {
     if (!survey(g, peak) || p->wraps)
         return false;
-    bool spoils = *peak >= INF_SIZE || p->y.length < p->y.taps || p->x.length < p->x.taps;
-    for (int corner = 0; corner < 4 && !spoils; ++corner)
-        spoils = !has_in_reach(p, g, p->y.length, p->x.length, corner / 2 * (p->y.outputs - 1),
-                               corner % 2 * (p->x.outputs - 1), *peak / LOUD_SHARE);
+    bool spoils =
+        *peak >= INF_SIZE || p->z.length < p->z.taps || p->y.length < p->y.taps || p->x.length < p->x.taps;
+    for (int corner = 0; corner < (conv_has_depth(p) ? 8 : 4) && !spoils; ++corner) {
+        triple output = outputs_of(p);
+        for (int axis = 0; axis < 3; ++axis)
+            output.at[axis] = corner >> axis & 1 ? output.at[axis] - 1 : 0;
+        spoils = !has_in_reach(p, g, lengths_of(p), output, *peak / LOUD_SHARE);
+    }
     return spoils;
 }
 
@@ -141,34 +158,39 @@ static void widen(double *values, int64_t count, int64_t span, int64_t step)
     }
 }
 
-bool reach_map_create(reach_map *map, const conv_problem *p, const surveyed *s, int64_t y_span,
-                      int64_t x_span)
+bool reach_map_create(reach_map *map, const conv_problem *p, const surveyed *s, triple spans)
 {
-    const int64_t down = min64(y_span, s->height), across = min64(x_span, s->width);
-    const int64_t rows = s->height + 2 * (down - 1), pitch = s->width + 2 * (across - 1);
-    *map = (reach_map){calloc((size_t)(rows * pitch), sizeof(double)),
-                       0,
-                       pitch,
-                       {p->y.offset, down, y_span - down},
-                       {p->x.offset, across, x_span - across}};
+    triple sides;
+    *map = (reach_map){0};
+    for (int axis = 0; axis < 3; ++axis) {
+        map->offsets.at[axis] = conv_axis_at(p, axis)->offset;
+        map->spans.at[axis] = min64(spans.at[axis], s->sides.at[axis]);
+        map->skipped.at[axis] = spans.at[axis] - map->spans.at[axis];
+        sides.at[axis] = s->sides.at[axis] + 2 * (map->spans.at[axis] - 1);
+    }
+    map->strides = dense_strides(sides);
+    const int64_t count = map->strides.at[2] * sides.at[2];
+    double *next = map->peaks = malloc((size_t)count * sizeof(double));
     if (!map->peaks)
         return false;
-    const int64_t above = p->wraps ? down - 1 : 0, beside = p->wraps ? across - 1 : 0;
-    for (int64_t y = -above; y < s->height + above; ++y)
-        for (int64_t x = -beside; x < s->width + beside; ++x)
-            map->peaks[(y + down - 1) * pitch + x + across - 1] =
-                surveyed_size(s, conv_wrapped(y, s->height), conv_wrapped(x, s->width));
-    widen(map->peaks, rows * pitch, across, 1);
-    widen(map->peaks, rows * pitch, down, pitch);
+    for (triple i = {{0}}; is_within(i, sides); advance(&i, sides)) {
+        triple place;
+        for (int axis = 0; axis < 3; ++axis)
+            place.at[axis] = conv_source(p->border, i.at[axis] + 1 - map->spans.at[axis], s->sides.at[axis]);
+        *next++ = place.at[0] < 0 || place.at[1] < 0 || place.at[2] < 0 ? 0 : surveyed_size(s, place);
+    }
+    for (int axis = 0; axis < 3; ++axis)
+        widen(map->peaks, count, map->spans.at[axis], map->strides.at[axis]);
     return true;
 }
 
-double reach_map_at(const reach_map *map, int64_t y, int64_t x)
+double reach_map_at(const reach_map *map, triple output)
 {
     if (!map->peaks)
         return map->uniform;
-    y += map->y.offset, x += map->x.offset;
-    y = min64(y, max64(y - map->y.skipped, map->y.span - 1));
-    x = min64(x, max64(x - map->x.skipped, map->x.span - 1));
-    return map->peaks[y * map->pitch + x];
+    for (int axis = 0; axis < 3; ++axis) {
+        const int64_t at = output.at[axis] + map->offsets.at[axis];
+        output.at[axis] = min64(at, max64(at - map->skipped.at[axis], map->spans.at[axis] - 1));
+    }
+    return map->peaks[offset_of(output, map->strides)];
 }

@@ -1,6 +1,6 @@
-/* Convolution and correlation along 1 or 2 axes of an array, as SciPy's signal module defines them.
+/* Convolution and correlation along 1 to 3 axes of an array, as SciPy's signal module defines them.
  *
- * The input, the filter and the output have one type and one number of axes. Along any other axis the output
+ * The input, the filter and the output have one number of axes. Along any other axis the output
  * is as long as the input, and the filter is too or has length 1, which serves the whole of that axis. Along
  * a convolved axis, with n entries of input and k >= 1 of filter:
  *
@@ -9,9 +9,14 @@
  *     CONV_SAME      n               in[i - j + (k - 1) / 2]
  *     CONV_VALID     n - k + 1       in[i - j + k - 1]; needs k <= n
  *     CONV_CIRCULAR  n               in[(i - j) mod n]; needs k <= n
+ *     CONV_CAUSAL    n               in[i - j]
  *
- * Entries outside the input are zeros. Correlation is the same with the filter reversed and conjugated,
- * except that the circular one is the sum of conj(filter[j]) in[(i + j) mod n].
+ * Entries outside the input are as options.border says. Correlation is the same with the filter reversed and
+ * conjugated, except that the circular one is the sum of conj(filter[j]) in[(i + j) mod n].
+ *
+ * The filter's type is that of the arithmetic, and of the input and the output. If it is real, either of
+ * those may be RESLA_U8 or RESLA_U16 instead. Integers are not scaled. An integer output is its sum rounded
+ * to the nearest, with ties to even, and limited to the type's range; NaN gives 0.
  *
  * A NaN, an Inf or a stray large entry affects only the outputs whose sums it is in.
  *
@@ -25,13 +30,29 @@
 extern "C" {
 #endif
 
-typedef enum conv_mode { CONV_FULL = 1, CONV_SAME = 2, CONV_VALID = 3, CONV_CIRCULAR = 4 } conv_mode;
+typedef enum conv_mode {
+    CONV_FULL = 1,
+    CONV_SAME = 2,
+    CONV_VALID = 3,
+    CONV_CIRCULAR = 4,
+    CONV_CAUSAL = 5
+} conv_mode;
+
+/* What lies around the input a b c d, to any distance. Around an empty input are zeros. */
+typedef enum conv_border {
+    CONV_BORDER_ZERO = 0,      /* 0 0 0 | a b c d | 0 0 0 */
+    CONV_BORDER_REPLICATE = 1, /* a a a | a b c d | d d d */
+    CONV_BORDER_REFLECT = 2,   /* c b a | a b c d | d c b */
+    CONV_BORDER_MIRROR = 3,    /* d c b | a b c d | c b a */
+    CONV_BORDER_WRAP = 4       /* b c d | a b c d | a b c */
+} conv_border;
 
 enum {
     CONV_CORRELATE = 1,
     /* The caller will pass a workspace to the plan's calls, so conv_plan_create reserves none. */
     CONV_CALLER_WORKSPACE = 2,
-    /* The operands are whole numbers, in RESLA_F64. Outputs below 2^53 are then exact, by any method. */
+    /* The operands are whole numbers, and the filter is RESLA_F64. Outputs below 2^53 are then exact, by any
+     * method. */
     CONV_INTEGERS = 4
 };
 
@@ -42,6 +63,14 @@ typedef struct conv_options {
     const char *method;
     uint32_t flags;    /* default 0 */
     uint32_t reserved; /* must be zero */
+    /* Default CONV_BORDER_ZERO. CONV_VALID needs none, and CONV_CIRCULAR wraps: it refuses the other three.
+     */
+    conv_border border;
+    /* If bit c of `passed_channels` is set, entry c along `channel_axis` is not filtered: it goes to the
+     * output as it is, but for its type. That axis is not a convolved one, and counts from the end if
+     * negative. The output must have the input's shape. Default 0, which passes none and ignores the axis. */
+    int32_t channel_axis;
+    uint64_t passed_channels;
 } conv_options;
 
 /* Fills the first `size` bytes with defaults. For bindings; C and C++ call conv_options_init. */
