@@ -27,7 +27,7 @@ target_compile_definitions(resla_harness PUBLIC RESLA_TESTS_FFTW=$<BOOL:${RESLA_
   RESLA_TESTS_EMULATED=$<BOOL:${RESLA_EMULATOR}>)
 
 add_executable(resla-tests main.c harness/launches.c
-  suites/conv.c suites/conv_sizes.c suites/conv_strays.c
+  suites/conv.c suites/conv_images.c suites/conv_sizes.c suites/conv_strays.c suites/conv_volumes.c
   suites/eigh_svd.c suites/pinv_hermitian.c
   suites/eigh.c suites/powers.c suites/qr.c suites/factors_arguments.c suites/factors_kernels.c suites/factors_large.c
   suites/factors_layouts.c suites/factors_measures.c suites/factors_plans.c suites/factors_properties.c

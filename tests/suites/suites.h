@@ -71,6 +71,8 @@ void add_vendor_tests(Suite *suite);
 
 /* Parts of the suites above. */
 void add_conv_argument_tests(Suite *suite);
+void add_conv_image_tests(Suite *suite);
+void add_conv_volume_tests(Suite *suite);
 void add_conv_plan_tests(Suite *suite);
 void add_conv_process_tests(Suite *suite);
 void add_cuda_region_tests(Suite *suite);
