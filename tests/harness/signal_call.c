@@ -1,8 +1,8 @@
 #include "tests/harness/signal_call.h"
 
-#include "tests/support/convolution.h"
 #include "tests/support/fourier.h"
 
+#include <complex.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -69,7 +69,8 @@ static array signal_in_place(const signal_call *c, const array *spectrum, array_
 
 static array new_side(const signal_call *c, resla_dtype dtype, extents shape, bool input)
 {
-    return array_new(dtype, shape, input ? c->spec.input : c->spec.output,
+    const resla_dtype integer = input ? c->spec.in_type : c->spec.out_type;
+    return array_new(integer ? integer : dtype, shape, input ? c->spec.input : c->spec.output,
                      !(c->spec.on_host & (input ? ON_HOST_IN : ON_HOST_OUT)),
                      input ? INPUT_FILL : OUTPUT_FILL);
 }
@@ -79,7 +80,7 @@ static array new_side(const signal_call *c, resla_dtype dtype, extents shape, bo
 
 static void write_label(signal_call *c)
 {
-    static const char *const modes[] = {"forward", "full", "same", "valid", "circular"};
+    static const char *const modes[] = {"forward", "full", "same", "valid", "circular", "causal"};
     const signal_spec *s = &c->spec;
     APPEND(c, "%s %s", s->inverse ? "inverse" : modes[s->mode], type_name(c->dtype));
     for (int d = 0; d < s->shape.ndim; d++)
@@ -90,6 +91,9 @@ static void write_label(signal_call *c)
         APPEND(c, "%s%d", i ? "," : " along ", c->axes.at[i]);
     APPEND(c, ", %s to %s%s, norm %d, flags %u, on host %u", array_layout_name(s->input),
            array_layout_name(s->output), s->place ? " in place" : "", (int)s->norm, s->flags, s->on_host);
+    if (s->in_type || s->out_type || s->border || s->passed_channels)
+        APPEND(c, ", levels %d to %d, border %d, passed %#x", type_highest_level(s->in_type),
+               type_highest_level(s->out_type), (int)s->border, (unsigned)s->passed_channels);
 }
 
 signal_call signal_new(resla_dtype dtype, signal_spec spec)
@@ -137,10 +141,25 @@ void signal_load(signal_call *c, const tensor *in, const tensor *filter)
     tensor_free(&c->wanted);
 }
 
+/* Spreads the sums over the output's levels, and a little beyond. */
+static void fit_levels(const signal_call *c, const tensor *in, const tensor *filter)
+{
+    double taps = 1;
+    for (int i = 0; i < c->axes.count; i++)
+        taps *= (double)filter->shape.n[c->axes.at[i]];
+    for (int64_t i = 0; i < extents_size(&in->shape); i++)
+        in->at[i] = fabsl(creall(in->at[i]));
+    for (int64_t i = 0; i < extents_size(&filter->shape); i++)
+        filter->at[i] = filter->at[i] / sqrt(taps) + 1 / taps;
+    tensor_scale(filter, type_highest_level(c->spec.out_type) / fmax(type_highest_level(c->spec.in_type), 1));
+}
+
 void signal_load_random(signal_call *c, uint64_t seed)
 {
     tensor in = tensor_random(c->in.view.dtype, extents_of(&c->in.view), seed);
     tensor filter = tensor_random(c->dtype, c->spec.filter, ~seed);
+    if (c->spec.out_type)
+        fit_levels(c, &in, &filter);
     signal_load(c, &in, c->spec.mode ? &filter : NULL);
     tensor_free(&filter);
     tensor_free(&in);
@@ -184,7 +203,11 @@ static resla_status start(resla_context *ctx, const signal_call *c, signal_call 
         conv_options_init(&given);
         given.method = s->method;
         given.flags = s->flags;
-        const conv_options *options = s->method || s->flags ? &given : NULL;
+        given.border = s->border;
+        given.channel_axis = s->channel_axis;
+        given.passed_channels = s->passed_channels;
+        const conv_options *options =
+            s->method || s->flags || s->border || s->passed_channels ? &given : NULL;
         return plan
                    ? conv_plan_create(ctx, &plan->convolution, in, filter, out, count, axes, s->mode, options)
                    : conv_compute(ctx, in, filter, out, count, axes, s->mode, options);
@@ -229,14 +252,30 @@ resla_status signal_execute(const signal_call *c, void *workspace, size_t size)
                               : conv_plan_execute(c->convolution, &c->in.view, &c->out.view, workspace, size);
 }
 
+convolution signal_convolution(const signal_call *c, const tensor *in, const tensor *filter)
+{
+    return (convolution){in, filter, c->axes, c->spec.mode, c->spec.flags & CONV_CORRELATE, c->spec.border};
+}
+
+static bool is_passed(const signal_call *c, int64_t element)
+{
+    const extents *shape = &c->spec.shape;
+    const int axis = (c->spec.channel_axis + shape->ndim) % shape->ndim;
+    const int64_t channel =
+        c->spec.passed_channels ? element / extents_strides(shape).n[axis] % shape->n[axis] : 0;
+    return channel < 64 && c->spec.passed_channels >> channel & 1;
+}
+
 const tensor *signal_wanted(signal_call *c)
 {
-    const convolution problem = {&c->in_values, &c->filter_values, c->axes, c->spec.mode,
-                                 c->spec.flags & CONV_CORRELATE};
-    if (!c->wanted.at)
-        c->wanted = c->spec.mode ? exact_convolution(&problem)
-                                 : exact_fft(&c->in_values, extents_of(&c->out.view), c->axes,
-                                             is_real_transform(c), direction_of(c), c->spec.norm);
+    const convolution problem = signal_convolution(c, &c->in_values, &c->filter_values);
+    if (c->wanted.at)
+        return &c->wanted;
+    c->wanted = c->spec.mode ? exact_convolution(&problem)
+                             : exact_fft(&c->in_values, extents_of(&c->out.view), c->axes,
+                                         is_real_transform(c), direction_of(c), c->spec.norm);
+    for (int64_t i = 0; c->spec.passed_channels && i < extents_size(&c->wanted.shape); i++)
+        c->wanted.at[i] = is_passed(c, i) ? c->in_values.at[i] : c->wanted.at[i];
     return &c->wanted;
 }
 
@@ -263,6 +302,19 @@ static double root_mean_square(const tensor *t)
     return tensor_norm(t) / sqrt((double)extents_size(&t->shape));
 }
 
+/* Each must be the level nearest to a sum with no more than this error. Passed channels have none. */
+static void expect_levels(const signal_call *c, const char *what, const tensor *found, const tensor *wanted,
+                          double error)
+{
+    int64_t wrong = 0;
+    for (int64_t i = 0; i < extents_size(&wanted->shape); i++) {
+        const long double limited =
+            fminl(fmaxl(creall(wanted->at[i]), 0), type_highest_level(c->spec.out_type));
+        wrong += fabsl(creall(found->at[i]) - limited) > 0.5 + (is_passed(c, i) ? 0 : error);
+    }
+    EXPECT(wrong == 0, "%s, %s: %s has %lld wrong levels", c->label, method_of(c), what, (long long)wrong);
+}
+
 /* The few outputs of a convolution may all cancel, so its error is relative to the size they have if the
  * terms' signs are random. */
 void signal_expect_close(const signal_call *c, const char *what, const tensor *found, const tensor *wanted)
@@ -270,11 +322,16 @@ void signal_expect_close(const signal_call *c, const char *what, const tensor *f
     int64_t points = 1, terms = extents_size(&wanted->shape);
     for (const int *d = c->axes.at; d < c->axes.at + c->axes.count; d++) {
         points *= c->spec.shape.n[*d] + (c->spec.mode ? c->spec.filter.n[*d] - 1 : 0);
-        terms *= smaller(c->spec.shape.n[*d], c->spec.filter.n[*d]);
+        terms *= c->spec.border ? c->spec.filter.n[*d] : smaller(c->spec.shape.n[*d], c->spec.filter.n[*d]);
     }
     const double size = c->spec.mode ? sqrt((double)terms) * root_mean_square(&c->in_values) *
                                            root_mean_square(&c->filter_values)
                                      : tensor_norm(wanted);
+    if (c->spec.out_type) {
+        expect_levels(c, what, found, wanted,
+                      signal_bound(points) * type_eps(c->dtype) * type_highest_level(c->spec.out_type));
+        return;
+    }
     const double error = tensor_distance(found, wanted) / size / type_eps(c->dtype);
     EXPECT(error <= signal_bound(points), "%s, %s: %s is off by %.4g eps, above %.1f", c->label, method_of(c),
            what, error, signal_bound(points));

@@ -4,6 +4,7 @@
 
 #include "tests/harness/array.h"
 #include "tests/harness/harness.h"
+#include "tests/support/convolution.h"
 
 /* Initialisers of extents and of an axis_list. */
 // clang-format off
@@ -32,10 +33,14 @@ typedef struct signal_spec {
     array_layout filter_layout;
     extents filter;
     const char *method;
+    resla_dtype in_type, out_type; /* if they are integer types */
+    conv_border border;
+    int channel_axis;
+    uint64_t passed_channels;
 } signal_spec;
 
 typedef struct signal_call {
-    resla_dtype dtype; /* of the signal, so a real type selects a real transform */
+    resla_dtype dtype; /* of the signal, so a real type selects a real transform; or of the filter */
     signal_spec spec;
     axis_list axes;        /* none negative */
     array in, filter, out; /* in place, the memory is the complex one's and the other has only views */
@@ -75,6 +80,10 @@ resla_status signal_plan(signal_call *c);
 size_t signal_workspace_size(const signal_call *c);
 resla_status signal_execute(const signal_call *c, void *workspace, size_t size);
 
+/* The call's convolution of other operands, with no channel passed. */
+convolution signal_convolution(const signal_call *c, const tensor *in, const tensor *filter);
+
+/* Not rounded to an integer type. */
 const tensor *signal_wanted(signal_call *c);
 
 /* Expects success, and that nothing was written but the output's elements. Returns those. */

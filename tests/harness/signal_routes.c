@@ -20,6 +20,16 @@ static const typed_spec convolutions[] = {
     {RESLA_C128,
      {.shape = SHAPE(3, 64), .filter = SHAPE(3, 9), .mode = CONV_CIRCULAR, .flags = CONV_CORRELATE}},
     {RESLA_F32, {.shape = SHAPE(2, 41, 70), .filter = SHAPE(1, 5, 4), .last = 2, .mode = CONV_SAME}},
+    {RESLA_F32,
+     {.shape = SHAPE(41, 70, 4),
+      .filter = SHAPE(5, 4, 1),
+      .axes = AXES(0, 1),
+      .mode = CONV_SAME,
+      .in_type = RESLA_U8,
+      .out_type = RESLA_U8,
+      .border = CONV_BORDER_REPLICATE,
+      .channel_axis = 2,
+      .passed_channels = 8}},
 };
 
 /* "auto" is one of the others. */

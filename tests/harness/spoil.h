@@ -17,7 +17,7 @@ typedef struct bad_field {
 
 /* Rows for an input matrix `a`, which every operation refuses. */
 #define BAD_INPUT_FIELDS                                                                                     \
-    {FIELD(a.data), 0}, {FIELD(a.dtype), 0}, {FIELD(a.dtype), 5}, {FIELD(a.flags), 1}, {FIELD(a.rows), -1},  \
+    {FIELD(a.data), 0}, {FIELD(a.dtype), 0}, {FIELD(a.dtype), 7}, {FIELD(a.flags), 1}, {FIELD(a.rows), -1},  \
         {FIELD(a.cols), -1}, {FIELD(a.batch), -1}, {FIELD(a.rows), INT64_MAX},                               \
         {FIELD(a.batch), INT64_MAX / 4}, {FIELD(a.col_stride), INT64_MAX / 2},                               \
     {                                                                                                        \

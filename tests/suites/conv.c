@@ -1,11 +1,10 @@
 /* Convolution and correlation against long double, by every method. */
 #include "tests/harness/signal_call.h"
 #include "tests/suites/suites.h"
-#include "tests/support/convolution.h"
 
 #include <math.h>
 
-enum { MODES = 4, VARIANTS = 2 * MODES };
+enum { MODES = 5, VARIANTS = 2 * MODES };
 
 /* False if the filter is too long for that mode. */
 static bool set_variant(signal_spec *spec, int variant)
@@ -13,7 +12,7 @@ static bool set_variant(signal_spec *spec, int variant)
     spec->mode = (conv_mode)(CONV_FULL + variant % MODES);
     spec->flags = variant / MODES ? CONV_CORRELATE : 0;
     for (int d = 0; d < spec->shape.ndim; d++)
-        if (spec->filter.n[d] > spec->shape.n[d] && spec->mode != CONV_FULL && spec->mode != CONV_SAME)
+        if (spec->filter.n[d] > spec->shape.n[d] && (spec->mode == CONV_VALID || spec->mode == CONV_CIRCULAR))
             return false;
     return true;
 }
@@ -23,7 +22,8 @@ START_TEST(transforms_agree_with_the_defining_sum)
 {
     tensor in = tensor_random(RESLA_C128, (extents)SHAPE(9, 2, 12), 1);
     tensor filter = tensor_random(RESLA_C128, (extents)SHAPE(4, 1 + _i % 2, 5), 2);
-    const convolution c = {&in, &filter, AXES(2, 0), (conv_mode)(CONV_FULL + _i % MODES), _i / MODES};
+    const convolution c = {
+        &in, &filter, AXES(2, 0), (conv_mode)(CONV_FULL + _i % MODES), _i / MODES, (conv_border)(_i % 3)};
     tensor summed = convolution_by_sums(&c), transformed = convolution_by_transforms(&c);
     const double error = tensor_distance(&transformed, &summed) / tensor_norm(&summed) / type_eps(RESLA_C128);
     EXPECT(error <= 0.02, "the references differ by %g eps", error);
@@ -39,10 +39,12 @@ static const double by_hand[VARIANTS][8] = {{1, 12, 123, 1234, 2345, 3450, 4500,
                                             {12, 123, 1234, 2345, 3450},
                                             {1234, 2345},
                                             {3451, 4512, 5123, 1234, 2345},
+                                            {1, 12, 123, 1234, 2345},
                                             {1000, 2100, 3210, 4321, 5432, 543, 54, 5},
                                             {2100, 3210, 4321, 5432, 543},
                                             {4321, 5432},
-                                            {4321, 5432, 1543, 2154, 3215}};
+                                            {4321, 5432, 1543, 2154, 3215},
+                                            {1000, 2100, 3210, 4321, 5432}};
 
 START_TEST(the_modes_are_as_documented)
 {
@@ -205,4 +207,6 @@ void add_conv_tests(Suite *suite)
     }
     add_direct_conv_tests(suite);
     add_conv_stray_tests(suite);
+    add_conv_image_tests(suite);
+    add_conv_volume_tests(suite);
 }

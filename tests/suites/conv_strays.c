@@ -1,13 +1,13 @@
 /* Convolutions of data with NaNs, fill values and extreme scales, and of whole numbers, by every method. */
 #include "tests/harness/signal_call.h"
 #include "tests/suites/suites.h"
-#include "tests/support/convolution.h"
 
 #include <complex.h>
 #include <float.h>
 #include <math.h>
 
-/* Several windows, one, and part of one; a filter for each signal; and a filter longer than its signal. */
+/* Several windows, one, and part of one; a filter for each signal; a filter longer than its signal; borders;
+ * and volumes. */
 static const signal_spec shapes[] = {
     {.shape = SHAPE(3, 3000), .filter = SHAPE(1, 101), .mode = CONV_SAME},
     {.shape = SHAPE(3, 700),
@@ -29,7 +29,19 @@ static const signal_spec shapes[] = {
      .filter = SHAPE(1, 7, 11),
      .last = 2,
      .mode = CONV_CIRCULAR,
-     .input = ARRAY_REVERSED}};
+     .input = ARRAY_REVERSED},
+    {.shape = SHAPE(2, 700), .filter = SHAPE(1, 70), .mode = CONV_CAUSAL, .border = CONV_BORDER_REPLICATE},
+    {.shape = SHAPE(2, 30, 45),
+     .filter = SHAPE(1, 7, 11),
+     .last = 2,
+     .mode = CONV_SAME,
+     .border = CONV_BORDER_MIRROR},
+    {.shape = SHAPE(2, 11, 9, 12), .filter = SHAPE(2, 4, 3, 3), .last = 3, .mode = CONV_FULL},
+    {.shape = SHAPE(2, 13, 10, 11),
+     .filter = SHAPE(1, 3, 4, 3),
+     .last = 3,
+     .mode = CONV_CIRCULAR,
+     .input = ARRAY_SCATTERED}};
 
 /* Strays fill a span of each convolved axis, given as fractions of it, or the one entry where that starts. */
 typedef struct patch {
@@ -74,8 +86,14 @@ static tensor filled(extents shape, wide value)
 
 static tensor convolved(const signal_call *c, const tensor *in, const tensor *filter)
 {
-    return exact_convolution(
-        &(convolution){in, filter, c->axes, c->spec.mode, c->spec.flags & CONV_CORRELATE});
+    const convolution problem = signal_convolution(c, in, filter);
+    return exact_convolution(&problem);
+}
+
+/* Of those that take the call's shapes. */
+static const char *method_at(const signal_call *c, int i)
+{
+    return conv_method_name(i + (c->axes.count == 3 && on_gpu()));
 }
 
 static double peak_of(const wide *values, int64_t count)
@@ -121,7 +139,7 @@ static void verify_strays(signal_call *c, int kind)
                 dirty.at[i] = p->value, clean[in_filter].at[i] = 0, marks[in_filter].at[i] = 1;
     tensor wanted = convolved(c, &clean[0], &clean[1]), reach = convolved(c, &marks[0], &marks[1]);
     signal_load(c, in_filter ? &clean[0] : &dirty, in_filter ? &dirty : &clean[1]);
-    for (int m = 0; (c->spec.method = conv_method_name(m)); m++)
+    for (int m = 0; (c->spec.method = method_at(c, m)); m++)
         expect_contained(c, strays[kind].name, isfinite(strays[kind].patches->value), &wanted, &reach);
     tensor *const all[] = {&clean[0], &clean[1], &marks[0], &marks[1], &dirty, &wanted, &reach};
     for (int i = 0; i < COUNT(all); i++)
@@ -143,7 +161,7 @@ static void expect_every_method_within(signal_call *c, const char *what, double 
     const tensor *wanted = signal_wanted(c);
     const int64_t count = extents_size(&wanted->shape);
     const long double limit = (long double)peak_of(wanted->at, count) * eps * type_eps(c->dtype);
-    for (int m = 0; (c->spec.method = conv_method_name(m)); m++) {
+    for (int m = 0; (c->spec.method = method_at(c, m)); m++) {
         tensor found = signal_result(c, signal_compute(c));
         int64_t wrong = 0;
         for (int64_t i = 0; i < count; i++)
@@ -158,7 +176,8 @@ static void expect_every_method_within(signal_call *c, const char *what, double 
 static const signal_spec scaled_shapes[] = {
     {.shape = SHAPE(2, 2000), .filter = SHAPE(1, 100), .mode = CONV_SAME},
     {.shape = SHAPE(2, 256), .filter = SHAPE(2, 256), .mode = CONV_CIRCULAR},
-    {.shape = SHAPE(1, 40, 50), .filter = SHAPE(1, 9, 9), .last = 2, .mode = CONV_FULL}};
+    {.shape = SHAPE(1, 40, 50), .filter = SHAPE(1, 9, 9), .last = 2, .mode = CONV_FULL},
+    {.shape = SHAPE(1, 9, 10, 11), .filter = SHAPE(1, 3, 3, 4), .last = 3, .mode = CONV_SAME}};
 
 /* A constant puts all its weight into one bin of the spectrum. */
 START_TEST(any_result_that_the_type_can_hold)
@@ -187,6 +206,29 @@ START_TEST(any_result_that_the_type_can_hold)
         tensor_free(&operands[0]);
         tensor_free(&operands[1]);
     }
+    signal_free(&c);
+}
+END_TEST
+
+/* Whole slices of fill values show no cliff within any slice. */
+START_TEST(masked_slices_spare_the_others)
+{
+    signal_call c = signal_new(dtype_of(_i), (signal_spec){.shape = SHAPE(1, 12, 9, 40),
+                                                           .filter = SHAPE(1, 3, 2, 3),
+                                                           .last = 3,
+                                                           .mode = CONV_SAME});
+    tensor clean = tensor_padded(&c.in_values, c.spec.shape), dirty = tensor_padded(&clean, c.spec.shape),
+           marks = tensor_new(c.spec.shape), ones = filled(c.spec.filter, 1);
+    const int64_t slice = extents_strides(&c.spec.shape).n[1];
+    for (int64_t i = 5 * slice; i < 7 * slice; i++)
+        dirty.at[i] = 1e20, clean.at[i] = 0, marks.at[i] = 1;
+    tensor wanted = convolved(&c, &clean, &c.filter_values), reach = convolved(&c, &marks, &ones);
+    signal_load(&c, &dirty, NULL);
+    for (int m = 0; (c.spec.method = method_at(&c, m)); m++)
+        expect_contained(&c, "masked slices", true, &wanted, &reach);
+    tensor *const all[] = {&clean, &dirty, &marks, &ones, &wanted, &reach};
+    for (int i = 0; i < COUNT(all); i++)
+        tensor_free(all[i]);
     signal_free(&c);
 }
 END_TEST
@@ -220,7 +262,7 @@ START_TEST(whole_numbers_are_exact)
     signal_call c = signal_new(RESLA_F64, spec);
     for (int i = 0; i < COUNT(integer_bits); i++) {
         const bool cancels = integer_bits[i][0] + integer_bits[i][1] > 53;
-        if (cancels && spec.mode != CONV_VALID && spec.mode != CONV_CIRCULAR)
+        if (cancels && spec.mode != CONV_VALID && spec.mode != CONV_CIRCULAR && !spec.border)
             continue;
         tensor in = tensor_random(c.dtype, spec.shape, 1), filter = tensor_random(c.dtype, spec.filter, 2);
         make_whole(&in, cancels ? 4 : integer_bits[i][0]);
@@ -232,8 +274,8 @@ START_TEST(whole_numbers_are_exact)
         for (int64_t at = 0; cancels && at < extents_size(&spec.filter); at++)
             filter.at[at] = at % taps % 2 ? -filter.at[at - 1] : at % taps + 1 < taps ? filter.at[at] : 0;
         signal_load(&c, &in, &filter);
-        c.wanted =
-            convolution_by_sums(&(convolution){&in, &filter, c.axes, spec.mode, spec.flags & CONV_CORRELATE});
+        const convolution problem = signal_convolution(&c, &in, &filter);
+        c.wanted = convolution_by_sums(&problem);
         expect_every_method_within(&c, "whole numbers", 0);
         tensor_free(&filter);
         tensor_free(&in);
@@ -269,6 +311,7 @@ END_TEST
 void add_conv_stray_tests(Suite *suite)
 {
     add_test(suite, strays_spoil_only_their_reach, DTYPES * COUNT(shapes));
+    add_test(suite, masked_slices_spare_the_others, DTYPES);
     add_test(suite, any_result_that_the_type_can_hold, DTYPES * COUNT(scaled_shapes));
     add_test(suite, terms_that_overflow_and_cancel, DTYPES);
     add_test(suite, whole_numbers_are_exact, COUNT(shapes));

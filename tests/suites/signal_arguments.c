@@ -85,7 +85,9 @@ static void refuse_each(const arguments *unspoilt, const bad_field *fields, int 
 static const bad_field shared_fields[] = {
     {FIELD(in.data), 0},
     {FIELD(in.dtype), 0},
-    {FIELD(in.dtype), 5},
+    {FIELD(in.dtype), RESLA_U16 + 1},
+    {FIELD(in.dtype), RESLA_U8},
+    {FIELD(out.dtype), RESLA_U16},
     {FIELD(in.flags), 1},
     {FIELD(in.ndim), -1},
     {FIELD(in.ndim), RESLA_MOST_AXES + 1},
@@ -123,12 +125,15 @@ static const bad_field conv_fields[] = {
     {FIELD(filter.shape[2]), 0},
     {FIELD(filter.shape[1]), 6},
     {FIELD(filter.strides[1]), INT64_MAX / 2},
-    {FIELD(count), 3},
+    {FIELD(filter.dtype), RESLA_U8},
     {FIELD(mode), 0},
-    {FIELD(mode), 5},
+    {FIELD(mode), CONV_CAUSAL + 1},
     {OPTION(conv, size), 0},
     {OPTION(conv, flags), 4},
     {OPTION(conv, reserved), 1},
+    {OPTION(conv, border), -1},
+    {OPTION(conv, border), CONV_BORDER_WRAP + 1},
+    {OPTION(conv, border), CONV_BORDER_MIRROR},
 };
 
 /* The second operand starts in the last element of the first. */
@@ -197,6 +202,25 @@ START_TEST(a_valid_filter_longer_than_the_input)
 {
     const arguments x = prepare(RESLA_F64, (signal_spec){.mode = CONV_VALID});
     refuse_each(&x, &(bad_field){FIELD(filter.shape[2]), 17}, 1);
+    release();
+}
+END_TEST
+
+START_TEST(bad_passed_channels)
+{
+    const bad_field fields[] = {{OPTION(conv, channel_axis), 3},
+                                {OPTION(conv, channel_axis), -4},
+                                {OPTION(conv, channel_axis), -1},
+                                {OPTION(conv, passed_channels), 8}};
+    arguments x =
+        prepare(RESLA_F32, (signal_spec){.mode = _i ? CONV_VALID : CONV_SAME, .in_type = RESLA_U16});
+    x.options.conv.passed_channels = 4;
+    if (_i)
+        expect_refusal(compute(&x), "options.passed_channels");
+    refuse_each(&x, fields, COUNT(fields));
+    x.options.conv.passed_channels = 0;
+    x.in.data = (char *)x.in.data + 1;
+    expect_refusal(compute(&x), "in.data");
     release();
 }
 END_TEST
@@ -299,6 +323,7 @@ void add_fft_argument_tests(Suite *suite)
 void add_conv_argument_tests(Suite *suite)
 {
     add_test(suite, bad_conv_fields, 2);
+    add_test(suite, bad_passed_channels, 2);
     add_test(suite, a_valid_filter_longer_than_the_input, 1);
     add_test(suite, convolutions_other_than_planned, 1);
     add_test(suite, null_signal_handles, 1);

@@ -35,6 +35,11 @@ static const signal_spec on_host[] = {
      .last = 2,
      .mode = CONV_SAME,
      .output = ARRAY_PADDED},
+    {.shape = SHAPE(4, 61, 100),
+     .filter = SHAPE(1, 1, 7),
+     .mode = CONV_CAUSAL,
+     .border = CONV_BORDER_REFLECT,
+     .passed_channels = 4},
 };
 
 START_TEST(host_signals_several_times_the_limit)
@@ -48,6 +53,31 @@ START_TEST(host_signals_several_times_the_limit)
     signal_verify(&c, signal_compute(&c));
     const size_t filters = bytes_of(&c.filter) * (size_t)(spec.filter.n[0] == 1 ? device_count : 1);
     expect_traffic((resla_counts){0}, bytes_of(&c.in) + filters, bytes_of(&c.out), c.label);
+    REQUIRE_OK(signal_plan(&c));
+    EXPECT_TEXT(description_of(&c), "chunks");
+    signal_verify(&c, signal_execute(&c, NULL, 0));
+    expect_peak_within(limit, c.label);
+    signal_free(&c);
+}
+END_TEST
+
+/* By one pass, and by way of the workspace. */
+START_TEST(host_images_several_times_the_limit)
+{
+    signal_call c = signal_new(RESLA_F32, (signal_spec){.shape = SHAPE(101, 9, 21, 3),
+                                                        .filter = SHAPE(1, 3, 4, 1),
+                                                        .axes = AXES(1, 2),
+                                                        .mode = CONV_SAME,
+                                                        .method = _i ? "cufft" : "fused",
+                                                        .on_host = ON_HOST_ALL,
+                                                        .input = _i ? ARRAY_PADDED : ARRAY_ROW_MAJOR,
+                                                        .in_type = RESLA_U8,
+                                                        .out_type = RESLA_U16,
+                                                        .border = CONV_BORDER_MIRROR,
+                                                        .channel_axis = 3,
+                                                        .passed_channels = 1});
+    const size_t limit = bytes_of(&c.out);
+    limit_call(&c, limit, 1);
     REQUIRE_OK(signal_plan(&c));
     EXPECT_TEXT(description_of(&c), "chunks");
     signal_verify(&c, signal_execute(&c, NULL, 0));
@@ -150,6 +180,7 @@ END_TEST
 void add_signal_streaming_tests(Suite *suite)
 {
     add_test(suite, host_signals_several_times_the_limit, DTYPES * COUNT(on_host));
+    add_test(suite, host_images_several_times_the_limit, 2);
     add_test(suite, long_signals_overlap_without_a_limit, 2);
     add_test(suite, resident_signals_are_chunked_silently, DTYPES * COUNT(resident));
     add_test(suite, a_signal_that_does_not_fit_is_refused, 2 * DTYPES);

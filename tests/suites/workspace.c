@@ -27,7 +27,7 @@ START_TEST(any_batch_takes_about_a_gibibyte)
     svd_options options = method_options(NULL);
     conv_options padded;
     svd_plan *plans[4];
-    conv_plan *convolution = NULL;
+    conv_plan *filtering = NULL;
     limit_context(1 << 20, 1); /* or planning would borrow some, to rehearse in */
     conv_options_init(&padded);
     padded.method = "cufft";
@@ -38,10 +38,10 @@ START_TEST(any_batch_takes_about_a_gibibyte)
     REQUIRE_OK(svd_plan_create_pinv(context, &plans[2], &a, &x, NULL, &options));
     REQUIRE_OK(svd_plan_create_pca(context, &plans[3], &a, NULL, NULL, &a, &s, NULL, &options));
     REQUIRE_OK(
-        conv_plan_create(context, &convolution, &signals, &filter, &signals, 1, NULL, CONV_SAME, &padded));
+        conv_plan_create(context, &filtering, &signals, &filter, &signals, 1, NULL, CONV_SAME, &padded));
     for (int i = 0; i <= COUNT(plans); i++) {
         const size_t size =
-            i < COUNT(plans) ? svd_plan_workspace_size(plans[i]) : conv_plan_workspace_size(convolution);
+            i < COUNT(plans) ? svd_plan_workspace_size(plans[i]) : conv_plan_workspace_size(filtering);
         EXPECT(size <= 1 << 30 && size >= 1 << 28, "plan %d takes %zu bytes", i, size);
     }
 }

@@ -50,7 +50,8 @@ static int64_t source(const convolution *c, const walk *w, int64_t tap)
     return c->mode == CONV_CIRCULAR ? (i + w->n) % w->n : -1;
 }
 
-static wide one_sum(const convolution *c, const walk *y, const walk *x, const wide *in, const wide *filter)
+static wide sum_in_slice(const convolution *c, const walk *y, const walk *x, const wide *in,
+                         const wide *filter)
 {
     wide sum = 0;
     for (int64_t p = 0; p < y->taps; p++)
@@ -63,7 +64,60 @@ static wide one_sum(const convolution *c, const walk *y, const walk *x, const wi
     return sum;
 }
 
-tensor convolution_by_sums(const convolution *c)
+static wide one_sum(const convolution *c, const walk walks[3], const wide *in, const wide *filter)
+{
+    const walk *z = &walks[2];
+    wide sum = 0;
+    for (int64_t tap = 0; tap < z->taps; tap++)
+        if (source(c, z, tap) >= 0)
+            sum += sum_in_slice(c, &walks[0], &walks[1], in + source(c, z, tap) * z->in_stride,
+                                filter + tap * z->filter_stride);
+    return sum;
+}
+
+/* Folds a place back at one end after another, until it is within the input. */
+static int64_t folded(conv_border border, int64_t i, int64_t n)
+{
+    while (i < 0 || i >= n)
+        if (border == CONV_BORDER_REPLICATE || n == 1)
+            i = i < 0 ? 0 : n - 1;
+        else if (border == CONV_BORDER_WRAP)
+            i += i < 0 ? n : -n;
+        else if (border == CONV_BORDER_MIRROR)
+            i = i < 0 ? -i : 2 * n - 2 - i;
+        else
+            i = i < 0 ? -1 - i : 2 * n - 1 - i;
+    return i;
+}
+
+/* The valid convolution of the input with as much of its border as the outputs have in reach. */
+static tensor with_border(const convolution *c, tensor (*how)(const convolution *))
+{
+    const extents strides = extents_strides(&c->in->shape);
+    extents shape = output_shape(c), first = {0}, index = {0};
+    for (const int *d = c->axes.at; d < c->axes.at + c->axes.count; d++) {
+        shape.n[*d] += c->filter->shape.n[*d] - 1;
+        first.n[*d] = origin(c, *d) - (c->correlate ? 0 : c->filter->shape.n[*d] - 1);
+    }
+    tensor extended = tensor_new(shape);
+    for (int64_t i = 0, size = extents_size(&shape); i < size; i++, index_advance(&index, &shape)) {
+        int64_t from = 0;
+        for (int d = 0; d < shape.ndim; d++)
+            from += folded(c->border, index.n[d] + first.n[d], c->in->shape.n[d]) * strides.n[d];
+        extended.at[i] = c->in->at[from];
+    }
+    const tensor out =
+        how(&(convolution){&extended, c->filter, c->axes, CONV_VALID, c->correlate, CONV_BORDER_ZERO});
+    tensor_free(&extended);
+    return out;
+}
+
+static bool has_border(const convolution *c)
+{
+    return c->border != CONV_BORDER_ZERO && c->mode != CONV_CIRCULAR && extents_size(&c->in->shape) > 0;
+}
+
+static tensor by_sums(const convolution *c)
 {
     const tensor out = tensor_new(output_shape(c));
     const int ndim = out.shape.ndim;
@@ -71,7 +125,7 @@ tensor convolution_by_sums(const convolution *c)
                   filter_strides = broadcast_strides(&c->filter->shape);
     extents index = {0};
     for (int64_t i = 0, size = extents_size(&out.shape); i < size; i++, index_advance(&index, &out.shape)) {
-        walk walks[2] = {{.n = 1, .taps = 1}, {.n = 1, .taps = 1}};
+        walk walks[3] = {{.n = 1, .taps = 1}, {.n = 1, .taps = 1}, {.n = 1, .taps = 1}};
         extents signal = index;
         for (int a = 0; a < c->axes.count; a++) {
             const int d = c->axes.at[a];
@@ -79,7 +133,7 @@ tensor convolution_by_sums(const convolution *c)
                               index.n[d] + origin(c, d)};
             signal.n[d] = 0;
         }
-        out.at[i] = one_sum(c, &walks[0], &walks[1], c->in->at + index_offset(&signal, ndim, in_strides.n),
+        out.at[i] = one_sum(c, walks, c->in->at + index_offset(&signal, ndim, in_strides.n),
                             c->filter->at + index_offset(&signal, ndim, filter_strides.n));
     }
     return out;
@@ -91,7 +145,7 @@ static void transform(const tensor *t, axis_list axes, fft_direction direction)
         fourier_by_halving(t, axes.at[a], direction);
 }
 
-tensor convolution_by_transforms(const convolution *c)
+static tensor by_transforms(const convolution *c)
 {
     extents shape = c->in->shape, filter_shape = c->filter->shape, from = {0}, index = {0};
     long double points = 1;
@@ -115,6 +169,16 @@ tensor convolution_by_transforms(const convolution *c)
     tensor_free(&filter);
     tensor_free(&x);
     return out;
+}
+
+tensor convolution_by_sums(const convolution *c)
+{
+    return has_border(c) ? with_border(c, by_sums) : by_sums(c);
+}
+
+tensor convolution_by_transforms(const convolution *c)
+{
+    return has_border(c) ? with_border(c, by_transforms) : by_transforms(c);
 }
 
 tensor exact_convolution(const convolution *c)

@@ -10,6 +10,7 @@ typedef struct convolution {
     axis_list axes;
     conv_mode mode;
     bool correlate;
+    conv_border border;
 } convolution;
 
 int64_t convolved_length(int64_t n, int64_t taps, conv_mode mode);

@@ -48,6 +48,8 @@ tensor tensor_random(resla_dtype dtype, extents shape, uint64_t seed)
     for (int64_t i = 0, size = extents_size(&shape); i < size; i++) {
         const double re = random_uniform(&stream), im = type_is_complex(dtype) ? random_uniform(&stream) : 0;
         t.at[i] = type_is_single(dtype) ? (float)re + (float)im * I : re + im * I;
+        if (type_highest_level(dtype))
+            t.at[i] = rint(fabs(re) * type_highest_level(dtype));
     }
     return t;
 }
@@ -64,8 +66,12 @@ tensor tensor_of(const resla_array *a)
     extents index = {0};
     const tensor t = tensor_new(shape);
     const resla_matrix memory = by_offset(a);
-    for (int64_t i = 0, size = extents_size(&shape); i < size; i++, index_advance(&index, &shape))
-        t.at[i] = matrix_get(&memory, index_offset(&index, shape.ndim, a->strides), 0);
+    for (int64_t i = 0, size = extents_size(&shape); i < size; i++, index_advance(&index, &shape)) {
+        const int64_t at = index_offset(&index, shape.ndim, a->strides);
+        t.at[i] = a->dtype == RESLA_U8    ? ((const uint8_t *)a->data)[at]
+                  : a->dtype == RESLA_U16 ? ((const uint16_t *)a->data)[at]
+                                          : matrix_get(&memory, at, 0);
+    }
     return t;
 }
 
@@ -73,8 +79,15 @@ void tensor_store(const resla_array *a, const tensor *t)
 {
     const resla_matrix memory = by_offset(a);
     extents index = {0};
-    for (int64_t i = 0, size = extents_size(&t->shape); i < size; i++, index_advance(&index, &t->shape))
-        matrix_set(&memory, index_offset(&index, t->shape.ndim, a->strides), 0, (double complex)t->at[i]);
+    for (int64_t i = 0, size = extents_size(&t->shape); i < size; i++, index_advance(&index, &t->shape)) {
+        const int64_t at = index_offset(&index, t->shape.ndim, a->strides);
+        if (a->dtype == RESLA_U8)
+            ((uint8_t *)a->data)[at] = (uint8_t)creall(t->at[i]);
+        else if (a->dtype == RESLA_U16)
+            ((uint16_t *)a->data)[at] = (uint16_t)creall(t->at[i]);
+        else
+            matrix_set(&memory, at, 0, (double complex)t->at[i]);
+    }
 }
 
 tensor tensor_padded(const tensor *t, extents shape)

@@ -44,7 +44,14 @@ static inline int64_t index_offset(const extents *index, int ndim, const int64_t
 tensor tensor_new(extents shape);
 void tensor_free(tensor *t);
 
-/* Uniform in (-1, 1), in both parts if `dtype` is complex, and rounded to it. */
+/* Of an integer type; zero for any other. */
+static inline int type_highest_level(resla_dtype dtype)
+{
+    return dtype == RESLA_U8 ? UINT8_MAX : dtype == RESLA_U16 ? UINT16_MAX : 0;
+}
+
+/* Uniform in (-1, 1), in both parts if `dtype` is complex, and rounded to it; or among an integer type's
+ * levels. */
 tensor tensor_random(resla_dtype dtype, extents shape, uint64_t seed);
 
 /* From and to a host view with any strides. A real view drops the imaginary parts. */
