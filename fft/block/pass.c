@@ -6,8 +6,6 @@
 
 #include <stdlib.h>
 
-enum { SECTOR_BYTES = 32 };
-
 /* The transformed axes: the slowest first, but a halved one last. */
 typedef struct line_axes {
     int count, at[MAX_RANK];

@@ -54,6 +54,12 @@ static size_t shared_bytes(const block_request *wanted, int64_t places, int64_t 
     return (size_t)places * point_bytes(wanted) + (size_t)lines * wanted->line_bytes;
 }
 
+static size_t shared_of(const block_fft *f, const block_request *wanted)
+{
+    return shared_bytes(wanted, f->places, f->lines.by) +
+           (wanted->keeps_words ? (size_t)f->stage[0].butterflies * sizeof(unsigned) : 0);
+}
+
 static size_t shared_limit(const device_caps *caps)
 {
     return caps->shared_memory - BLOCK_STATIC_BYTES;
@@ -68,7 +74,7 @@ double block_fft_cycles(const block_request *wanted, const device_caps *caps)
 {
     const double points = points_of(wanted), held = points * fewest_lines(wanted);
     if (held * (double)point_bytes(wanted) > BLOCK_MAX_BYTES || !length_is_smooth((int64_t)points) ||
-        shared_bytes(wanted, (int64_t)held, fewest_lines(wanted)) > shared_limit(caps))
+        shared_bytes(wanted, (int64_t)held, fewest_lines(wanted)) + wanted->keeps_words * (size_t)held > shared_limit(caps))
         return INFINITY;
     int stages = 0;
     for (int i = 0; i < wanted->rank; ++i)
@@ -224,7 +230,7 @@ static int choose_padding(block_fft *f, int level, const block_request *wanted, 
             tried.pads[level] = (padding){divisor_of(group), places};
             set_steps(&tried);
             const int turns = bank_turns(&tried, wanted);
-            if (shared_bytes(wanted, tried.places, tried.lines.by) <= shared_limit(caps) &&
+            if (shared_of(&tried, wanted) <= shared_limit(caps) &&
                 (turns < fewest || (turns == fewest && tried.places < f->places)))
                 fewest = turns, *f = tried;
         }
@@ -248,12 +254,12 @@ block_fft block_fft_of(const block_request *wanted, const device_caps *caps)
         set_steps(&f);
         (void)choose_padding(&f, 0, wanted, caps);
         const int turns = choose_padding(&f, 1, wanted, caps);
-        if (turns < fewest || (turns == fewest && f.places < best.places))
+        if (shared_of(&f, wanted) <= shared_limit(caps) && (turns < fewest || (turns == fewest && f.places < best.places)))
             fewest = turns, best = f;
     }
     best.threads = threads_for(&best, point_bytes(wanted));
     best.team = divisor_of(max64(best.threads / best.lines.by, best.interleaved ? 1 : min64(BLOCK_TEAM, ceil_div(best.points.by, 2))));
-    best.shared = shared_bytes(wanted, best.places, best.lines.by);
+    best.shared = shared_of(&best, wanted);
     if (knob("K_SAY", 0)) { for (int i = 0; i < best.stages; ++i) printf("%d.", best.stage[i].radix); printf("L%d%sT%d,%zuK,b%d ", best.lines.by, best.interleaved ? "i" : "", best.threads, best.shared >> 10, bank_turns(&best, wanted)); } //KNOB
     return best;
 }

@@ -23,6 +23,7 @@ enum {
     BLOCK_MAX_BYTES = 128 << 10, /* a block's points take bytes <= BLOCK_MAX_BYTES */
     BLOCK_MAX_STAGES = 8,
     MAX_RADIX = 16,
+    SECTOR_BYTES = 32, /* the least that moves between the caches */
     BLOCK_THREAD_BYTES = 8 << 10, /* threads * sizeof(complex) <= BLOCK_THREAD_BYTES, for the registers */
     TABLE_ROW = 32
 };
@@ -107,6 +108,7 @@ typedef struct block_request {
     int64_t lines;     /* in all */
     int abreast;       /* if not zero the lines interleave in memory, and so many fill a sector */
     size_t line_bytes; /* of shared memory that the kernel keeps for each line, after the points */
+    bool keeps_words;  /* and after those, a word for each butterfly of the first stage */
     bool in_order;     /* the kernel visits the spectrum in its natural order */
 } block_request;
 

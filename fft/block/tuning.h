@@ -19,13 +19,15 @@
 #define BLOCK_STATIC_BYTES 1024
 
 /* A float point costs BLOCK_STAGE_CYCLES * stages + BLOCK_LEVEL_CYCLES * log2(points), */
-#define BLOCK_STAGE_CYCLES 0.12
-#define BLOCK_LEVEL_CYCLES 0.03
+#define BLOCK_STAGE_CYCLES 0.14
+#define BLOCK_LEVEL_CYCLES 0.022
 /* times BLOCK_ALONE_COST if a multiprocessor holds only one block, */
 #define BLOCK_ALONE_COST 1.2
 /* and BLOCK_UNEVEN_COST if the length is no multiple of 16, since warps then straddle butterflies' groups. */
 #define BLOCK_UNEVEN_COST 1.1
 /* Taking the spectrum in order costs PASS_ORDER_CYCLES more. */
 #define PASS_ORDER_CYCLES 0.2
+/* Reading and writing a window of a convolution costs WINDOW_POINT_CYCLES for each of its entries. */
+#define WINDOW_POINT_CYCLES 0.1
 
 #endif

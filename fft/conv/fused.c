@@ -1,8 +1,7 @@
 /* The method for filters that fit a window on the chip: memory is crossed once. This file picks the window.
  */
-#include "fft/conv/fused.h"
-#include "fft/conv/survey.h"
 #include "fft/conv/traffic.h"
+#include "fft/conv/window_filters.h"
 #include "fft/conv_method.h"
 
 #include <limits.h>
@@ -14,19 +13,27 @@ static const struct {
 enum { SIZES = sizeof sides / sizeof *sides };
 
 /* It has no windows if the filter does not fit one. */
-static window_axis cover(const conv_problem *p, const conv_axis *axis, int log)
+static window_axis cover(const conv_problem *p, const conv_axis *axis, int size)
 {
-    const int64_t size = (int64_t)1 << log, step = size - axis->taps + 1;
+    const int64_t step = size - axis->taps + 1;
+    const int log = __builtin_ctz((unsigned)size);
     if (step < 1)
-        return (window_axis){.log = log};
+        return (window_axis){log, .size = size};
     /* One window serves if its own wrapping is the one that is wanted, or brings only zeros to the outputs.
      */
     if (p->wraps ? axis->length == size
                  : !conv_has_border(p) && axis->outputs + axis->offset <= size &&
                        axis->length + axis->taps - 1 - axis->offset <= size)
-        return (window_axis){log, 1, 0, axis->outputs, .turn = axis->offset};
-    return (window_axis){log, ceil_div(axis->outputs, step), axis->offset + 1 - axis->taps, step,
+        return (window_axis){log, size, 1, 0, axis->outputs, .turn = axis->offset};
+    return (window_axis){log, size, ceil_div(axis->outputs, step), axis->offset + 1 - axis->taps, step,
                          .turn = axis->taps - 1};
+}
+
+windows windows_cover(const conv_problem *p, int64_t height, int64_t width)
+{
+    windows w = {cover(p, &p->y, (int)height), cover(p, &p->x, (int)width), 0, !p->integers && !reaches_all_entries(p)};
+    w.transforms = ceil_div(w.y.count * w.x.count, dtype_is_complex(p->dtype) ? 1 : 2);
+    return w;
 }
 
 /* Runs are as long as a warp can test, or down a column as a few of a thread's points span. Longer ones are
@@ -38,7 +45,6 @@ static void choose_runs(windows *w, const conv_problem *p)
         MAX_COLUMN_RUN = 16 /* y.run <= MAX_COLUMN_RUN */
     };
     const int64_t lanes = min64(MAX_ROW_RUN, fused_points(w) / FUSED_HELD);
-    w->tests_runs = !p->integers && !reaches_all_entries(p);
     w->x.run = 1;
     while (w->x.run < lanes && 4 * w->x.run - 1 <= p->x.taps)
         w->x.run *= 2;
@@ -49,15 +55,9 @@ static void choose_runs(windows *w, const conv_problem *p)
 
 static windows windows_of(const conv_problem *p, int variant)
 {
-    windows w = {cover(p, &p->y, sides[variant].y), cover(p, &p->x, sides[variant].x), 0, false};
-    w.transforms = ceil_div(w.y.count * w.x.count, dtype_is_complex(p->dtype) ? 1 : 2);
+    windows w = windows_cover(p, 1 << sides[variant].y, 1 << sides[variant].x);
     choose_runs(&w, p);
     return w;
-}
-
-static size_t complex_size(resla_dtype dtype)
-{
-    return 2 * resla_dtype_size(resla_real_dtype(dtype));
 }
 
 static double cycles_with(const conv_problem *p, const device_caps *caps, int variant)
@@ -96,13 +96,7 @@ static double cycles(const conv_problem *p, const device_caps *caps)
 
 static fused_filters partition(workspace_layout *room, const conv_problem *p, const windows *w)
 {
-    fused_filters at;
-    at.spectra =
-        layout_take(room, 1, fused_twiddles(w) + p->filters * fused_points(w), complex_size(p->dtype));
-    at.limits = layout_take(room, 1, p->filters, sizeof *at.limits);
-    at.survey = take_filter_survey(room, p, 1);
-    at.job = layout_take(room, 1, 1, sizeof *at.job);
-    return at;
+    return take_window_filters(room, p, fused_twiddles(w) + p->filters * fused_points(w));
 }
 
 static resla_status create(conv_solver *solver, device *gpu)

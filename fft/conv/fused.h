@@ -25,11 +25,11 @@ enum { FUSED_MAX_LOG = 13 }; /* points <= 2^FUSED_MAX_LOG */
 /* The windows that also have a kernel for problems in RESLA_F32 that are not plain. */
 #define FUSED_TAKES_PIXELS(log_y, log_x) ((log_y) > 0 || ((log_x) >= 8 && (log_x) % 2 == 0))
 
-/* Along it, window w holds 2^log inputs from start + w step, and its first `step` results are outputs from
+/* Along it, window w holds `size` inputs from start + w step, and its first `step` results are outputs from
  * w step on. The filter is turned back by `turn` to make that so. Every output has in reach an aligned
  * run of `run` entries (along y, any run), or else if `ends` the first or the last entry of the input. */
 typedef struct window_axis {
-    int log;
+    int log, size; /* the first is for the kernels of FUSED_WINDOWS */
     int64_t count, start, step, turn;
     int run;
     bool ends;
@@ -44,7 +44,7 @@ typedef struct windows {
 
 static inline int64_t fused_points(const windows *w)
 {
-    return (int64_t)1 << (w->y.log + w->x.log);
+    return (int64_t)w->y.size * w->x.size;
 }
 
 /* In complex numbers: a block's shared memory; and the twiddles, which the filters' spectra follow. */
@@ -83,6 +83,14 @@ typedef struct fused_job {
     windows w;
     fused_filters filters;
 } fused_job;
+
+/* The windows of these sides that cover a problem of one or two axes, with no runs. There are no transforms if the
+ * filter does not fit. */
+windows windows_cover(const conv_problem *p, int64_t height, int64_t width);
+
+/* Fills in all of `prepared` but the spectra, and so many twiddles before those. */
+void launch_keep(void *stream, const conv_problem *p, const windows *w, const void *filter,
+                 const fused_filters *prepared, int twiddles);
 
 void launch_fused_filter(void *stream, const conv_problem *p, const windows *w, const void *filter,
                          const fused_filters *prepared);

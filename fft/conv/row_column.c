@@ -1,0 +1,166 @@
+/* The method for filters of two axes that are too large for a window on the chip. A window's rows are transformed
+ * as they are read and padded; its columns are convolved; and the rows are transformed back as they are cropped and
+ * written. The spectra in between are never put in order. Strays are looked for in whole signals (strays.h). */
+#include "fft/block/tables.h"
+#include "fft/block/tuning.h"
+#include "fft/conv/rows.h"
+#include "fft/conv/whole_surveys.h"
+#include "fft/conv/window_filters.h"
+#include "fft/conv_method.h"
+
+typedef struct row_column {
+    rows_job job;
+    block_fft columns;
+    device_tables tables;
+} row_column;
+
+static block_request rows_of(const conv_problem *p, const windows *w)
+{
+    block_request wanted = rows_request(p, p->signals * w->transforms * w->y.size);
+    wanted.lengths[0] = w->x.size;
+    return wanted;
+}
+
+static block_request columns_of(const conv_problem *p, const windows *w)
+{
+    return (block_request){1, {w->y.size}, dtype_is_single(p->dtype), p->signals * w->transforms * w->x.size,
+                           .abreast = SECTOR_BYTES / (int)complex_size(p->dtype)};
+}
+
+static double cycles_with(const conv_problem *p, const device_caps *caps, const windows *w)
+{
+    const double transforms = (double)p->signals * (double)w->transforms, points = transforms * (double)fused_points(w);
+    if (transforms * (w->y.size + w->x.size) > INT32_MAX)
+        return INFINITY;
+    const block_request rows = rows_of(p, w), columns = columns_of(p, w);
+    const double size = (double)resla_dtype_size(p->dtype), spectra = points * (double)complex_size(p->dtype);
+    const double in = (double)p->signals * (double)conv_entries(p) * moved_bytes(p->dtype, p->x.in_stride),
+                 out = (double)p->signals * (double)conv_outputs(p) * moved_bytes(p->dtype, p->x.out_stride);
+    const double along = points * (block_fft_cycles(&rows, caps) + WINDOW_POINT_CYCLES * (double)complex_size(p->dtype) / size);
+    return overlapped_cycles(0, in, caps) + overlapped_cycles(along, in + spectra, caps) +
+           overlapped_cycles(2 * points * block_fft_cycles(&columns, caps), spectra * (2 + (double)p->filters / transforms), caps) +
+           overlapped_cycles(along, spectra + out, caps);
+}
+
+/* Tries each size along one axis, with the best one so far along the other. */
+static void improve(windows *best, double *least, const conv_problem *p, const conv_axis *axis, const device_caps *caps)
+{
+    for (int64_t size = next_window_size(p, axis, 0); size; size = next_window_size(p, axis, size)) {
+        const windows w = windows_cover(p, axis == &p->y ? size : best->y.size, axis == &p->x ? size : best->x.size);
+        const double own = cycles_with(p, caps, &w);
+        if (own < *least)
+            *least = own, *best = w;
+    }
+}
+
+static double choose(windows *best, const conv_problem *p, const device_caps *caps)
+{
+    double least = INFINITY;
+    if (is_one_row(p) || !rows_can_do(p))
+        return least;
+    best->x.size = (int)next_window_size(p, &p->x, 0);
+    for (int round = 0; round < 3 && best->x.size && (round == 0 || !isinf(least)); ++round)
+        improve(best, &least, p, round % 2 ? &p->x : &p->y, caps);
+    return least;
+}
+
+static double cycles(const conv_problem *p, const device_caps *caps)
+{
+    return choose(&(windows){0}, p, caps);
+}
+
+static void *take_spectra(workspace_layout *room, const rows_job *job, int64_t count)
+{
+    return layout_take(room, count, fused_points(&job->w), complex_size(job->p.dtype));
+}
+
+typedef struct pieces {
+    conv_surveys surveys;
+    void *filters, *spectra;
+} pieces;
+
+static pieces partition(const rows_job *job, const device *gpu, workspace_layout *prepared, workspace_layout *room)
+{
+    pieces at = {.surveys = {take_signals(room, &job->p, gpu), take_filters(prepared, &job->p, gpu)}};
+    at.surveys.signals.room = fused_points(&job->w);
+    at.filters = take_spectra(prepared, job, job->p.filters);
+    at.spectra = take_spectra(room, job, job->p.signals * job->w.transforms);
+    return at;
+}
+
+static bool make_tables(void *self, workspace_layout *room, bool fills)
+{
+    row_column *s = self;
+    take_twiddles(&s->job.f, dtype_is_single(s->job.p.dtype), room, fills);
+    take_twiddles(&s->columns, dtype_is_single(s->job.p.dtype), room, fills);
+    return true;
+}
+
+static void destroy(conv_solver *solver, device *gpu)
+{
+    row_column *s = solver->state;
+    tables_destroy(&s->tables, gpu);
+    free(s);
+}
+
+static resla_status create(conv_solver *solver, device *gpu)
+{
+    const conv_problem *p = &solver->problem;
+    windows w = {0};
+    (void)choose(&w, p, &gpu->caps);
+    if (getenv("K_WY")) w = windows_cover(p, atoi(getenv("K_WY")), atoi(getenv("K_WX"))); //KNOB
+    const block_request rows = rows_of(p, &w), columns = columns_of(p, &w);
+    const block_fft f = block_fft_of(&rows, &gpu->caps);
+    row_column *s = solver->state = malloc(sizeof *s);
+    if (!s)
+        return out_of_host_memory(gpu->error);
+    *s = (row_column){rows_job_of(p, &w, &f), .columns = block_fft_of(&columns, &gpu->caps)};
+    workspace_layout prepared = {NULL, 0}, room = {NULL, 0};
+    (void)partition(&s->job, gpu, &prepared, &room);
+    solver->prepared_size = prepared.size;
+    solver->workspace_size = room.size;
+    solver->in_alignment = solver->out_alignment = dtype_is_complex(p->dtype) ? resla_dtype_size(p->dtype) : 0;
+    const resla_status status = tables_create(&s->tables, gpu, make_tables, s);
+    solver->held_size = sizeof *s + s->tables.size;
+    if (status != RESLA_OK)
+        destroy(solver, gpu);
+    return status;
+}
+
+static resla_status set_filter(const conv_solver *solver, device *gpu, const void *filter, void *prepared,
+                               void *workspace)
+{
+    const row_column *s = solver->state;
+    const rows_job filters = rows_job_of_filters(&s->job);
+    const pieces at = partition(&s->job, gpu, &(workspace_layout){prepared, 0}, &(workspace_layout){workspace, 0});
+    launch_filter_survey(gpu->stream, &s->job.p, &at.surveys.filters, filter);
+    launch_rows_forward(gpu->stream, &filters, at.surveys.filters.copy, at.filters);
+    launch_columns(gpu->stream, &filters, &s->columns, NULL, at.filters);
+    return RESLA_OK;
+}
+
+static resla_status run(const conv_solver *solver, device *gpu, const void *in, const void *prepared, void *out,
+                        void *workspace)
+{
+    const row_column *s = solver->state;
+    const pieces at = partition(&s->job, gpu, &(workspace_layout){(char *)prepared, 0}, &(workspace_layout){workspace, 0});
+    rows_job back = s->job;
+    back.rows = (int)min64(back.w.y.step, back.p.y.outputs);
+    launch_signal_survey(gpu->stream, &s->job.p, &at.surveys, in, NULL);
+    launch_rows_forward(gpu->stream, &s->job, in, at.spectra);
+    launch_columns(gpu->stream, &back, &s->columns, at.filters, at.spectra);
+    launch_rows_inverse(gpu->stream, &back, at.spectra, out);
+    launch_mend(gpu->stream, &s->job.p, &at.surveys, in, out);
+    return RESLA_OK;
+}
+
+const conv_method row_column_conv_method = {
+    .name = "row-column",
+    .reason = "the filter is too large for one pass, and its rows and columns each fit the chip",
+    .limits = "the filter must have taps along two axes, and fit a window of 4096 x 16384 points: half as wide in "
+              "double, and less on a card with little shared memory",
+    .cycles = cycles,
+    .create = create,
+    .set_filter = set_filter,
+    .run = run,
+    .destroy = destroy};

@@ -1,0 +1,315 @@
+/* Convolution by overlap-save (Stockham, 1966) in windows of any smooth size. A block owns some rows or some
+ * columns of the windows, in shared memory (fft/block/stages.cuh). As in fused.cu, two real windows make one
+ * complex.
+ *
+ * Along one axis a single kernel does it all, and guards its outputs as fused.cu does. The first stage leaves each
+ * butterfly's peak in shared memory. At the end a warp finds a row's, and samples the input for quiet runs. */
+#include "fft/block/stages.cuh"
+#include "fft/conv/magnitude.cuh"
+#include "fft/conv/mend_window.cuh"
+#include "fft/conv/rows.h"
+
+template <class T>
+struct window_rows : block_lines<real_of<T>> {
+    using R = real_of<T>;
+    using C = complex<R>;
+    static constexpr int WINDOWS = is_complex<T> ? 1 : 2;
+    static constexpr int NOWHERE = INT32_MAX / 2; /* the start of a row that has only zeros */
+
+    const rows_job &job;
+    window_row *const rows;
+
+    /* For a whole block. */
+    DEVICE explicit window_rows(const rows_job &of)
+        : block_lines<R>{of.f}, job(of), rows(this->template descriptions<window_row>())
+    {
+        for (int i = threadIdx.x; i < job.f.lines.by; i += blockDim.x)
+            rows[i] = described(number_of(i));
+        __syncthreads();
+    }
+
+    DEVICE unsigned number_of(int line) const { return blockIdx.x * job.f.lines.by + line; }
+    DEVICE bool exists(unsigned number) const { return number < unsigned(job.p.signals * job.w.transforms) * job.rows; }
+
+    /* A row beyond the last is empty, and has no spectrum. */
+    DEVICE window_row described(unsigned number) const
+    {
+        const conv_problem &p = job.p;
+        const windows &w = job.w;
+        window_row row = {{}, {}, {NOWHERE, NOWHERE}, {}, -1, 0, 0, 0, false, false};
+        if (!exists(number))
+            return row;
+        const unsigned transform = job.rows > 1 ? number / job.rows : number, y = number - transform * job.rows;
+        const item own(p, transform, unsigned(w.transforms));
+        row.filter = own.filter, row.piece = own.piece;
+        row.spectrum = job.in_tables ? int64_t(transform) * job.f.spectrum_count : (int64_t(transform) * w.y.size + y) * w.x.size;
+#pragma unroll
+        for (int part = 0; part < WINDOWS; ++part) {
+            const unsigned window = WINDOWS * own.piece + part, down = w.y.count > 1 ? window / unsigned(w.x.count) : window >= w.x.count;
+            const int64_t top = down * w.y.step + y, source = conv_wrapped(top + w.y.start, job.y_period);
+            const int left = int((window - down * w.x.count) * w.x.step);
+            row.in[part] = own.in + source * p.y.in_stride;
+            row.out[part] = own.out + top * p.y.out_stride + left * p.x.out_stride;
+            if (down < w.y.count && source >= 0 && source < p.y.length)
+                row.start[part] = left + int(w.x.start);
+            if (down < w.y.count && top < p.y.outputs)
+                row.outputs[part] = int(min(w.x.step, p.x.outputs - left));
+        }
+        return row;
+    }
+
+    template <int N>
+    DEVICE void read(const T *in, line_index at, C (&x)[N]) const
+    {
+        const int length = int(job.p.x.length), stride = int(job.p.x.in_stride), hop = this->hop();
+#pragma unroll
+        for (int part = 0; part < WINDOWS; ++part) {
+            const whole<T> *const row = reinterpret_cast<const whole<T> *>(in) + rows[at.line].in[part];
+            const int first = rows[at.line].start[part] + at.index;
+            const auto use = [&](int r, T entry) {
+                if constexpr (is_complex<T>)
+                    x[r] = entry;
+                else
+                    (part ? x[r].im : x[r].re) = entry;
+            };
+            if (first >= 0 && first + (N - 1) * hop < length) {
+                const spaced<const whole<T>> entries(row + first * stride, hop * stride);
+#pragma unroll
+                for (int r = 0; r < N; ++r)
+                    use(r, loaded(entries[r]));
+            } else if (!job.x_period) {
+                const spaced<const whole<T>> entries(row + int64_t(first) * stride, hop * stride);
+#pragma unroll
+                for (int r = 0; r < N; ++r)
+                    use(r, unsigned(first + r * hop) < unsigned(length) ? loaded(entries[r]) : T{});
+            } else {
+#pragma unroll
+                for (int r = 0; r < N; ++r) {
+                    int source = first + r * hop;
+                    source += source < 0 ? job.x_period : source >= job.x_period ? -job.x_period : 0;
+                    use(r, unsigned(source) < unsigned(length) ? loaded(row[source * stride]) : T{});
+                }
+            }
+        }
+    }
+
+    /* From the conjugates of the outputs. */
+    template <int N>
+    DEVICE void write(T *out, line_index at, const C (&x)[N]) const
+    {
+        const int stride = int(job.p.x.out_stride), hop = this->hop();
+#pragma unroll
+        for (int part = 0; part < WINDOWS; ++part) {
+            const spaced<whole<T>> outputs(reinterpret_cast<whole<T> *>(out) + rows[at.line].out[part] + at.index * stride, hop * stride);
+            const int left = rows[at.line].outputs[part] - at.index;
+#pragma unroll
+            for (int r = 0; r < N; ++r)
+                if (r * hop < left)
+                    outputs[r] = {part ? make<T>(-x[r].im) : convert<T>(conjugate(x[r]))};
+        }
+    }
+
+    /* Whether some output of a row's windows may have only entries far below the peak in reach, or taps that are
+     * not to be trusted. For a whole warp. */
+    DEVICE bool is_suspect(const T *in, const window_row &row, const filter_limits &limits) const
+    {
+        const conv_axis &x = job.p.x;
+        const window_axis &w = job.w.x;
+        const int length = int(x.length), gap = max(w.run - 1, 1);
+        const R level = from_word<R>(row.peak) / CLIFF_RATIO;
+        bool suspect = false;
+#pragma unroll 1
+        for (int part = 0; part < WINDOWS && row.outputs[part]; ++part) {
+            const auto is_quiet = [&](int at) {
+                return size_of(in[row.in[part] + conv_wrapped(at, length) * x.in_stride]) < level;
+            };
+            const int origin = int((WINDOWS * row.piece + part) * w.step + x.offset);
+            const int start = origin + 1 - int(x.taps), end = origin + row.outputs[part];
+            const int first = job.p.wraps ? start : max(start, 0), last = (job.p.wraps ? end : min(end, length)) - 1;
+            suspect |= limits.spoils_ends && (start < 0 || end > length);
+            if (job.w.tests_runs && w.ends)
+                suspect |= (start < 0 && is_quiet(0)) || (end > length && is_quiet(length - 1));
+            for (int at = first + lane_id() * gap; job.w.tests_runs && at + (w.run > 1) <= last; at += WARP * gap)
+                suspect |= is_quiet(at) && is_quiet(at + (w.run > 1));
+        }
+        return __any_sync(ALL_LANES, suspect);
+    }
+};
+
+template <class T>
+static __global__ void __launch_bounds__(block_threads<real_of<T>>)
+    rows_kernel(rows_job job, const T *in, fused_filters filters, T *out)
+{
+    using R = real_of<T>;
+    const window_rows<T> own(job);
+    unsigned *const peaks = reinterpret_cast<unsigned *>(own.rows + job.f.lines.by);
+    own.first_stage([&](line_index at, auto &x) {
+        own.read(in, at, x);
+        R peak = 0;
+#pragma unroll
+        for (const auto &point : x)
+            peak = raised(peak, point);
+        peaks[at.line * own.hop() + at.index] = word_of(magnitude(peak));
+    });
+    __syncthreads();
+    own.there_and_back([&](line_index at, auto &x) {
+        multiply_spectra(x, complex_at<R>(filters.spectra, int64_t(own.rows[at.line].filter) * job.f.spectrum_count), at.index);
+    });
+    bool mends = false;
+    own.retrace_first_stage([&](line_index at, auto &x) {
+        /* The peak may have missed a NaN, but that has spread to every point. */
+        if (at.index == 0 && finite_test(x[0].re) != 0)
+            mends = own.rows[at.line].is_spoilt = true;
+        if (std::is_same_v<T, double> && job.p.integers) {
+#pragma unroll
+            for (auto &point : x)
+                point = {R(conv_rounded(point.re)), R(-conv_rounded(-point.im))};
+        }
+        own.write(out, at, x);
+    });
+
+    const auto is_out_of_range = [&](const window_row &row) {
+        const filter_limits &limits = filters.limits[row.filter];
+        return row.peak >= limits.beyond || (row.peak < limits.least && row.peak > 0);
+    };
+#pragma unroll 1
+    for (int line = warp_id(); line < job.f.lines.by && own.exists(own.number_of(line)); line += warp_count()) {
+        window_row &row = own.rows[line];
+        unsigned peak = 0;
+        for (int i = lane_id(); i < own.hop(); i += WARP)
+            peak = max(peak, peaks[line * own.hop() + i]);
+        peak = warp_max(peak);
+        if (lane_id() == 0)
+            row.peak = peak;
+        __syncwarp();
+        if (own.is_suspect(in, row, filters.limits[row.filter]) || is_out_of_range(row))
+            if (mends = true; lane_id() == 0)
+                row.is_suspect = true;
+    }
+    if (!__syncthreads_or(mends))
+        return;
+#pragma unroll 1
+    for (int line = 0; line < job.f.lines.by && own.exists(own.number_of(line)); ++line)
+        if (const window_row &row = own.rows[line]; row.is_suspect || row.is_spoilt)
+            mend_transform<T, false>(*filters.job, own.number_of(line),
+                                     row.is_spoilt || is_out_of_range(row) ? -1 : from_word<R>(row.peak), in, out, own.points);
+}
+
+template <class T>
+static __global__ void __launch_bounds__(block_threads<real_of<T>>)
+    forward_kernel(rows_job job, const T *in, whole<complex<real_of<T>>> *spectra)
+{
+    using R = real_of<T>;
+    const window_rows<T> own(job);
+    own.first_stage([&](line_index at, auto &x) { own.read(in, at, x); });
+    __syncthreads();
+    own.template there_and_back<true, false>([&](line_index at, auto &x) {
+        constexpr int N = radix_of<decltype(x)>;
+        const int64_t start = own.rows[at.line].spectrum;
+        const spaced<whole<complex<R>>> places(spectra + start + (job.in_tables ? row_place(at.index, N) : at.index),
+                                               job.in_tables ? TABLE_ROW : job.f.last_butterflies.by);
+#pragma unroll
+        for (int r = 0; r < N && start >= 0; ++r)
+            places[r] = {x[r] * R(job.scale)};
+    });
+}
+
+/* The spectra are conjugates, as columns_kernel leaves them. */
+template <class T>
+static __global__ void __launch_bounds__(block_threads<real_of<T>>)
+    inverse_kernel(rows_job job, const whole<complex<real_of<T>>> *spectra, T *out)
+{
+    const window_rows<T> own(job);
+    own.template there_and_back<false, true>([&](line_index at, auto &x) {
+        const spaced places(spectra + max(own.rows[at.line].spectrum, int64_t(0)) + at.index, job.f.last_butterflies.by);
+#pragma unroll
+        for (int r = 0; r < radix_of<decltype(x)>; ++r)
+            x[r] = loaded(places[r]);
+    });
+    own.retrace_first_stage([&](line_index at, auto &x) { own.write(out, at, x); });
+}
+
+/* Blocks that follow each other have the same columns of different transforms, and so share a part of the filter. */
+template <class R, bool CONVOLVES>
+static __global__ void __launch_bounds__(block_threads<R>)
+    columns_kernel(rows_job job, const whole<complex<R>> *filters, whole<complex<R>> *spectra)
+{
+    const block_lines<R> own = {job.f};
+    const unsigned transforms = unsigned(job.p.signals * job.w.transforms), strip = blockIdx.x / transforms,
+                   transform = blockIdx.x - strip * transforms;
+    const int pitch = job.w.x.size, first = strip * job.f.lines.by, last = min(job.f.lines.by, pitch - first) - 1;
+    const int64_t points = int64_t(job.w.y.size) * pitch;
+    spectra += transform * points + first;
+    if (CONVOLVES)
+        filters += (job.p.filters > 1 ? item(job.p, transform, unsigned(job.w.transforms)).filter * points : 0) + first;
+    own.first_stage([&](line_index at, auto &x) {
+        const spaced places(spectra + (at.index * pitch + min(at.line, last)), own.hop() * pitch);
+#pragma unroll
+        for (int r = 0; r < radix_of<decltype(x)>; ++r)
+            x[r] = loaded(places[r]);
+    });
+    __syncthreads();
+    own.template there_and_back<true, CONVOLVES>([&](line_index at, auto &x) {
+        const int place = at.index * pitch + min(at.line, last), step = job.f.last_butterflies.by * pitch;
+#pragma unroll
+        for (int r = 0; r < radix_of<decltype(x)>; ++r)
+            if constexpr (CONVOLVES)
+                x[r] = conjugate(x[r] * loaded(filters[place + int64_t(step) * r]));
+            else if (at.line <= last)
+                spectra[place + r * step] = {x[r]};
+    });
+    if constexpr (CONVOLVES)
+        own.retrace_first_stage([&](line_index at, auto &x) {
+            const spaced places(spectra + (at.index * pitch + at.line), own.hop() * pitch);
+            const int left = at.line <= last ? job.rows - at.index : 0;
+#pragma unroll
+            for (int r = 0; r < radix_of<decltype(x)>; ++r)
+                if (r * own.hop() < left)
+                    places[r] = {x[r]};
+        });
+}
+
+static int64_t row_count(const rows_job *job)
+{
+    return job->p.signals * job->w.transforms * job->rows;
+}
+
+void launch_rows_conv(void *stream, const rows_job *job, const void *in, const fused_filters *filters, void *out)
+{
+    for_type(job->p.dtype, [&](auto type) {
+        using T = TYPE_OF(type);
+        launch_blocks(stream, rows_kernel<T>, job->f, row_count(job), *job, static_cast<const T *>(in), *filters,
+                      static_cast<T *>(out));
+    });
+}
+
+void launch_rows_forward(void *stream, const rows_job *job, const void *in, void *spectra)
+{
+    for_type(job->p.dtype, [&](auto type) {
+        using T = TYPE_OF(type);
+        launch_blocks(stream, forward_kernel<T>, job->f, row_count(job), *job, static_cast<const T *>(in),
+                      static_cast<whole<complex<real_of<T>>> *>(spectra));
+    });
+}
+
+void launch_rows_inverse(void *stream, const rows_job *job, const void *spectra, void *out)
+{
+    for_type(job->p.dtype, [&](auto type) {
+        using T = TYPE_OF(type);
+        launch_blocks(stream, inverse_kernel<T>, job->f, row_count(job), *job, static_cast<const whole<complex<real_of<T>>> *>(spectra),
+                      static_cast<T *>(out));
+    });
+}
+
+void launch_columns(void *stream, const rows_job *job, const block_fft *columns, const void *filters, void *spectra)
+{
+    rows_job down = *job;
+    down.f = *columns;
+    const int64_t strips = job->p.signals * job->w.transforms * ceil_div(job->w.x.size, columns->lines.by);
+    for_type(job->p.dtype, [&](auto type) {
+        using R = real_of<TYPE_OF(type)>;
+        launch_blocks(stream, filters ? columns_kernel<R, true> : columns_kernel<R, false>, *columns,
+                      strips * columns->lines.by, down, static_cast<const whole<complex<R>> *>(filters),
+                      static_cast<whole<complex<R>> *>(spectra));
+    });
+}
