@@ -112,7 +112,9 @@ static __global__ void __launch_bounds__(block_threads<R>) chirp_kernel(pass_job
                 x[r] = x[r] * loaded(chirp[r]);
         });
     });
-    own.there_and_back([&](line_index at, auto &x) { multiply_spectra(x, complex_at<R>(job.spectrum, 0), at.index); });
+    own.template middle_stages<false>();
+    own.template last_stage<true, true>([&](line_index at, auto &x) { multiply_spectra(x, complex_at<R>(job.spectrum, 0), at.index); });
+    own.template middle_stages<true>();
     own.retrace_first_stage([&](line_index at, auto &x) {
         constexpr int HALF = (radix_of<decltype(x)> + 1) / 2;
         const spaced<const whole<complex<R>>> chirp(complex_at<R>(job.after, at.index), hop);

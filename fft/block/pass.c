@@ -109,6 +109,16 @@ static void lay_cosine(pass_job *job, const fft_problem *p)
     }
 }
 
+/* Lines are prefetched if they are dense and evenly spaced. */
+static void lay_prefetch(pass_job *job, const fft_problem *p)
+{
+    const pairing line = arrays_pair(&p->in, &p->in, ~p->axes);
+    if (job->batch.count > 1 || line.count > 1 || line.axes[0].in_stride != 1 || !job->f.ahead)
+        return;
+    job->dense_bytes = (int)(line.axes[0].length * (int64_t)resla_dtype_size(p->in.dtype));
+    job->ahead_step = job->f.ahead * job->batch.axes[0].in_stride * (job->real_in ? 1 : 2) - job->in_start;
+}
+
 resla_status pass_create(block_pass *pass, const fft_problem *problem, device *gpu)
 {
     const choice made = choose(problem, &gpu->caps);
@@ -129,6 +139,7 @@ resla_status pass_create(block_pass *pass, const fft_problem *problem, device *g
         lay_direct(&pass->job, problem, axes);
     if (made.kind == PASS_COSINE)
         lay_cosine(&pass->job, problem);
+    lay_prefetch(&pass->job, problem);
     return pass_tables_create(pass, axes.at, gpu);
 }
 

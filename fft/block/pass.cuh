@@ -70,8 +70,12 @@ struct pass_lines : block_lines<R> {
             found_large = false;
             read();
             if (!__syncthreads_or(found_large))
-                return;
+                break;
         }
+        if (job.dense_bytes && (blockIdx.x + 1) * int64_t(job.f.lines.by) + job.f.ahead <= job.lines)
+            this->for_teams([&](int line, int member) {
+                this->prefetch_run(input(line) + job.ahead_step, job.dense_bytes, member);
+            });
     }
 };
 

@@ -25,6 +25,8 @@ typedef struct pass_job {
     block_fft f;
     pairing batch;
     int64_t lines, in_start, out_start;
+    int dense_bytes;    /* of a line that can be prefetched, or zero */
+    int64_t ahead_step; /* from a line's start to the lowest address of the one ahead, in real numbers */
     bool real_in, real_out;
     int length, inputs; /* along the last axis: the points, and how many the input has */
     int outputs;    /* in a line; of a cosine pass, pairs of frequencies */

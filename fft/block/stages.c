@@ -80,9 +80,11 @@ double block_fft_cycles(const block_request *wanted, const device_caps *caps)
     for (int i = 0; i < wanted->rank; ++i)
         stages += factors_of((int)wanted->lengths[i], 2).count;
     const bool alone = 2 * shared_bytes(wanted, (int64_t)held, 0) > shared_limit(caps);
+    const bool odd = doubled_to(1, (int64_t)points) > (int64_t)points;
+    const bool narrow = wanted->abreast && 2 * shared_bytes(wanted, (int64_t)held, 0) > BLOCK_FILL_BYTES;
     return stages > BLOCK_MAX_STAGES ? INFINITY
                                      : (BLOCK_STAGE_CYCLES * stages + BLOCK_LEVEL_CYCLES * log2(points)) *
-                                           (alone ? BLOCK_ALONE_COST : 1) *
+                                           (alone ? BLOCK_ALONE_COST : 1) * (odd ? BLOCK_ODD_COST : 1) * (narrow ? BLOCK_NARROW_COST : 1) *
                                            precision_cost(wanted->single ? RESLA_F32 : RESLA_F64, caps);
 }
 
@@ -95,8 +97,7 @@ int64_t block_fft_length(block_request wanted, int64_t least, const device_caps 
     if (knob("K_LEN", 0)) return knob("K_LEN", 0); //KNOB
     for (int64_t n = least; n * (int64_t)point_bytes(&wanted) <= BLOCK_MAX_BYTES && n < 2 * least; ++n) {
         wanted.lengths[0] = n;
-        const double own =
-            (double)n * block_fft_cycles(&wanted, caps) * (n % MAX_RADIX ? BLOCK_UNEVEN_COST : 1);
+        const double own = (double)n * block_fft_cycles(&wanted, caps) * (n % MAX_RADIX ? BLOCK_UNEVEN_COST : 1);
         if (own < fastest)
             fastest = own, best = n;
     }
@@ -260,6 +261,8 @@ block_fft block_fft_of(const block_request *wanted, const device_caps *caps)
     best.threads = threads_for(&best, point_bytes(wanted));
     best.team = divisor_of(max64(best.threads / best.lines.by, best.interleaved ? 1 : min64(BLOCK_TEAM, ceil_div(best.points.by, 2))));
     best.shared = shared_of(&best, wanted);
+    best.ahead = knob("K_AHEAD", 100) * best.lines.by * caps->multiprocessors *
+                 (int)min64(BLOCK_THREAD_BYTES / (int)point_bytes(wanted) / best.threads, (int64_t)(caps->shared_memory / best.shared)) / 100;
     if (knob("K_SAY", 0)) { for (int i = 0; i < best.stages; ++i) printf("%d.", best.stage[i].radix); printf("L%d%sT%d,%zuK,b%d ", best.lines.by, best.interleaved ? "i" : "", best.threads, best.shared >> 10, bank_turns(&best, wanted)); } //KNOB
     return best;
 }

@@ -203,17 +203,21 @@ struct block_lines {
         }
     }
 
-    /* All that lies between the first stage and its retracing, if there are two or more. In the last, the
-     * spectrum is in registers, and `with(line_index, x)` may change it. A stored spectrum has an entry for each of
-     * the butterfly's points, from row_place(index, radix). Either half may be left out. */
-    template <bool THERE = true, bool BACK = true, class With>
-    DEVICE void there_and_back(With with) const
+    /* The stages between the first and the last, or those retraced. */
+    template <bool RETRACED>
+    DEVICE void middle_stages() const
     {
-        const int last = f.stages - 1;
 #pragma unroll 1
-        for (int i = 1; THERE && i < last; ++i)
-            inner_stage<false, true>(f.stage[i]);
-        for_butterflies(f.stage[last], [&](const butterfly &own, auto &x) {
+        for (int i = 1; i < f.stages - 1; ++i)
+            inner_stage<RETRACED, !RETRACED>(f.stage[RETRACED ? f.stages - 1 - i : i]);
+    }
+
+    /* The last stage of two or more along one axis, then its retracing, or only one of those. In between, the
+     * spectrum is in registers for `with(line_index, x)`. Ends with a barrier. */
+    template <bool THERE, bool BACK, class With>
+    DEVICE void last_stage(With with) const
+    {
+        for_butterflies(f.stage[f.stages - 1], [&](const butterfly &own, auto &x) {
             if (THERE) {
                 own.load(x);
                 small_dft(x);
@@ -225,9 +229,15 @@ struct block_lines {
             }
         });
         __syncthreads();
+    }
+
+    /* A team's share of so many bytes. */
+    DEVICE void prefetch_run(const void *first, int bytes, int member) const
+    {
+        constexpr int CACHE_LINE = 128;
 #pragma unroll 1
-        for (int i = last - 1; BACK && i > 0; --i)
-            inner_stage<true, false>(f.stage[i]);
+        for (int at = member * CACHE_LINE; at < bytes; at += f.team.by * CACHE_LINE)
+            prefetch(static_cast<const char *>(first) + at);
     }
 };
 

@@ -17,7 +17,7 @@ extern "C" {
 #include "fft/common/engine.h"
 
 #define BLOCK_RADICES(with)                                                                                  \
-    with(2) with(3) with(4) with(5) with(6) with(7) with(8) with(9) with(10) with(12) with(15) with(16)
+    with(2) with(3) with(4) with(5) with(6) with(7) with(8) with(9) with(10) with(12) with(16)
 
 enum {
     BLOCK_MAX_BYTES = 128 << 10, /* a block's points take bytes <= BLOCK_MAX_BYTES */
@@ -89,6 +89,7 @@ typedef struct block_fft {
     padding pads[2];
     int line_step, places; /* in shared memory */
     int threads;
+    int ahead;    /* the lines that the card holds at once; a block prefetches for the one that will follow it */
     divisor team; /* the threads that share a line outside the stages */
     int twiddle_count, spectrum_count; /* the entries of their tables; the second is for one line */
     const void *twiddles; /* on the device; the plan's user provides them (tables.h) */

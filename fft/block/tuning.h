@@ -19,15 +19,29 @@
 #define BLOCK_STATIC_BYTES 1024
 
 /* A float point costs BLOCK_STAGE_CYCLES * stages + BLOCK_LEVEL_CYCLES * log2(points), */
-#define BLOCK_STAGE_CYCLES 0.14
-#define BLOCK_LEVEL_CYCLES 0.022
+#define BLOCK_STAGE_CYCLES 0.128
+#define BLOCK_LEVEL_CYCLES 0.016
 /* times BLOCK_ALONE_COST if a multiprocessor holds only one block, */
-#define BLOCK_ALONE_COST 1.2
-/* and BLOCK_UNEVEN_COST if the length is no multiple of 16, since warps then straddle butterflies' groups. */
-#define BLOCK_UNEVEN_COST 1.1
+#define BLOCK_ALONE_COST 1.25
+/* BLOCK_ODD_COST if the points are no power of two, */
+#define BLOCK_ODD_COST 1.1
+/* BLOCK_UNEVEN_COST if a chirp's are no multiple of 16, since warps then straddle groups of butterflies, */
+#define BLOCK_UNEVEN_COST 1.04
+/* and BLOCK_NARROW_COST for columns that are moved a single sector at a time. */
+#define BLOCK_NARROW_COST 1.25
 /* Taking the spectrum in order costs PASS_ORDER_CYCLES more. */
-#define PASS_ORDER_CYCLES 0.2
-/* Reading and writing a window of a convolution costs WINDOW_POINT_CYCLES for each of its entries. */
-#define WINDOW_POINT_CYCLES 0.1
+#define PASS_ORDER_CYCLES 0.4
+/* Reading and writing a window of a convolution costs WINDOW_COMPLEX_CYCLES a point, or WINDOW_REAL_CYCLES. */
+#define WINDOW_COMPLEX_CYCLES 0.11
+#define WINDOW_REAL_CYCLES 0.32
+
+/* Along an axis whose largest prime factor is p, a point costs cuFFT a pass over memory if p <= CUFFT_QUICK_PRIME, */
+#define CUFFT_QUICK_PRIME 31
+/* CUFFT_PRIME_CYCLES + p / CUFFT_PRIMES_A_CYCLE if p <= CUFFT_LARGEST_RADIX, */
+#define CUFFT_PRIME_CYCLES 1.5
+#define CUFFT_PRIMES_A_CYCLE 30.0
+#define CUFFT_LARGEST_RADIX 127
+/* and otherwise CUFFT_CHIRP_CYCLES * log2(length). */
+#define CUFFT_CHIRP_CYCLES 0.37
 
 #endif

@@ -282,8 +282,7 @@ int fft_route_copies(const engine *on, const fft_problem *problem)
 {
     fft_route route = {.on = on, .problem = *problem};
     choose_places(&route);
-    return (route.source_place != AT_INPUT || problem->scale != 1) + (route.target_place != AT_OUTPUT) +
-           2 * widens(&route);
+    return (route.source_place != AT_INPUT || problem->scale != 1) + (route.target_place != AT_OUTPUT);
 }
 
 resla_status fft_route_solve(fft_solver *solver, const engine *on, device *gpu)

@@ -15,7 +15,6 @@ static block_request request_for(const conv_problem *p, const windows *w)
 {
     block_request wanted = rows_request(p, p->signals * w->transforms);
     wanted.lengths[0] = w->x.size;
-    wanted.keeps_words = true;
     return wanted;
 }
 
@@ -25,7 +24,7 @@ static double cycles_with(const conv_problem *p, const device_caps *caps, const 
     if (transforms > INT32_MAX)
         return INFINITY;
     const block_request wanted = request_for(p, w);
-    const double each = 2 * block_fft_cycles(&wanted, caps) + WINDOW_POINT_CYCLES * (dtype_is_complex(p->dtype) ? 1 : 2);
+    const double each = 2 * block_fft_cycles(&wanted, caps) + window_point_cycles(p);
     return one_pass_cycles(p, caps, each * w->x.size * (transforms + caps->multiprocessors),
                            (double)p->filters * w->x.size * (double)complex_size(p->dtype));
 }
@@ -108,7 +107,7 @@ static resla_status set_filter(const conv_solver *solver, device *gpu, const voi
     const rows_job *job = &((const mixed_radix *)solver->state)->job, filters = rows_job_of_filters(job);
     const fused_filters at = partition(&(workspace_layout){prepared, 0}, job);
     launch_keep(gpu->stream, &job->p, &job->w, filter, &at, 0);
-    launch_rows_forward(gpu->stream, &filters, at.survey.copy, at.spectra);
+    launch_rows_forward(gpu->stream, &filters, at.survey.copy, at.spectra, NULL);
     return RESLA_OK;
 }
 

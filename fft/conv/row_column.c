@@ -33,11 +33,11 @@ static double cycles_with(const conv_problem *p, const device_caps *caps, const 
     if (transforms * (w->y.size + w->x.size) > INT32_MAX)
         return INFINITY;
     const block_request rows = rows_of(p, w), columns = columns_of(p, w);
-    const double size = (double)resla_dtype_size(p->dtype), spectra = points * (double)complex_size(p->dtype);
+    const double spectra = points * (double)complex_size(p->dtype);
     const double in = (double)p->signals * (double)conv_entries(p) * moved_bytes(p->dtype, p->x.in_stride),
                  out = (double)p->signals * (double)conv_outputs(p) * moved_bytes(p->dtype, p->x.out_stride);
-    const double along = points * (block_fft_cycles(&rows, caps) + WINDOW_POINT_CYCLES * (double)complex_size(p->dtype) / size);
-    return overlapped_cycles(0, in, caps) + overlapped_cycles(along, in + spectra, caps) +
+    const double along = points * (block_fft_cycles(&rows, caps) + window_point_cycles(p));
+    return 2 * overlapped_cycles(0, 0, caps) + overlapped_cycles(along, in + spectra, caps) +
            overlapped_cycles(2 * points * block_fft_cycles(&columns, caps), spectra * (2 + (double)p->filters / transforms), caps) +
            overlapped_cycles(along, spectra + out, caps);
 }
@@ -81,8 +81,10 @@ typedef struct pieces {
 
 static pieces partition(const rows_job *job, const device *gpu, workspace_layout *prepared, workspace_layout *room)
 {
-    pieces at = {.surveys = {take_signals(room, &job->p, gpu), take_filters(prepared, &job->p, gpu)}};
+    pieces at = {.surveys = {take_signals(room, &job->p, gpu), .filters = take_filters(prepared, &job->p, gpu)}};
     at.surveys.signals.room = fused_points(&job->w);
+    at.surveys.transforms = (int)job->w.transforms, at.surveys.rows = job->rows;
+    at.surveys.row_peaks = layout_take(room, job->p.signals * job->w.transforms, job->rows, sizeof(unsigned));
     at.filters = take_spectra(prepared, job, job->p.filters);
     at.spectra = take_spectra(room, job, job->p.signals * job->w.transforms);
     return at;
@@ -134,7 +136,7 @@ static resla_status set_filter(const conv_solver *solver, device *gpu, const voi
     const rows_job filters = rows_job_of_filters(&s->job);
     const pieces at = partition(&s->job, gpu, &(workspace_layout){prepared, 0}, &(workspace_layout){workspace, 0});
     launch_filter_survey(gpu->stream, &s->job.p, &at.surveys.filters, filter);
-    launch_rows_forward(gpu->stream, &filters, at.surveys.filters.copy, at.filters);
+    launch_rows_forward(gpu->stream, &filters, at.surveys.filters.copy, at.filters, NULL);
     launch_columns(gpu->stream, &filters, &s->columns, NULL, at.filters);
     return RESLA_OK;
 }
@@ -146,10 +148,10 @@ static resla_status run(const conv_solver *solver, device *gpu, const void *in, 
     const pieces at = partition(&s->job, gpu, &(workspace_layout){(char *)prepared, 0}, &(workspace_layout){workspace, 0});
     rows_job back = s->job;
     back.rows = (int)min64(back.w.y.step, back.p.y.outputs);
-    launch_signal_survey(gpu->stream, &s->job.p, &at.surveys, in, NULL);
-    launch_rows_forward(gpu->stream, &s->job, in, at.spectra);
+    launch_rows_forward(gpu->stream, &s->job, in, at.spectra, at.surveys.row_peaks);
     launch_columns(gpu->stream, &back, &s->columns, at.filters, at.spectra);
     launch_rows_inverse(gpu->stream, &back, at.spectra, out);
+    launch_signal_survey(gpu->stream, &s->job.p, &at.surveys, in, NULL);
     launch_mend(gpu->stream, &s->job.p, &at.surveys, in, out);
     return RESLA_OK;
 }

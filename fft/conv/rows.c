@@ -1,5 +1,7 @@
 #include "fft/conv/rows.h"
 
+#include "fft/block/tuning.h"
+
 #include <stdlib.h>
 
 bool rows_can_do(const conv_problem *p)
@@ -9,9 +11,14 @@ bool rows_can_do(const conv_problem *p)
            (double)(p->x.length + BLOCK_MAX_BYTES) * (double)(llabs(p->x.in_stride) + p->x.out_stride) < most;
 }
 
+double window_point_cycles(const conv_problem *p)
+{
+    return dtype_is_complex(p->dtype) ? WINDOW_COMPLEX_CYCLES : WINDOW_REAL_CYCLES;
+}
+
 block_request rows_request(const conv_problem *p, int64_t rows)
 {
-    return (block_request){1, .single = dtype_is_single(p->dtype), .lines = rows, .line_bytes = sizeof(window_row)};
+    return (block_request){1, .single = dtype_is_single(p->dtype), .lines = rows, .line_bytes = sizeof(window_row), .keeps_words = true};
 }
 
 /* Multiples of the largest radix are the quickest, but a periodic input is best in a window of its own size. */
@@ -26,7 +33,8 @@ int64_t next_window_size(const conv_problem *p, const conv_axis *axis, int64_t s
 
 rows_job rows_job_of(const conv_problem *p, const windows *w, const block_fft *f)
 {
-    return (rows_job){*f, *p, *w, p->wraps ? p->y.length : 0, p->wraps ? (int)p->x.length : 0, w->y.size, .scale = 1};
+    return (rows_job){*f, *p, *w, p->wraps ? p->y.length : 0, p->wraps ? (int)p->x.length : 0, w->y.size, .scale = 1, .in_tables = is_one_row(p),
+ .prefetches = is_one_row(p) && w->x.count == 1 && p->batch_axes == 1 && p->x.in_stride == 1 && p->x.length <= w->x.size && f->ahead};
 }
 
 rows_job rows_job_of_filters(const rows_job *signals)
@@ -36,12 +44,12 @@ rows_job rows_job_of_filters(const rows_job *signals)
     job.p.x = (conv_axis){p->x.taps, .in_stride = 1};
     job.p.y = (conv_axis){p->y.taps, .in_stride = p->x.taps};
     job.p.batch_axes = 1;
-    job.p.batch[0] = (conv_batch_axis){p->filters, .in_stride = conv_taps(p)};
+    job.p.batch[0] = (conv_batch_axis){p->filters, .in_stride = conv_taps(p), .filter_step = 1};
     job.p.signals = p->filters;
     job.w.x.start = job.w.x.turn, job.w.y.start = job.w.y.turn;
     job.w.transforms = job.w.x.count = job.w.y.count = 1;
     job.x_period = job.w.x.size, job.y_period = job.w.y.size;
+    job.prefetches = false;
     job.scale = 1 / (double)fused_points(&job.w);
-    job.in_tables = job.w.y.size == 1;
     return job;
 }

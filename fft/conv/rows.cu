@@ -31,18 +31,18 @@ struct window_rows : block_lines<real_of<T>> {
     DEVICE unsigned number_of(int line) const { return blockIdx.x * job.f.lines.by + line; }
     DEVICE bool exists(unsigned number) const { return number < unsigned(job.p.signals * job.w.transforms) * job.rows; }
 
-    /* A row beyond the last is empty, and has no spectrum. */
+    /* A row beyond the last is empty. */
     DEVICE window_row described(unsigned number) const
     {
         const conv_problem &p = job.p;
         const windows &w = job.w;
-        window_row row = {{}, {}, {NOWHERE, NOWHERE}, {}, -1, 0, 0, 0, false, false};
+        window_row row = {{}, {}, {NOWHERE, NOWHERE}, {}, 0, 0, 0, 0, false, false};
         if (!exists(number))
             return row;
         const unsigned transform = job.rows > 1 ? number / job.rows : number, y = number - transform * job.rows;
         const item own(p, transform, unsigned(w.transforms));
         row.filter = own.filter, row.piece = own.piece;
-        row.spectrum = job.in_tables ? int64_t(transform) * job.f.spectrum_count : (int64_t(transform) * w.y.size + y) * w.x.size;
+        row.spectrum = job.in_tables ? int64_t(own.filter) * job.f.spectrum_count : (int64_t(transform) * w.y.size + y) * w.x.size;
 #pragma unroll
         for (int part = 0; part < WINDOWS; ++part) {
             const unsigned window = WINDOWS * own.piece + part, down = w.y.count > 1 ? window / unsigned(w.x.count) : window >= w.x.count;
@@ -77,11 +77,6 @@ struct window_rows : block_lines<real_of<T>> {
 #pragma unroll
                 for (int r = 0; r < N; ++r)
                     use(r, loaded(entries[r]));
-            } else if (!job.x_period) {
-                const spaced<const whole<T>> entries(row + int64_t(first) * stride, hop * stride);
-#pragma unroll
-                for (int r = 0; r < N; ++r)
-                    use(r, unsigned(first + r * hop) < unsigned(length) ? loaded(entries[r]) : T{});
             } else {
 #pragma unroll
                 for (int r = 0; r < N; ++r) {
@@ -91,6 +86,26 @@ struct window_rows : block_lines<real_of<T>> {
                 }
             }
         }
+    }
+
+    /* If each signal is one window, and they are dense and evenly spaced. */
+    DEVICE void prefetch_rows(const T *in) const
+    {
+        if (job.prefetches && exists(number_of(job.f.lines.by - 1) + job.f.ahead))
+            this->for_teams([&](int line, int member) {
+                this->prefetch_run(in + rows[line].in[0] + job.f.ahead * job.p.batch[0].in_stride,
+                                   int(job.p.x.length * sizeof(T)), member);
+            });
+    }
+
+    template <int N>
+    DEVICE void write_spectrum(whole<C> *spectra, line_index at, const C (&x)[N]) const
+    {
+        const spaced places(spectra + rows[at.line].spectrum + (job.in_tables ? row_place(at.index, N) : at.index),
+                            job.in_tables ? TABLE_ROW : job.f.last_butterflies.by);
+#pragma unroll
+        for (int r = 0; r < N; ++r)
+            places[r] = {x[r] * R(job.scale)};
     }
 
     /* From the conjugates of the outputs. */
@@ -136,37 +151,66 @@ struct window_rows : block_lines<real_of<T>> {
     }
 };
 
+/* With no `spectra`, it convolves. Otherwise it writes them if there is an input, and reads them if not; those are
+ * conjugates, as columns_kernel leaves them. One kernel does all three, since they share most of their code. */
 template <class T>
 static __global__ void __launch_bounds__(block_threads<real_of<T>>)
-    rows_kernel(rows_job job, const T *in, fused_filters filters, T *out)
+    rows_kernel(rows_job job, const T *in, fused_filters filters, T *out, whole<complex<real_of<T>>> *spectra,
+                unsigned *row_peaks)
 {
     using R = real_of<T>;
     const window_rows<T> own(job);
     unsigned *const peaks = reinterpret_cast<unsigned *>(own.rows + job.f.lines.by);
-    own.first_stage([&](line_index at, auto &x) {
-        own.read(in, at, x);
-        R peak = 0;
+    if (in) {
+        own.first_stage([&](line_index at, auto &x) {
+            own.read(in, at, x);
+            R peak = 0;
 #pragma unroll
-        for (const auto &point : x)
-            peak = raised(peak, point);
-        peaks[at.line * own.hop() + at.index] = word_of(magnitude(peak));
-    });
-    __syncthreads();
-    own.there_and_back([&](line_index at, auto &x) {
-        multiply_spectra(x, complex_at<R>(filters.spectra, int64_t(own.rows[at.line].filter) * job.f.spectrum_count), at.index);
-    });
+            for (const auto &point : x)
+                peak = raised(peak, point);
+            peaks[at.line * own.hop() + at.index] = word_of(magnitude(peak));
+        });
+        __syncthreads();
+        own.prefetch_rows(in);
+        own.template middle_stages<false>();
+    }
+    /* A peak may miss a NaN, but that spreads to every point. */
     bool mends = false;
-    own.retrace_first_stage([&](line_index at, auto &x) {
-        /* The peak may have missed a NaN, but that has spread to every point. */
-        if (at.index == 0 && finite_test(x[0].re) != 0)
+    const auto check = [&](line_index at, complex<R> point) {
+        if (at.index == 0 && finite_test(point) != 0)
             mends = own.rows[at.line].is_spoilt = true;
-        if (std::is_same_v<T, double> && job.p.integers) {
+    };
+    if (!spectra)
+        own.template last_stage<true, true>([&](line_index at, auto &x) {
+            multiply_spectra(x, complex_at<R>(filters.spectra, own.rows[at.line].spectrum), at.index);
+        });
+    else if (in)
+        own.template last_stage<true, false>([&](line_index at, auto &x) {
+            check(at, x[0]);
+            if (own.exists(own.number_of(at.line)))
+                own.write_spectrum(spectra, at, x);
+        });
+    else
+        own.template last_stage<false, true>([&](line_index at, auto &x) {
+            const spaced places(spectra + own.rows[at.line].spectrum + at.index, job.f.last_butterflies.by);
 #pragma unroll
-            for (auto &point : x)
-                point = {R(conv_rounded(point.re)), R(-conv_rounded(-point.im))};
-        }
-        own.write(out, at, x);
-    });
+            for (int r = 0; r < radix_of<decltype(x)>; ++r)
+                x[r] = loaded(places[r]);
+        });
+    if (out) {
+        own.template middle_stages<true>();
+        own.retrace_first_stage([&](line_index at, auto &x) {
+            check(at, x[0]);
+            if (std::is_same_v<T, double> && job.p.integers && !spectra) {
+#pragma unroll
+                for (auto &point : x)
+                    point = {R(conv_rounded(point.re)), R(-conv_rounded(-point.im))};
+            }
+            own.write(out, at, x);
+        });
+    }
+    if (spectra && !row_peaks)
+        return;
 
     const auto is_out_of_range = [&](const window_row &row) {
         const filter_limits &limits = filters.limits[row.filter];
@@ -180,13 +224,13 @@ static __global__ void __launch_bounds__(block_threads<real_of<T>>)
             peak = max(peak, peaks[line * own.hop() + i]);
         peak = warp_max(peak);
         if (lane_id() == 0)
-            row.peak = peak;
+            *(row_peaks ? &row_peaks[own.number_of(line)] : &row.peak) = row_peaks && row.is_spoilt ? word_of(magnitude(R(INFINITY))) : peak;
         __syncwarp();
-        if (own.is_suspect(in, row, filters.limits[row.filter]) || is_out_of_range(row))
+        if (!row_peaks && (own.is_suspect(in, row, filters.limits[row.filter]) || is_out_of_range(row)))
             if (mends = true; lane_id() == 0)
                 row.is_suspect = true;
     }
-    if (!__syncthreads_or(mends))
+    if (row_peaks || !__syncthreads_or(mends))
         return;
 #pragma unroll 1
     for (int line = 0; line < job.f.lines.by && own.exists(own.number_of(line)); ++line)
@@ -195,42 +239,8 @@ static __global__ void __launch_bounds__(block_threads<real_of<T>>)
                                      row.is_spoilt || is_out_of_range(row) ? -1 : from_word<R>(row.peak), in, out, own.points);
 }
 
-template <class T>
-static __global__ void __launch_bounds__(block_threads<real_of<T>>)
-    forward_kernel(rows_job job, const T *in, whole<complex<real_of<T>>> *spectra)
-{
-    using R = real_of<T>;
-    const window_rows<T> own(job);
-    own.first_stage([&](line_index at, auto &x) { own.read(in, at, x); });
-    __syncthreads();
-    own.template there_and_back<true, false>([&](line_index at, auto &x) {
-        constexpr int N = radix_of<decltype(x)>;
-        const int64_t start = own.rows[at.line].spectrum;
-        const spaced<whole<complex<R>>> places(spectra + start + (job.in_tables ? row_place(at.index, N) : at.index),
-                                               job.in_tables ? TABLE_ROW : job.f.last_butterflies.by);
-#pragma unroll
-        for (int r = 0; r < N && start >= 0; ++r)
-            places[r] = {x[r] * R(job.scale)};
-    });
-}
-
-/* The spectra are conjugates, as columns_kernel leaves them. */
-template <class T>
-static __global__ void __launch_bounds__(block_threads<real_of<T>>)
-    inverse_kernel(rows_job job, const whole<complex<real_of<T>>> *spectra, T *out)
-{
-    const window_rows<T> own(job);
-    own.template there_and_back<false, true>([&](line_index at, auto &x) {
-        const spaced places(spectra + max(own.rows[at.line].spectrum, int64_t(0)) + at.index, job.f.last_butterflies.by);
-#pragma unroll
-        for (int r = 0; r < radix_of<decltype(x)>; ++r)
-            x[r] = loaded(places[r]);
-    });
-    own.retrace_first_stage([&](line_index at, auto &x) { own.write(out, at, x); });
-}
-
 /* Blocks that follow each other have the same columns of different transforms, and so share a part of the filter. */
-template <class R, bool CONVOLVES>
+template <class R>
 static __global__ void __launch_bounds__(block_threads<R>)
     columns_kernel(rows_job job, const whole<complex<R>> *filters, whole<complex<R>> *spectra)
 {
@@ -240,7 +250,7 @@ static __global__ void __launch_bounds__(block_threads<R>)
     const int pitch = job.w.x.size, first = strip * job.f.lines.by, last = min(job.f.lines.by, pitch - first) - 1;
     const int64_t points = int64_t(job.w.y.size) * pitch;
     spectra += transform * points + first;
-    if (CONVOLVES)
+    if (filters)
         filters += (job.p.filters > 1 ? item(job.p, transform, unsigned(job.w.transforms)).filter * points : 0) + first;
     own.first_stage([&](line_index at, auto &x) {
         const spaced places(spectra + (at.index * pitch + min(at.line, last)), own.hop() * pitch);
@@ -249,56 +259,56 @@ static __global__ void __launch_bounds__(block_threads<R>)
             x[r] = loaded(places[r]);
     });
     __syncthreads();
-    own.template there_and_back<true, CONVOLVES>([&](line_index at, auto &x) {
-        const int place = at.index * pitch + min(at.line, last), step = job.f.last_butterflies.by * pitch;
+    own.template middle_stages<false>();
+    const int step = job.f.last_butterflies.by * pitch;
+    if (!filters)
+        return own.template last_stage<true, false>([&](line_index at, auto &x) {
+            const spaced places(spectra + (at.index * pitch + at.line), step);
+#pragma unroll
+            for (int r = 0; r < radix_of<decltype(x)> && at.line <= last; ++r)
+                places[r] = {x[r]};
+        });
+    own.template last_stage<true, true>([&](line_index at, auto &x) {
+        const spaced gains(filters + (at.index * pitch + min(at.line, last)), step);
 #pragma unroll
         for (int r = 0; r < radix_of<decltype(x)>; ++r)
-            if constexpr (CONVOLVES)
-                x[r] = conjugate(x[r] * loaded(filters[place + int64_t(step) * r]));
-            else if (at.line <= last)
-                spectra[place + r * step] = {x[r]};
+            x[r] = conjugate(x[r] * loaded(gains[r]));
     });
-    if constexpr (CONVOLVES)
-        own.retrace_first_stage([&](line_index at, auto &x) {
-            const spaced places(spectra + (at.index * pitch + at.line), own.hop() * pitch);
-            const int left = at.line <= last ? job.rows - at.index : 0;
+    own.template middle_stages<true>();
+    own.retrace_first_stage([&](line_index at, auto &x) {
+        const spaced places(spectra + (at.index * pitch + at.line), own.hop() * pitch);
+        const int left = at.line <= last ? job.rows - at.index : 0;
 #pragma unroll
-            for (int r = 0; r < radix_of<decltype(x)>; ++r)
-                if (r * own.hop() < left)
-                    places[r] = {x[r]};
-        });
+        for (int r = 0; r < radix_of<decltype(x)>; ++r)
+            if (r * own.hop() < left)
+                places[r] = {x[r]};
+    });
 }
 
-static int64_t row_count(const rows_job *job)
+static void launch_rows(void *stream, const rows_job *job, const void *in, const fused_filters &filters, void *out,
+                        void *spectra, unsigned *peaks)
 {
-    return job->p.signals * job->w.transforms * job->rows;
+    for_type(job->p.dtype, [&](auto type) {
+        using T = TYPE_OF(type);
+        launch_blocks(stream, rows_kernel<T>, job->f, job->p.signals * job->w.transforms * job->rows, *job,
+                      static_cast<const T *>(in), filters, static_cast<T *>(out),
+                      static_cast<whole<complex<real_of<T>>> *>(spectra), peaks);
+    });
 }
 
 void launch_rows_conv(void *stream, const rows_job *job, const void *in, const fused_filters *filters, void *out)
 {
-    for_type(job->p.dtype, [&](auto type) {
-        using T = TYPE_OF(type);
-        launch_blocks(stream, rows_kernel<T>, job->f, row_count(job), *job, static_cast<const T *>(in), *filters,
-                      static_cast<T *>(out));
-    });
+    launch_rows(stream, job, in, *filters, out, nullptr, nullptr);
 }
 
-void launch_rows_forward(void *stream, const rows_job *job, const void *in, void *spectra)
+void launch_rows_forward(void *stream, const rows_job *job, const void *in, void *spectra, unsigned *peaks)
 {
-    for_type(job->p.dtype, [&](auto type) {
-        using T = TYPE_OF(type);
-        launch_blocks(stream, forward_kernel<T>, job->f, row_count(job), *job, static_cast<const T *>(in),
-                      static_cast<whole<complex<real_of<T>>> *>(spectra));
-    });
+    launch_rows(stream, job, in, {}, nullptr, spectra, peaks);
 }
 
-void launch_rows_inverse(void *stream, const rows_job *job, const void *spectra, void *out)
+void launch_rows_inverse(void *stream, const rows_job *job, void *spectra, void *out)
 {
-    for_type(job->p.dtype, [&](auto type) {
-        using T = TYPE_OF(type);
-        launch_blocks(stream, inverse_kernel<T>, job->f, row_count(job), *job, static_cast<const whole<complex<real_of<T>>> *>(spectra),
-                      static_cast<T *>(out));
-    });
+    launch_rows(stream, job, nullptr, {}, out, spectra, nullptr);
 }
 
 void launch_columns(void *stream, const rows_job *job, const block_fft *columns, const void *filters, void *spectra)
@@ -308,7 +318,7 @@ void launch_columns(void *stream, const rows_job *job, const block_fft *columns,
     const int64_t strips = job->p.signals * job->w.transforms * ceil_div(job->w.x.size, columns->lines.by);
     for_type(job->p.dtype, [&](auto type) {
         using R = real_of<TYPE_OF(type)>;
-        launch_blocks(stream, filters ? columns_kernel<R, true> : columns_kernel<R, false>, *columns,
+        launch_blocks(stream, columns_kernel<R>, *columns,
                       strips * columns->lines.by, down, static_cast<const whole<complex<R>> *>(filters),
                       static_cast<whole<complex<R>> *>(spectra));
     });

@@ -26,11 +26,15 @@ typedef struct rows_job {
     int x_period; /* with which the input repeats, or zero */
     int rows;     /* of each transform */
     double scale; /* of the spectra that are written */
-    bool in_tables; /* they are laid out for multiply_spectra */
+    bool prefetches;
+    bool in_tables; /* the spectra are the filters', laid out for multiply_spectra */
 } rows_job;
 
 /* Whether the rows' kernels can index it. */
 bool rows_can_do(const conv_problem *p);
+
+/* Of reading and writing. */
+double window_point_cycles(const conv_problem *p);
 
 /* For the rows of so many transforms, but for their length. */
 block_request rows_request(const conv_problem *p, int64_t rows);
@@ -47,9 +51,10 @@ rows_job rows_job_of_filters(const rows_job *signals);
 /* The whole of a convolution along one axis. */
 void launch_rows_conv(void *stream, const rows_job *job, const void *in, const fused_filters *filters, void *out);
 
-/* Its two halves, with the spectra of the rows in memory. */
-void launch_rows_forward(void *stream, const rows_job *job, const void *in, void *spectra);
-void launch_rows_inverse(void *stream, const rows_job *job, const void *spectra, void *out);
+/* Its two halves, with the spectra of the rows in memory. `peaks` may be NULL; it gets each row's, as a word
+ * (magnitude.cuh). */
+void launch_rows_forward(void *stream, const rows_job *job, const void *in, void *spectra, unsigned *peaks);
+void launch_rows_inverse(void *stream, const rows_job *job, void *spectra, void *out);
 
 /* Convolves the columns of those spectra in place, or with no `filters` only transforms them. */
 void launch_columns(void *stream, const rows_job *job, const block_fft *columns, const void *filters, void *spectra);

@@ -11,6 +11,18 @@ struct item {
     unsigned filter = 0, piece = 0;
     bool is_passed = false;
 
+    DEVICE static bool interleaves(const conv_problem &p)
+    {
+        return p.batch_axes && llabs(p.batch[0].out_stride) < llabs(p.x.out_stride);
+    }
+
+    /* For a signal as conv_place_of numbers it. */
+    DEVICE static int64_t number_of(const conv_problem &p, int64_t signal, int piece, int pieces)
+    {
+        const int64_t abreast = interleaves(p) ? p.batch[0].length : 1, outer = signal / abreast;
+        return signal + (outer * (pieces - 1) + piece) * abreast;
+    }
+
     DEVICE item(const conv_problem &p, unsigned number, unsigned pieces)
     {
         const auto take = [&](unsigned count, bool last) {
@@ -21,7 +33,7 @@ struct item {
             number = rest;
             return own;
         };
-        const int pieces_at = p.batch_axes && llabs(p.batch[0].out_stride) < llabs(p.x.out_stride);
+        const int pieces_at = interleaves(p);
 #pragma unroll 1
         for (int axis = 0; axis <= p.batch_axes; ++axis) {
             if (axis == pieces_at) {

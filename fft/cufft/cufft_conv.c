@@ -2,8 +2,7 @@
 #include "fft/common/conv_strays.h"
 #include "fft/common/spectral.h"
 #include "fft/common/tuning.h"
-#include "fft/conv/strays.h"
-#include "fft/conv/survey.h"
+#include "fft/conv/whole_surveys.h"
 #include "fft/conv_method.h"
 #include "fft/cufft/cufft_length.h"
 #include "fft/fft.h"
@@ -36,32 +35,7 @@ static double cycles(const conv_problem *p, const device_caps *caps)
            (double)launches * CONV_LAUNCH_CYCLES * caps->multiprocessors;
 }
 
-/* Blocks for each of `count` operands: enough to fill the card, with a cell for each warp. The layout of a
- * plan's memory follows from this, so it must not depend on the stream. */
-static int parts_for(const device *gpu, int64_t count, int64_t cells)
-{
-    return (int)min64(ceil_div(cells, SURVEY_THREADS / 32),
-                      ceil_div((int64_t)SURVEY_BLOCKS * gpu->card.multiprocessors, count));
-}
-
-/* These take the first pieces of the prepared filters and of the workspace. The rest is for the transforms.
- */
-static plane_survey take_filters(workspace_layout *room, const conv_problem *p, const device *gpu)
-{
-    return take_filter_survey(
-        room, p, parts_for(gpu, p->filters, cell_grid_of(p->z.taps, p->y.taps, p->x.taps).count));
-}
-
-static plane_survey take_signals(workspace_layout *room, const conv_problem *p, const device *gpu)
-{
-    const int parts = parts_for(
-        gpu, p->signals,
-        cell_grid_of(p->z.length + p->z.taps - 1, p->y.length + p->y.taps - 1, p->x.length + p->x.taps - 1)
-            .count);
-    return take_survey(room, p->dtype, p->signals, cell_grid_of(p->z.length, p->y.length, p->x.length),
-                       parts);
-}
-
+/* The surveys take the first pieces of the prepared filters and of the workspace. The rest is for the transforms. */
 static resla_status create(conv_solver *solver, device *gpu)
 {
     TRY(spectral_create(solver, &gpu_engine, gpu));
@@ -108,7 +82,7 @@ static resla_status run(const conv_solver *solver, device *gpu, const void *in, 
 {
     const conv_problem *p = &solver->problem;
     workspace_layout filters = {(char *)prepared, 0}, room = {workspace, 0};
-    conv_surveys surveys = {take_signals(&room, p, gpu), take_filters(&filters, p, gpu)};
+    conv_surveys surveys = {take_signals(&room, p, gpu), .filters = take_filters(&filters, p, gpu)};
     void *rest = layout_take_rest(&room, 0);
     const resla_array padded = spectral_padded(solver, rest);
     surveys.signals.pitch = padded.shape[0];

@@ -66,6 +66,12 @@ DEVICE void copy_async(void *to, const void *from, [[maybe_unused]] uint64_t pol
 #endif
 }
 
+/* Starts to bring the line with this address into the L2 cache. */
+DEVICE void prefetch(const void *address)
+{
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
+}
+
 /* These flush subnormal numbers to zero. They are good to about an ulp of a float, or to 20 bits of a double.
  */
 DEVICE float approximate_rsqrt(float x)

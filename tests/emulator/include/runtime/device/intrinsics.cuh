@@ -58,6 +58,12 @@ T opaque(T x)
     return x;
 }
 
+/* It is read, so that an address outside the data shows. */
+inline void prefetch(const void *address)
+{
+    (void)*static_cast<const volatile char *>(address);
+}
+
 inline uint64_t cache_policy(bool fleeting)
 {
     return fleeting;
