@@ -4,7 +4,7 @@ target_sources(resla PRIVATE
     pipeline/rehearse.c pipeline/schedule.c
   eigh/eigh.c eigh/eigh_composites.c eigh/eigh_op.c eigh/eigh_solver.c
   linalg/composites.c linalg/linalg.c linalg/linalg_check.c linalg/linalg_op.c linalg/long_composites.c
-    linalg/long_linalg_op.c linalg/op_builder.c
+    linalg/long_linalg_op.c linalg/op_builder.c linalg/threshold_check.c
   qr/qr.c qr/qr_op.c
   signal/conv.c signal/fft.c signal/fft_op.c signal/signal_check.c signal/signal_state.c
   svd/list.c svd/list_check.c svd/list_op.c svd/list_parts.c svd/retry.c svd/svd.c svd/svd_check.c svd/svd_op.c

@@ -46,6 +46,11 @@ void svd_options_init_size(svd_options *options, size_t size)
     write_sized(options, size, &defaults, sizeof defaults);
 }
 
+void svd_thresholds_init_size(svd_thresholds *thresholds, size_t size)
+{
+    write_sized(thresholds, size, &(svd_thresholds){.size = size}, sizeof *thresholds);
+}
+
 void eigh_options_init_size(eigh_options *options, size_t size)
 {
     const eigh_options defaults = {
@@ -196,7 +201,15 @@ static bool lacks_defaults(const svd_options *o)
                                o->relative_cutoff == 0 && o->max_discarded == 0);
 }
 
-resla_status options_read_svd(svd_options *options, const svd_options *given, message *error)
+static resla_status check_shift(const char *field, double value, message *error)
+{
+    if (!isfinite(value) || value < 0)
+        return FAIL(error, RESLA_ERROR_ARGUMENT, "options.%s is %g; it must be finite, and zero or more",
+                    field, value);
+    return RESLA_OK;
+}
+
+resla_status options_read_fit(svd_options *options, const svd_options *given, message *error)
 {
     svd_options_init(options);
     TRY(overlay(options, sizeof *options, "svd_options", given, error));
@@ -208,18 +221,36 @@ resla_status options_read_svd(svd_options *options, const svd_options *given, me
     TRY(check_limit("absolute_cutoff", options->absolute_cutoff, error));
     TRY(check_limit("relative_cutoff", options->relative_cutoff, error));
     TRY(check_limit("max_discarded", options->max_discarded, error));
+    TRY(check_shift("ridge", options->ridge, error));
     TRY(check_range("oversampling", options->oversampling, INT32_MAX, error));
     TRY(check_range("power_iterations", options->power_iterations, MAX_ITERATIONS, error));
     options->method = unless_auto(options->method);
     return RESLA_OK;
 }
 
-static resla_status check_shift(const char *field, double value, message *error)
+resla_status options_read_svd(svd_options *options, const svd_options *given, message *error)
 {
-    if (!isfinite(value) || value < 0)
-        return FAIL(error, RESLA_ERROR_ARGUMENT, "options.%s is %g; it must be finite, and zero or more",
-                    field, value);
+    TRY(options_read_fit(options, given, error));
+    if (options->ridge != 0)
+        return FAIL(error, RESLA_ERROR_ARGUMENT,
+                    "options.ridge is %g, but only svd_lstsq and the pseudo-inverses take a ridge",
+                    options->ridge);
     return RESLA_OK;
+}
+
+resla_status options_read_thresholds(svd_thresholds *thresholds, const svd_thresholds *given, message *error)
+{
+    svd_thresholds_init(thresholds);
+    resla_status status = overlay(thresholds, sizeof *thresholds, "svd_thresholds", given, error);
+    if (status == RESLA_OK)
+        status = check_flags(thresholds->flags, SVD_MARCHENKO_PASTUR, error);
+    if (status == RESLA_OK)
+        status = check_reserved(thresholds->reserved, error);
+    if (status != RESLA_OK) { /* Those speak of "options". */
+        const message reason = *error;
+        message_set(error, "thresholds%s", strchr(reason.text, '.'));
+    }
+    return status;
 }
 
 resla_status options_read_eigh(eigh_options *options, const eigh_options *given, message *error)

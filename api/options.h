@@ -8,6 +8,7 @@
 #include <resla/conv.h>
 #include <resla/eigh.h>
 #include <resla/fft.h>
+#include <resla/linalg.h>
 #include <resla/qr.h>
 
 /* Each gives the checked options, with defaults where `given` is NULL or too old to say. */
@@ -15,8 +16,12 @@ resla_status options_read_context(resla_options *options, const resla_options *g
 resla_status options_read_fft(fft_options *options, const fft_options *given, message *error);
 resla_status options_read_conv(conv_options *options, const conv_options *given, message *error);
 resla_status options_read_svd(svd_options *options, const svd_options *given, message *error);
+resla_status options_read_thresholds(svd_thresholds *thresholds, const svd_thresholds *given, message *error);
 resla_status options_read_eigh(eigh_options *options, const eigh_options *given, message *error);
 resla_status options_read_qr(qr_options *options, const qr_options *given, message *error);
+
+/* As options_read_svd, which refuses a ridge. */
+resla_status options_read_fit(svd_options *options, const svd_options *given, message *error);
 
 truncation options_truncation(const svd_options *options);
 

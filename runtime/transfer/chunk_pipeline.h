@@ -9,7 +9,7 @@
 #include "runtime/device/device.h"
 #include "runtime/device/progress.h"
 
-enum { PIPELINE_OPERANDS = 7 };
+enum { PIPELINE_OPERANDS = 12 };
 
 /* Chunks divide `axis` as evenly as they can, the longer ones first. An input that has one entry there, or a
  * zero stride, serves every chunk and goes up once to each card. */
