@@ -38,6 +38,13 @@ static void run_fit(device *gpu, const fit_job *job, fit_phase first, fit_phase 
         fit_run(job, b, group_of_one(), first, last);
 }
 
+static void run_thresholds(device *gpu, const threshold_job *job)
+{
+    (void)gpu;
+    for (int64_t b = 0; b < job->s.batch; ++b)
+        thresholds_apply(job, b);
+}
+
 static void fill_failed(device *gpu, const failed_outputs *job)
 {
     (void)gpu;
@@ -68,6 +75,7 @@ static resla_status getrf(device *gpu, workspace_layout *room, resla_matrix a, i
 const algebra host_algebra = {.run_elementwise = run_elementwise,
                               .run_eigen_pass = run_eigen_pass,
                               .run_fit = run_fit,
+                              .run_thresholds = run_thresholds,
                               .fill_failed = fill_failed,
                               .gemm = gemm,
                               .getrf = getrf};

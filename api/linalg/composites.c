@@ -20,6 +20,31 @@ static resla_matrix given_or_taken(op_builder *builder, resla_matrix given, resl
     return view_is_empty(&given) ? builder_take(builder, dtype, rows, cols) : given;
 }
 
+/* Does nothing if they are one view. */
+static void copy_corner(op_builder *builder, resla_matrix to, resla_matrix from)
+{
+    if (to.data != from.data)
+        builder_map(builder, (elementwise_op){EW_COPY, to, .in = from});
+}
+
+static bool widens(const op_builder *builder)
+{
+    return builder->call->shape.dtype != builder->chunk->operands[0].dtype;
+}
+
+/* The operand itself, or one in double precision if the call's SVD is wider than its matrices. */
+static resla_matrix widened(op_builder *builder, resla_matrix operand, bool is_read)
+{
+    if (!widens(builder))
+        return operand;
+    resla_matrix wide = operand;
+    wide.dtype = dtype_doubled(operand.dtype);
+    wide = builder_take_like(builder, wide);
+    if (is_read)
+        copy_corner(builder, wide, operand);
+    return wide;
+}
+
 /* Whatever factor the call's shape has and `x` lacks comes from the workspace. */
 static svd_operands solve(op_builder *builder, svd_operands x)
 {
@@ -31,14 +56,27 @@ static svd_operands solve(op_builder *builder, svd_operands x)
     return x;
 }
 
+/* A matrix whose values overflow its own type fails, even if the SVD is in a wider one. */
+static svd_operands solve_widely(op_builder *builder, svd_operands x)
+{
+    x = solve(builder, x);
+    if (widens(builder)) {
+        builder_map(builder, (elementwise_op){EW_OVERFLOW, x.s, x.s, .info = x.info});
+        builder->posts_failures = true;
+    }
+    return x;
+}
+
 /* Gives factors for which the pseudo-inverse is vh^T u^H over s, where s is not zero. u is orthonormal.
  * `b_scales` is as in fit_job. */
 static svd_operands solve_for_fit(op_builder *builder, const resla_matrix *x, resla_matrix b_scales)
 {
     const resla_matrix a = x[FIT_A];
     const int64_t k = builder->call->shape.triplets;
+    const bool may_scale = builder->call->fit.ridge == 0;
+    const int64_t scaled_k = may_scale ? k : 0;
     fit_job job = {builder->call->fit, .condition = x[FIT_CONDITION], .b_scales = b_scales};
-    job.plain = solve(builder, (svd_operands){a, .s = x[FIT_S], .info = x[OPERAND_INFO].data});
+    job.plain = solve_widely(builder, (svd_operands){a, .s = x[FIT_S], .info = x[OPERAND_INFO].data});
     job.kept = builder_take(builder, RESLA_F64, k, 1);
 
     const size_t lasting = builder->room.size;
@@ -47,20 +85,20 @@ static svd_operands solve_for_fit(op_builder *builder, const resla_matrix *x, re
     job.scales = builder_take(builder, RESLA_F64, a.cols, 1);
     job.run = fit_run_length(a.rows);
     job.sums = builder_take(builder, RESLA_F64, ceil_div(a.rows, job.run), max64(a.cols, fit_probes(&job)));
-    job.scaled.u = builder_take(builder, a.dtype, a.rows, k);
-    job.scaled.s = builder_take(builder, job.plain.s.dtype, k, 1);
-    job.scaled.vh = view_transposed(builder_take(builder, a.dtype, a.cols, k));
+    job.scaled.u = builder_take(builder, a.dtype, a.rows, scaled_k);
+    job.scaled.s = builder_take(builder, job.plain.s.dtype, scaled_k, 1);
+    job.scaled.vh = view_transposed(builder_take(builder, a.dtype, a.cols, scaled_k));
     job.scaled.info = layout_take(&builder->room, builder->batch, 1, sizeof(svd_info));
 
     const size_t factored = builder->room.size;
-    job.scaled.a = builder_take_like(builder, a);
+    job.scaled.a = builder_take_like(builder, view_block(a, 0, 0, a.rows, may_scale ? a.cols : 0));
     builder_fit(builder, &job, FIT_MEASURE, FIT_EQUILIBRATE);
     if (builder->call->solves_again)
         builder_solve_again(builder, &job.scaled, job.is_scaled);
     builder_release(builder, factored);
 
-    job.basis = builder_take(builder, dtype_doubled(a.dtype), a.cols, k);
-    job.coefficients = builder_take(builder, dtype_doubled(a.dtype), k, k);
+    job.basis = builder_take(builder, dtype_doubled(a.dtype), a.cols, scaled_k);
+    job.coefficients = builder_take(builder, dtype_doubled(a.dtype), scaled_k, scaled_k);
     builder_fit(builder, &job, FIT_PROBE, FIT_RETRACT);
     builder_release(builder, lasting);
 
@@ -69,11 +107,30 @@ static svd_operands solve_for_fit(op_builder *builder, const resla_matrix *x, re
     return job.plain;
 }
 
-void compose_pinv(op_builder *builder, const resla_matrix *x)
+/* Follows `fit` in the type of the call's SVD. */
+static void fit_widely(op_builder *builder, const resla_matrix *x,
+                       void (*fit)(op_builder *, const resla_matrix *))
+{
+    resla_matrix wide[MAX_OPERANDS];
+    memcpy(wide, x, sizeof wide);
+    for (int i = FIT_A; i <= FIT_CONDITION; ++i)
+        wide[i] = widened(builder, x[i], i < FIT_X);
+    fit(builder, wide);
+    for (int i = FIT_X; i <= FIT_CONDITION; ++i)
+        copy_corner(builder, x[i], wide[i]);
+}
+
+static void invert(op_builder *builder, const resla_matrix *x)
 {
     const svd_operands f = solve_for_fit(builder, x, (resla_matrix){0});
-    builder_map(builder, (elementwise_op){EW_DIVIDE, f.u, f.u, for_columns(f.s), .conjugates = true});
+    builder_map(builder, (elementwise_op){EW_DIVIDE, f.u, f.u, for_columns(f.s), builder->call->fit.ridge,
+                                          .conjugates = true});
     builder_gemm(builder, x[FIT_X], view_transposed(f.vh), view_transposed(f.u), false);
+}
+
+void compose_pinv(op_builder *builder, const resla_matrix *x)
+{
+    fit_widely(builder, x, invert);
 }
 
 void compose_pinv_hermitian(op_builder *builder, const resla_matrix *x)
@@ -103,8 +160,9 @@ static resla_matrix project(op_builder *builder, const svd_operands *f, resla_ma
 
 /* The residual comes from U, not from A x, which a large x would swamp with rounding. BLAS's sums of like
  * terms err in proportion to their length, so a long b is projected again to recover what they lost. */
-void compose_lstsq(op_builder *builder, const resla_matrix *x)
+static void fit_sides(op_builder *builder, const resla_matrix *x)
 {
+    const double ridge = builder->call->fit.ridge;
     const bool has_residuals = !view_is_empty(&x[FIT_RESIDUALS]), is_long = x[FIT_B].rows > MAX_PLAIN_SUM;
     const resla_matrix scales = builder_take(builder, RESLA_F64, x[FIT_B].cols, 1);
     builder_reduce(builder, (elementwise_op){EW_LARGEST, view_transposed(scales), .in = x[FIT_B]});
@@ -115,10 +173,20 @@ void compose_lstsq(op_builder *builder, const resla_matrix *x)
     if (is_long)
         builder_map(builder,
                     (elementwise_op){EW_ADD, along, along, .by = project(builder, &f, b, has_residuals)});
+    if (has_residuals && ridge > 0) { /* b gets back the part that the ridge leaves unfitted */
+        const resla_matrix unfitted = builder_take_like(builder, along);
+        builder_map(builder, (elementwise_op){EW_DAMP, unfitted, along, for_rows(f.s), .number = ridge});
+        builder_gemm(builder, b, f.u, unfitted, true);
+    }
     builder_reduce(builder, (elementwise_op){EW_SQUARES, x[FIT_RESIDUALS], b, .by = for_columns(scales)});
-    builder_map(builder, (elementwise_op){EW_DIVIDE, along, along, .by = for_rows(f.s)});
+    builder_map(builder, (elementwise_op){EW_DIVIDE, along, along, for_rows(f.s), .number = ridge});
     builder_gemm(builder, x[FIT_X], view_transposed(f.vh), along, false);
     builder_map(builder, (elementwise_op){EW_WEIGH, x[FIT_X], x[FIT_X], .by = for_columns(scales)});
+}
+
+void compose_lstsq(op_builder *builder, const resla_matrix *x)
+{
+    fit_widely(builder, x, fit_sides);
 }
 
 static small_polar polar_job(const resla_matrix *x, bool proper)
@@ -187,10 +255,54 @@ void compose_rebuild(op_builder *builder, const resla_matrix *x)
     rebuild(builder, x[REBUILD_OUT], x[REBUILD_U], x[REBUILD_S], x[REBUILD_VH]);
 }
 
+static svd_operands solve_for_filter(op_builder *builder, const resla_matrix *x)
+{
+    return solve_widely(builder,
+                        (svd_operands){widened(builder, x[FILTER_A], true), .info = x[OPERAND_INFO].data});
+}
+
+/* A is not read once it is factored, so `out` may be A, and a wider copy of A can take the product. */
+static void rebuild_filtered(op_builder *builder, resla_matrix out, const svd_operands *f, resla_matrix s)
+{
+    const resla_matrix product = widens(builder) ? f->a : out;
+    rebuild(builder, product, f->u, s, f->vh);
+    copy_corner(builder, out, product);
+}
+
 void compose_filter(op_builder *builder, const resla_matrix *x)
 {
-    const svd_operands f = solve(builder, (svd_operands){x[FILTER_A], .info = x[OPERAND_INFO].data});
-    rebuild(builder, x[FILTER_OUT], f.u, f.s, f.vh);
+    const svd_operands f = solve_for_filter(builder, x);
+    rebuild_filtered(builder, x[FILTER_OUT], &f, f.s);
+}
+
+/* Returns the values that the thresholds leave. */
+static resla_matrix apply_thresholds(op_builder *builder, const resla_matrix *x, resla_matrix s)
+{
+    threshold_job job = {builder->call->each, .s = s, .long_side = max64(x[EACH_A].rows, x[EACH_A].cols),
+                         .kept = builder_take(builder, RESLA_F64, s.rows, 1), .noise = x[EACH_NOISE]};
+    memcpy(job.arrays, x + EACH_THRESHOLDS, sizeof job.arrays);
+    builder_thresholds(builder, job);
+    return job.kept;
+}
+
+void compose_filter_each(op_builder *builder, const resla_matrix *x)
+{
+    const svd_operands f = solve_for_filter(builder, x);
+    copy_corner(builder, x[EACH_S], f.s);
+    rebuild_filtered(builder, x[EACH_OUT], &f, apply_thresholds(builder, x, f.s));
+}
+
+void compose_truncate(op_builder *builder, const resla_matrix *x)
+{
+    svd_operands f = {x[EACH_A], .info = x[OPERAND_INFO].data};
+    if (builder->call->shape.triplets == x[EACH_S].rows) {
+        f.u = x[TRUNCATE_U];
+        f.vh = x[TRUNCATE_VH];
+    }
+    f = solve(builder, f);
+    copy_corner(builder, x[TRUNCATE_U], f.u);
+    copy_corner(builder, x[EACH_S], apply_thresholds(builder, x, f.s));
+    copy_corner(builder, x[TRUNCATE_VH], f.vh);
 }
 
 /* Summed from the first row, so that the mean of a constant column is exact. */

@@ -20,6 +20,12 @@ void compose_rebuild(op_builder *builder, const resla_matrix *x);
 enum { FILTER_A, FILTER_OUT };
 void compose_filter(op_builder *builder, const resla_matrix *x);
 
+enum { EACH_A, EACH_THRESHOLDS, EACH_OUT = EACH_THRESHOLDS + THRESHOLDS, EACH_S, EACH_NOISE };
+void compose_filter_each(op_builder *builder, const resla_matrix *x);
+
+enum { TRUNCATE_U = EACH_OUT, TRUNCATE_VH = EACH_NOISE + 1 };
+void compose_truncate(op_builder *builder, const resla_matrix *x);
+
 enum { PCA_A, PCA_MEAN, PCA_COMPONENTS, PCA_SCORES, PCA_VARIANCE, PCA_SHARE };
 void compose_pca(op_builder *builder, const resla_matrix *x);
 

@@ -1,6 +1,7 @@
 /* The public face of linalg.h. */
 #include "api/linalg/composites.h"
 #include "api/linalg/linalg_check.h"
+#include "api/linalg/threshold_check.h"
 #include "api/pipeline/pipeline.h"
 
 #include <resla/linalg.h>
@@ -18,7 +19,7 @@ static resla_status compute(linalg_request *in, resla_status read)
 {
     TRY(read);
     in->call.is_idle = has_no_output(&in->call);
-    TRY(problem_place(&in->call, true));
+    TRY(linalg_place(in, true));
     return pipeline_compute(&in->call);
 }
 
@@ -27,27 +28,42 @@ static resla_status create(linalg_request *in, svd_plan **plan, resla_status rea
     TRY(plan_check_handle(in->ctx, plan));
     TRY(read);
     in->call.is_idle = has_no_output(&in->call);
-    TRY(problem_place(&in->call, false));
+    TRY(linalg_place(in, false));
     return pipeline_plan(&in->call, in->parameters.svd.caller_workspace, plan);
 }
 
 typedef const resla_matrix *views[OPERAND_INFO];
 
-static resla_status execute(svd_plan *plan, const op *kind, const views given, svd_info *info,
-                            void *workspace, size_t workspace_size)
+static bool has_thresholds(const op *kind)
+{
+    return kind == &filter_each_op || kind == &truncate_op;
+}
+
+static resla_status execute_with(svd_plan *plan, const op *kind, const views given,
+                                 const svd_thresholds *thresholds, svd_info *info, void *workspace,
+                                 size_t workspace_size)
 {
     problem call;
     TRY(plan_begin_call(plan, kind, &call));
     const problem *planned = planned_problem(plan);
     for (int i = 0; i < OPERAND_INFO; ++i) {
         call.operands[i] = planned->operands[i];
-        if (given[i] || problem_has(planned, i))
+        const bool is_threshold = has_thresholds(kind) && i >= EACH_THRESHOLDS && i < EACH_OUT;
+        if (given[i] || (problem_has(planned, i) && !is_threshold))
             TRY(problem_add_matrix(&call, i, given[i]));
     }
+    if (has_thresholds(kind))
+        TRY(thresholds_read_as_planned(&((const linalg_call *)planned->parameters)->each, &call, thresholds));
     problem_set_info(&call, info, problem_matrix(planned, 0).batch);
     call.is_idle = has_no_output(&call);
     TRY(check_as_planned(&call, planned));
     return pipeline_execute(plan, &call, workspace, workspace_size);
+}
+
+static resla_status execute(svd_plan *plan, const op *kind, const views given, svd_info *info,
+                            void *workspace, size_t workspace_size)
+{
+    return execute_with(plan, kind, given, NULL, info, workspace, workspace_size);
 }
 
 resla_status svd_pinv(resla_context *ctx, const resla_matrix *a, const resla_matrix *x,
@@ -231,6 +247,64 @@ resla_status svd_plan_execute_filter(svd_plan *plan, const resla_matrix *a, cons
 {
     NAME_THIS_CALL(plan_context(plan));
     return execute(plan, &filter_op, (views){a, out}, info, workspace, workspace_size);
+}
+
+resla_status svd_filter_each(resla_context *ctx, const resla_matrix *a, const resla_matrix *out,
+                             const resla_matrix *s, const resla_matrix *noise,
+                             const svd_thresholds *thresholds, svd_info *info, const svd_options *options)
+{
+    NAME_THIS_CALL(ctx);
+    linalg_request in = {ctx, info, .options = options};
+    return compute(&in, read_filter_each(&in, a, out, s, noise, thresholds));
+}
+
+resla_status svd_plan_create_filter_each(resla_context *ctx, svd_plan **plan, const resla_matrix *a,
+                                         const resla_matrix *out, const resla_matrix *s,
+                                         const resla_matrix *noise, const svd_thresholds *thresholds,
+                                         const svd_options *options)
+{
+    NAME_THIS_CALL(ctx);
+    linalg_request in = {ctx, .options = options};
+    return create(&in, plan, read_filter_each(&in, a, out, s, noise, thresholds));
+}
+
+resla_status svd_plan_execute_filter_each(svd_plan *plan, const resla_matrix *a, const resla_matrix *out,
+                                          const resla_matrix *s, const resla_matrix *noise,
+                                          const svd_thresholds *thresholds, svd_info *info, void *workspace,
+                                          size_t workspace_size)
+{
+    NAME_THIS_CALL(plan_context(plan));
+    return execute_with(plan, &filter_each_op, (views){a, [EACH_OUT] = out, s, noise}, thresholds, info,
+                        workspace, workspace_size);
+}
+
+resla_status svd_truncate(resla_context *ctx, const resla_matrix *a, const resla_matrix *u,
+                          const resla_matrix *s, const resla_matrix *vh, const resla_matrix *noise,
+                          const svd_thresholds *thresholds, svd_info *info, const svd_options *options)
+{
+    NAME_THIS_CALL(ctx);
+    linalg_request in = {ctx, info, .options = options};
+    return compute(&in, read_truncate(&in, a, u, s, vh, noise, thresholds));
+}
+
+resla_status svd_plan_create_truncate(resla_context *ctx, svd_plan **plan, const resla_matrix *a,
+                                      const resla_matrix *u, const resla_matrix *s, const resla_matrix *vh,
+                                      const resla_matrix *noise, const svd_thresholds *thresholds,
+                                      const svd_options *options)
+{
+    NAME_THIS_CALL(ctx);
+    linalg_request in = {ctx, .options = options};
+    return create(&in, plan, read_truncate(&in, a, u, s, vh, noise, thresholds));
+}
+
+resla_status svd_plan_execute_truncate(svd_plan *plan, const resla_matrix *a, const resla_matrix *u,
+                                       const resla_matrix *s, const resla_matrix *vh,
+                                       const resla_matrix *noise, const svd_thresholds *thresholds,
+                                       svd_info *info, void *workspace, size_t workspace_size)
+{
+    NAME_THIS_CALL(plan_context(plan));
+    return execute_with(plan, &truncate_op, (views){a, [TRUNCATE_U] = u, s, noise, vh}, thresholds, info,
+                        workspace, workspace_size);
 }
 
 resla_status svd_pca(resla_context *ctx, const resla_matrix *a, const resla_matrix *mean,

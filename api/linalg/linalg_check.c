@@ -2,21 +2,25 @@
 
 #include "api/linalg/composites.h"
 #include "api/linalg/linalg_op.h"
+#include "api/linalg/threshold_check.h"
 
 #include <inttypes.h>
 #include <resla/linalg.h>
 
 #define FUNCTION(name) .suffix = "_" #name, .out_of_core = &long_linalg_op, LINALG_OP
+#define FIT(name) FIT_X, .takes_ridge = true, FUNCTION(name)
 #define INFO [OPERAND_INFO] = "info"
 
-const op pinv_op = {{"a", NULL, "x", [FIT_CONDITION] = "condition", INFO}, FIT_X, FUNCTION(pinv)};
-const op pinv_hermitian_op = {
-    {"a", NULL, "x", [FIT_CONDITION] = "condition", INFO}, FIT_X, FUNCTION(pinv_hermitian)};
-const op lstsq_op = {{"a", "b", "x", "residuals", "s", "condition", INFO}, FIT_X, FUNCTION(lstsq)};
+const op pinv_op = {{"a", NULL, "x", [FIT_CONDITION] = "condition", INFO}, FIT(pinv)};
+const op pinv_hermitian_op = {{"a", NULL, "x", [FIT_CONDITION] = "condition", INFO}, FIT(pinv_hermitian)};
+const op lstsq_op = {{"a", "b", "x", "residuals", "s", "condition", INFO}, FIT(lstsq)};
 const op polar_op = {{"a", "q", "h", INFO}, 1, FUNCTION(polar)};
 const op rotation_op = {{"a", "r", INFO}, 1, FUNCTION(rotation)};
 const op rebuild_op = {{"u", "s", "vh", "out"}, REBUILD_OUT, .suffix = "_rebuild", LINALG_OP};
-const op filter_op = {{"a", "out", INFO}, 1, FUNCTION(filter)};
+const op filter_op = {{"a", "out", INFO}, 1, .may_alias = true, FUNCTION(filter)};
+const op filter_each_op = {
+    {"a", THRESHOLD_NAMES, "out", "s", "noise", INFO}, EACH_OUT, .may_alias = true, FUNCTION(filter_each)};
+const op truncate_op = {{"a", THRESHOLD_NAMES, "u", "s", "noise", "vh", INFO}, EACH_OUT, FUNCTION(truncate)};
 const op pca_op = {{"a", "mean", "components", "scores", "variance", "share", INFO}, 1, FUNCTION(pca)};
 
 enum { REAL = 1, OPTIONAL = 2 };
@@ -61,8 +65,11 @@ static resla_status with_svd(linalg_request *r, void (*compose)(op_builder *, co
                              int64_t triplets, bool with_u)
 {
     const resla_matrix a = problem_matrix(&r->call, 0);
+    const resla_dtype dtype = r->parameters.svd.ridge > 0 ? dtype_doubled(a.dtype) : a.dtype;
+    r->parameters.triplets = triplets;
+    r->parameters.dtype = dtype;
     r->parameters.shape =
-        (svd_shape){a.dtype, a.rows, a.cols, a.batch, triplets, with_u ? triplets : 0, triplets};
+        (svd_shape){dtype, a.rows, a.cols, a.batch, triplets, with_u ? triplets : 0, triplets};
     r->parameters.compose = compose;
     return RESLA_OK;
 }
@@ -85,17 +92,20 @@ static double noise_cutoff(const resla_matrix *a)
     return dtype_is_single(a->dtype) ? fmin(length, noise) * FLT_EPSILON : numpy_cutoff(a);
 }
 
-/* The values must be seen before they are cut, so the rules move from the SVD to the fit. */
+/* The values must be seen before they are cut, so the rules move from the SVD to the fit. A ridge is in the
+ * caller's units, which rules out scaling the columns; double precision keeps their digits instead. */
 static resla_status fit(linalg_request *r, void (*compose)(op_builder *, const resla_matrix *),
                         const resla_matrix *a, const resla_matrix *condition, double negligible)
 {
     linalg_call *t = &r->parameters;
     TRY(add(r, FIT_CONDITION, condition, 1, 1, REAL | OPTIONAL));
-    t->solves_again = short_side(a) > 1;
-    t->fit = (fit_rules){t->svd.rules, .noise = noise_cutoff(a), .negligible = negligible};
+    const bool has_ridge = t->svd.ridge > 0;
+    t->solves_again = short_side(a) > 1 && !has_ridge;
+    t->fit = (fit_rules){t->svd.rules, .noise = has_ridge ? numpy_cutoff(a) : noise_cutoff(a),
+                         .negligible = negligible, .ridge = t->svd.ridge};
     if (!truncation_is_on(&t->fit.cut)) {
         t->fit.cut.relative_cutoff = t->fit.noise;
-        t->fit.by_noise = dtype_is_single(a->dtype);
+        t->fit.by_noise = dtype_is_single(a->dtype) && !has_ridge;
     }
     t->svd.rules = no_truncation();
     return with_svd(r, compose, short_side(a), true);
@@ -202,6 +212,69 @@ resla_status read_filter(linalg_request *in, const resla_matrix *a, const resla_
     return with_svd(in, compose_filter, in->parameters.first + in->parameters.count, true);
 }
 
+/* The rules move from the SVD to the pass that applies the thresholds. */
+static resla_status add_thresholds(linalg_request *in, const resla_matrix *noise,
+                                   const svd_thresholds *thresholds)
+{
+    linalg_call *t = &in->parameters;
+    TRY(add(in, EACH_NOISE, noise, 1, 1, REAL | OPTIONAL));
+    TRY(thresholds_read(&t->each, &in->call, thresholds));
+    t->each.cut = t->svd.rules;
+    t->svd.rules = no_truncation();
+    return RESLA_OK;
+}
+
+static bool needs_every_value(const linalg_request *in)
+{
+    return in->parameters.each.marchenko_pastur || problem_has(&in->call, EACH_NOISE);
+}
+
+/* What every matrix's band lies within. */
+static void set_widest_band(linalg_request *in, int64_t k)
+{
+    linalg_call *t = &in->parameters;
+    const double first = fmax(t->each.constants[THRESHOLD_FIRST], 0),
+                 count = t->each.constants[THRESHOLD_COUNT];
+    const bool has_end = count >= 0 && !problem_has(&in->call, EACH_THRESHOLDS + THRESHOLD_FIRST);
+    int64_t end = has_end ? (int64_t)fmin(first + count, (double)k) : k;
+    if (t->each.cut.max_rank >= 0)
+        end = min64(end, t->each.cut.max_rank);
+    t->first = (int64_t)fmin(first, (double)end);
+    t->count = end - t->first;
+}
+
+resla_status read_filter_each(linalg_request *in, const resla_matrix *a, const resla_matrix *out,
+                              const resla_matrix *s, const resla_matrix *noise,
+                              const svd_thresholds *thresholds)
+{
+    TRY(begin(in, &filter_each_op, a));
+    const int64_t k = short_side(a), p = s ? min64(s->rows, k) : 0;
+    TRY(add(in, EACH_OUT, out, a->rows, a->cols, 0));
+    TRY(add(in, EACH_S, s, p, 1, REAL | OPTIONAL));
+    TRY(add_thresholds(in, noise, thresholds));
+    set_widest_band(in, k);
+    return with_svd(in, compose_filter_each,
+                    needs_every_value(in) ? k : max64(p, in->parameters.first + in->parameters.count), true);
+}
+
+resla_status read_truncate(linalg_request *in, const resla_matrix *a, const resla_matrix *u,
+                           const resla_matrix *s, const resla_matrix *vh, const resla_matrix *noise,
+                           const svd_thresholds *thresholds)
+{
+    TRY(begin(in, &truncate_op, a));
+    const int64_t p = s ? min64(s->rows, short_side(a)) : 0;
+    truncation *cut = &in->parameters.each.cut;
+    TRY(add(in, EACH_S, s, p, 1, REAL));
+    TRY(add(in, TRUNCATE_U, u, a->rows, p, OPTIONAL));
+    TRY(add(in, TRUNCATE_VH, vh, p, a->cols, OPTIONAL));
+    TRY(add_thresholds(in, noise, thresholds));
+    cut->max_rank = cut->max_rank < 0 ? p : min64(cut->max_rank, p);
+    TRY(with_svd(in, compose_truncate, needs_every_value(in) ? short_side(a) : p, u && p));
+    if (!vh || !p)
+        in->parameters.shape.vh_rows = 0;
+    return RESLA_OK;
+}
+
 resla_status read_pca(linalg_request *in, const resla_matrix *a, const resla_matrix *mean,
                       const resla_matrix *components, const resla_matrix *scores,
                       const resla_matrix *variance, const resla_matrix *share)
@@ -215,4 +288,18 @@ resla_status read_pca(linalg_request *in, const resla_matrix *a, const resla_mat
     TRY(add(in, PCA_SHARE, share, p, 1, REAL | OPTIONAL));
     in->parameters.compose_long = compose_long_pca;
     return with_svd(in, compose_pca, p, scores != NULL);
+}
+
+/* LAPACK errs by some eps times the leading values, which could swamp what a filter keeps without them. */
+resla_status linalg_place(linalg_request *in, bool executed)
+{
+    linalg_call *t = &in->parameters;
+    const problem *call = &in->call;
+    TRY(problem_place(&in->call, executed));
+    const bool skips_leading = call->op == &filter_each_op
+                                   ? t->first > 0 || problem_has(call, EACH_THRESHOLDS + THRESHOLD_FIRST)
+                                   : call->op == &filter_op && t->first > 0;
+    if (skips_leading && on_host(call) && !is_randomized(call))
+        t->dtype = t->shape.dtype = dtype_doubled(t->shape.dtype);
+    return RESLA_OK;
 }

@@ -30,10 +30,11 @@ static resla_status create_solvers(linalg_state *s, const problem *chunk, requir
 
 static resla_status create_eigensolver(linalg_state *s, const problem *chunk, requirements *needs)
 {
+    const linalg_call *t = chunk->parameters;
     const resla_matrix a = problem_matrix(chunk, 0);
     needs->talks = false; /* only the first SVD could have */
     return eigh_solver_create(&s->eigh, chunk,
-                              &(eigh_shape){a.dtype, a.rows, a.batch, a.rows, .vectors = true}, needs);
+                              &(eigh_shape){t->shape.dtype, a.rows, a.batch, a.rows, .vectors = true}, needs);
 }
 
 resla_status linalg_op_create(void *state, const problem *chunk, requirements *needs)
@@ -72,4 +73,8 @@ void linalg_op_describe(const void *state, const problem *call, message *to)
     else
         message_append(to, "a product on the %s%s", on_host(call) ? "host: " : "GPU; silent",
                        on_host(call) ? call->on.host_reason : "");
+    if (t->fit.ridge > 0)
+        message_append(to, "; ridge %g, in double precision", t->fit.ridge);
+    if (t->each.marchenko_pastur)
+        message_append(to, "; truncated by the Marchenko-Pastur rule");
 }

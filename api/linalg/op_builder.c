@@ -54,10 +54,10 @@ static void fill_failed(const op_builder *builder)
     failed_outputs job = {.info = builder->info,
                           .keeps_unconverged =
                               builder->call && svd_keeps_unconverged(&builder->call->svd.options),
-                          .word = builder->call ? NULL : builder->sink.word,
+                          .word = builder->posts_failures ? builder->sink.word : NULL,
                           .first_matrix = builder->sink.first};
-    for (int i = inputs; i < OPERAND_INFO; ++i)
-        job.views[i - inputs] = problem_matrix(builder->chunk, i);
+    for (int i = 0; i < MAX_FAILED_OUTPUTS && inputs + i < OPERAND_INFO; ++i)
+        job.views[i] = problem_matrix(builder->chunk, inputs + i);
     builder->on->fill_failed(builder->gpu, &job);
 }
 
@@ -67,6 +67,7 @@ op_builder builder_begin(const problem *chunk, void *workspace, status_sink sink
                         .on = on_host(chunk) ? &host_algebra : &gpu_algebra,
                         .gpu = chunk->on.gpu,
                         .sink = sink,
+                        .posts_failures = true,
                         .batch = problem_matrix(chunk, 0).batch,
                         .room = {workspace, 0},
                         .peak = 1 /* so that a composite op that needs no room still gets a base */};
@@ -87,6 +88,7 @@ op_builder builder_follow(const linalg_state *state, const problem *chunk, void 
     op_builder builder = builder_begin(chunk, workspace, sink);
     builder.call = chunk->parameters;
     builder.state = state;
+    builder.posts_failures = false;
     (state->blocks ? builder.call->compose_long : builder.call->compose)(&builder, x);
     builder_end(&builder);
     return builder;
@@ -186,6 +188,14 @@ void builder_fit(op_builder *builder, const fit_job *job, fit_phase first, fit_p
 {
     if (builder_is_live(builder))
         builder->on->run_fit(builder->gpu, job, first, last);
+}
+
+void builder_thresholds(op_builder *builder, threshold_job job)
+{
+    job.info = builder->info;
+    builder->posts_failures = true;
+    if (builder_is_live(builder))
+        builder->on->run_thresholds(builder->gpu, &job);
 }
 
 void builder_map(op_builder *builder, elementwise_op p)

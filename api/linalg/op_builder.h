@@ -11,8 +11,11 @@ typedef struct op_builder op_builder;
 
 typedef struct linalg_call {
     int64_t first, count;
-    svd_parameters svd; /* with the rules that the SVD itself is to apply */
-    fit_rules fit;      /* or else those of a fit */
+    /* The SVD's, which a cached plan must agree with although the operands may not show them. */
+    int64_t triplets, dtype;
+    svd_parameters svd;   /* with the rules that the SVD itself is to apply */
+    fit_rules fit;        /* or else those of a fit */
+    threshold_rules each; /* or those for each matrix */
     double shrink;
     svd_shape shape;   /* of the composite op's SVD, if it has one */
     bool solves_again; /* the composite op has a builder_solve_again */
@@ -45,7 +48,8 @@ struct op_builder {
     const algebra *on;
     device *gpu;
     status_sink sink;
-    svd_info *info; /* that says which matrices have failed */
+    svd_info *info;      /* that says which matrices have failed */
+    bool posts_failures; /* since the SVD has not seen them all */
     int64_t batch;
     workspace_layout room;
     size_t card_size; /* that the calls on the state's card need */
@@ -91,6 +95,9 @@ void builder_map(op_builder *builder, elementwise_op p);
 void builder_eigen_pass(op_builder *builder, eigen_pass p, eigen_pass_kind kind, resla_matrix out);
 
 void builder_fit(op_builder *builder, const fit_job *job, fit_phase first, fit_phase last);
+
+/* With the builder's info. */
+void builder_thresholds(op_builder *builder, threshold_job job);
 
 /* Gives back all that has been taken since `room.size` was this. */
 void builder_release(op_builder *builder, size_t size);

@@ -74,6 +74,8 @@ typedef struct op {
     bool is_bound;           /* a state is for these very pointers, so none is cached */
     bool keeps_vendor_plans; /* which must outlive their work; making them counts as planning */
     bool stages_itself;      /* it gets the whole call as it lies, and is complete on return */
+    bool may_alias;          /* its first output may be the very view of its first input, in any plan */
+    bool takes_ridge;        /* that of svd_options */
 
     /* The host's time over the card's for host data, copies included. */
     double (*gpu_gain)(const problem *call);

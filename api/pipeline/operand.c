@@ -170,12 +170,19 @@ resla_status check_addresses(const problem *p)
     return check_each(p, true);
 }
 
+static bool is_alias(const problem *p, int output, int input)
+{
+    const resla_array *out = &p->operands[output], *in = &p->operands[input];
+    return p->op->may_alias && output == p->op->inputs && input == 0 && out->data == in->data &&
+           arrays_lie_alike(out, in);
+}
+
 resla_status check_overlap(const problem *p)
 {
     message *error = p->on.gpu->error;
     for (int i = p->op->inputs; i < MAX_OPERANDS && !p->in_place; ++i)
         for (int j = 0; j < i && p->operands[i].data; ++j)
-            if (p->operands[j].data && arrays_overlap(&p->operands[i], &p->operands[j]))
+            if (p->operands[j].data && !is_alias(p, i, j) && arrays_overlap(&p->operands[i], &p->operands[j]))
                 return REFUSE("%s.data overlaps %s.data", p->op->names[i], p->op->names[j]);
     return RESLA_OK;
 }

@@ -12,9 +12,10 @@
 resla_status svd_parameters_read(svd_parameters *parameters, problem *p, const svd_options *given)
 {
     svd_options all, *kept = &parameters->options;
-    TRY(options_read_svd(&all, given, p->on.gpu->error));
+    TRY((p->op->takes_ridge ? options_read_fit : options_read_svd)(&all, given, p->on.gpu->error));
     p->method = all.method;
     parameters->rules = options_truncation(&all);
+    parameters->ridge = all.ridge;
     parameters->caller_workspace = all.flags & SVD_CALLER_WORKSPACE;
     svd_options_init(kept);
     kept->max_sweeps = all.max_sweeps;

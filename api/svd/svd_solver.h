@@ -9,6 +9,7 @@
 typedef struct svd_parameters {
     svd_options options; /* with defaults for all that a planner does not read, and no method */
     truncation rules;
+    double ridge;
     bool caller_workspace;
 } svd_parameters;
 

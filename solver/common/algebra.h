@@ -10,6 +10,7 @@
 #include "solver/common/failed_outputs.h"
 #include "solver/common/fit.h"
 #include "solver/common/small_polar.h"
+#include "solver/common/thresholds.h"
 
 typedef struct algebra {
     void (*run_elementwise)(device *gpu, const elementwise_op *p);
@@ -18,6 +19,8 @@ typedef struct algebra {
 
     /* The phases from `first` to `last`. */
     void (*run_fit)(device *gpu, const fit_job *job, fit_phase first, fit_phase last);
+
+    void (*run_thresholds)(device *gpu, const threshold_job *job);
 
     void (*fill_failed)(device *gpu, const failed_outputs *job);
 

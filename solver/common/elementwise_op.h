@@ -10,7 +10,8 @@ typedef enum elementwise_kind {
     /* `in` and `by` have out's shape, or zero strides. `in` may be `out`. */
     EW_COPY,
     EW_WEIGH,    /* in max(by - number, 0) */
-    EW_DIVIDE,   /* in / by, or zero if that is */
+    EW_DIVIDE,   /* in / (by + number / by), or zero if `by` is */
+    EW_DAMP,     /* -in number / (by^2 + number) */
     EW_MASK,     /* in, or zero if `by` is */
     EW_TURN,     /* in by */
     EW_ADD,      /* in + by */
@@ -28,6 +29,7 @@ typedef enum elementwise_kind {
     /* These make each matrix of `out` as a whole, from the singular values `in`. */
     EW_VARIANCE, /* their squares over `number` */
     EW_SHARE,    /* of the sum of all squares, of which the info says how much is missing */
+    EW_OVERFLOW, /* only fails the matrix in the info, if a float cannot hold the largest */
     EW_PHASES /* for the columns of U, that give U Vh determinant 1; `by` and `pivots` are its LU factors */
 } elementwise_kind;
 
@@ -36,7 +38,7 @@ typedef struct elementwise_op {
     resla_matrix out, in, by;
     double number;
     bool conjugates; /* the result */
-    const svd_info *info;
+    svd_info *info;
     const int *pivots;
     /* `in` is Hermitian, and only its lower triangle is read. EW_COPY mirrors it; to the others the rest is
      * zero. */
@@ -79,10 +81,14 @@ static inline HOST_DEVICE element elementwise_pairwise(const elementwise_op *p, 
     } else if (p->kind == EW_SCALE) {
         const int exponent = scale_exponent(by.re, p->number);
         x.re = ldexp(x.re, exponent), x.im = ldexp(x.im, exponent);
+    } else if (p->kind == EW_DAMP) {
+        const double ratio = by.re / sqrt(p->number);
+        x = element_scaled(x, -1 / (1 + ratio * ratio));
     } else if (by.re == 0) {
         return zero;
     } else if (p->kind == EW_DIVIDE) {
-        x.re /= by.re, x.im = p->out.dtype >= RESLA_C64 ? x.im / by.re : 0;
+        const double divisor = p->number > 0 ? by.re + p->number / by.re : by.re;
+        x.re /= divisor, x.im = p->out.dtype >= RESLA_C64 ? x.im / divisor : 0;
     }
     return x;
 }
@@ -162,9 +168,11 @@ static inline HOST_DEVICE void elementwise_matrix(const elementwise_op *p, int64
         spectrum_shares(spectrum_of(&p->out, b), s, p->info[b].discarded);
     else if (p->kind == EW_PHASES)
         elementwise_phases(p, s, b);
-    else
+    else if (p->kind == EW_VARIANCE)
         for (int64_t i = 0; i < s.count; ++i)
             element_set(&p->out, i, 0, b, spectrum_at(s, i) * (spectrum_at(s, i) / p->number), 0);
+    else if (p->info[b].code == RESLA_OK && spectrum_at(s, 0) > FLT_MAX)
+        p->info[b].code = RESLA_ERROR_OVERFLOW;
 }
 
 static inline HOST_DEVICE bool elementwise_is_by_matrix(const elementwise_op *p)

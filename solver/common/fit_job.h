@@ -14,6 +14,7 @@ typedef struct fit_rules {
     double noise;      /* the level up to which an SVD's rounding may have made a value */
     bool by_noise;     /* `cut` is only a first guess, and all that is not noise in B counts, */
     double negligible; /* but for the columns of A that are no longer than this */
+    double ridge;      /* in A's own units, so with one there is no B */
 } fit_rules;
 
 typedef enum fit_route {

@@ -13,7 +13,7 @@ enum {
 static inline HOST_DEVICE bool fit_may_gain(const fit_job *job, int64_t b)
 {
     const spectrum s = spectrum_of(&job->plain.s, b);
-    return s.count > 1 && job->plain.info[b].code == RESLA_OK &&
+    return s.count > 1 && job->rules.ridge == 0 && job->plain.info[b].code == RESLA_OK &&
            spectrum_at(s, 0) > FIT_MIN_GAIN * spectrum_at(s, s.count - 1);
 }
 

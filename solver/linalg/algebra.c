@@ -21,6 +21,11 @@ static void run_fit(device *gpu, const fit_job *job, fit_phase first, fit_phase 
     launch_fit(gpu->stream, gpu->caps.multiprocessors, job, first, last);
 }
 
+static void run_thresholds(device *gpu, const threshold_job *job)
+{
+    launch_thresholds(gpu->stream, job);
+}
+
 static void fill_failed(device *gpu, const failed_outputs *job)
 {
     launch_fill_failed(gpu->stream, job);
@@ -47,5 +52,6 @@ static void run_small_polar(device *gpu, const small_polar *job)
     launch_small_polar(gpu->stream, job);
 }
 
-const algebra gpu_algebra = {run_elementwise, run_eigen_pass, run_fit,        fill_failed, gemm,
+const algebra gpu_algebra = {run_elementwise, run_eigen_pass, run_fit,
+                             run_thresholds,  fill_failed,    gemm,
                              unit_gemm,       lu_factor,      run_small_polar};

@@ -1,5 +1,6 @@
-/* The passes of solver/common/elementwise_op.h and eigen_pass.h. A thread owns an element of the output, in
- * the order of its memory, or a matrix. They are simple loops, with nothing in shared memory. */
+/* The passes of solver/common/elementwise_op.h, eigen_pass.h and thresholds.h. A thread owns an element of
+ * the output, in the order of its memory, or a matrix. They are simple loops, with nothing in shared memory.
+ */
 #include "solver/linalg/algebra_kernels.h"
 
 #include "solver/kernels/common.cuh"
@@ -55,6 +56,18 @@ void launch_elements(void *stream, const elementwise_op *p)
 void launch_eigen_pass(void *stream, const eigen_pass *p)
 {
     launch_pass(stream, *p);
+}
+
+static __global__ void thresholds_kernel(launch_context, threshold_job job)
+{
+    if (own_item() < job.s.batch)
+        thresholds_apply(&job, own_item());
+}
+
+void launch_thresholds(void *stream, const threshold_job *job)
+{
+    launch(thresholds_kernel, stateless_context(stream), {ceil_div(job->s.batch, THREADS / 2), THREADS / 2},
+           *job);
 }
 
 /* A thread looks at a matrix's code, and its block fills each that has failed. */

@@ -13,11 +13,13 @@ extern "C" {
 #include "solver/common/failed_outputs.h"
 #include "solver/common/fit.h"
 #include "solver/common/small_polar.h"
+#include "solver/common/thresholds.h"
 
 /* ---- algebra.cu ---- */
 
 void launch_elements(void *stream, const elementwise_op *p);
 void launch_eigen_pass(void *stream, const eigen_pass *p);
+void launch_thresholds(void *stream, const threshold_job *job);
 
 void launch_fill_failed(void *stream, const failed_outputs *job);
 

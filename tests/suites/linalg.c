@@ -242,7 +242,7 @@ START_TEST(bad_arguments_are_named)
         expect_refusal(&spoilt, RESLA_ERROR_ARGUMENT, ".dtype");
         spoilt = c, spoilt.outputs[i].view.batch--;
         expect_refusal(&spoilt, RESLA_ERROR_ARGUMENT, ".batch");
-        spoilt = c, spoilt.outputs[i].view.data = c.a.view.data;
+        spoilt = c, spoilt.outputs[i].view.data = (float *)c.a.view.data + (_i == FILTER); /* not in place */
         expect_refusal(&spoilt, RESLA_ERROR_ARGUMENT, "overlaps a.data");
     }
     spoilt = c, spoilt.outputs[_i == PCA ? 3 : 0].host = NULL;

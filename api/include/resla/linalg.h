@@ -4,7 +4,8 @@
  * that is said, the real type. Memory, ordering, `info` and failures are as in svd_compute, so a call on
  * device data is silent once the context's arena is large enough, and can be captured. `info` and `options`
  * may be NULL, as may each output that is called optional. The options choose the SVD's method, and their
- * truncation rules decide which triplets count. SVD_RETRY_ON_HOST is refused. No input is ever changed.
+ * truncation rules decide which triplets count. SVD_RETRY_ON_HOST is refused. No input is changed,
+ * except by a filter that works in place.
  * Every output of a failed matrix is NaN, unless it only ran out of sweeps under a lowered max_sweeps. */
 #ifndef RESLA_LINALG_H
 #define RESLA_LINALG_H
@@ -18,7 +19,10 @@ extern "C" {
 /* The pseudo-inverse x, n x m, from the triplets that are kept and whose values are not zero; info.rank
  * counts those. If the options set no rule, the values at the level of rounding are dropped: in single
  * precision, those of A with its columns scaled to like lengths. The optional `condition`, 1 x 1 and real, is
- * A's largest value over the smallest of all k: infinite if that is zero, and zero if k is. */
+ * A's largest value over the smallest of all k: infinite if that is zero, and zero if k is.
+ *
+ * With options.ridge, each 1 / s becomes s / (s^2 + ridge), so x is (A^H A + ridge I)^-1 A^H if no triplet is
+ * dropped. The work is then in double precision whatever the type, on the columns as they are given. */
 RESLA_API resla_status svd_pinv(resla_context *ctx, const resla_matrix *a, const resla_matrix *x,
                                 const resla_matrix *condition, svd_info *info, const svd_options *options);
 
@@ -32,7 +36,10 @@ RESLA_API resla_status svd_pinv_hermitian(resla_context *ctx, const resla_matrix
 /* That pseudo-inverse times b, m x r: the shortest x, n x r, that minimises each column of b - A x.
  *
  *     residuals   optional, 1 x r, real   the squared lengths of those columns
- *     s           optional, k x 1, real   all A's values, whatever is kept */
+ *     s           optional, k x 1, real   all A's values, whatever is kept
+ *
+ * With options.ridge, each column of x minimises |b - A x|^2 + ridge |x|^2. The residuals are the first term.
+ */
 RESLA_API resla_status svd_lstsq(resla_context *ctx, const resla_matrix *a, const resla_matrix *b,
                                  const resla_matrix *x, const resla_matrix *residuals, const resla_matrix *s,
                                  const resla_matrix *condition, svd_info *info, const svd_options *options);
@@ -58,10 +65,85 @@ RESLA_API resla_status svd_rebuild(resla_context *ctx, const resla_matrix *u, co
                                    const resla_matrix *vh, const resla_matrix *out, int64_t first,
                                    int64_t count, double shrink);
 
-/* The same from A itself, of which the leading first + count triplets are computed and then truncated. */
+/* The same from A itself, of which the leading first + count triplets are computed and then truncated. `out`
+ * may be the very view `a`, to work in place; any other overlap is refused. */
 RESLA_API resla_status svd_filter(resla_context *ctx, const resla_matrix *a, const resla_matrix *out,
                                   int64_t first, int64_t count, double shrink, svd_info *info,
                                   const svd_options *options);
+
+/* ---- Thresholds for each matrix ---- */
+
+typedef enum svd_threshold_type {
+    SVD_UNSET,
+    SVD_CONSTANT, /* `value` serves every matrix */
+    SVD_FLOAT,    /* this and the rest: matrix b has data[b * stride] */
+    SVD_DOUBLE,
+    SVD_INT32,
+    SVD_INT64
+} svd_threshold_type;
+
+/* An array is an input like any other: it may be in host or device memory, and is read when the work runs. */
+typedef struct svd_threshold {
+    svd_threshold_type type;
+    const void *data;
+    int64_t length; /* a.batch */
+    int64_t stride; /* in elements; may be zero or negative */
+    double value;
+} svd_threshold;
+
+RESLA_API svd_threshold svd_constant(double value);
+RESLA_API svd_threshold svd_array(const void *data, svd_threshold_type type, int64_t length);
+
+enum {
+    /* Drops the values that look like those of white noise, whose level is found from the values themselves.
+     * The smallest is always among them. It needs all k triplets, and subtracts no mean. */
+    SVD_MARCHENKO_PASTUR = 1
+};
+
+/* A matrix keeps `count` triplets from number `first`, less those that any rule here or in the options drops.
+ * The rules are svd_options', and look at all the values, those before `first` too. The values that are kept
+ * lose `shrink`; if that is positive, any at or below it is dropped.
+ *
+ * A band ends at the last triplet, wherever first and count put it. A negative entry of an array turns that
+ * threshold off for its matrix, and a NaN fails the matrix with RESLA_ERROR_NOT_FINITE. A constant is refused
+ * if it is NaN, or a negative first or shrink. */
+typedef struct svd_thresholds {
+    size_t size;                /* set by svd_thresholds_init */
+    uint32_t flags;             /* SVD_MARCHENKO_PASTUR; default 0 */
+    uint32_t reserved;          /* must be zero */
+    svd_threshold first, count; /* whole constants, or arrays of integers */
+    svd_threshold absolute_cutoff, relative_cutoff, max_discarded, shrink;
+} svd_thresholds;
+
+/* Fills the first `size` bytes with defaults, which keep everything. C and C++ call svd_thresholds_init. */
+RESLA_API void svd_thresholds_init_size(svd_thresholds *thresholds, size_t size);
+
+static inline void svd_thresholds_init(svd_thresholds *thresholds)
+{
+    svd_thresholds_init_size(thresholds, sizeof *thresholds);
+}
+
+/* svd_filter under these thresholds, which may be NULL. `out` may be `a`, as there.
+ *
+ *     s       optional, p x 1, real   A's p <= k leading values, whatever is kept
+ *     noise   optional, 1 x 1, real   the standard deviation of the noise in an entry of A, as the
+ *                                     Marchenko-Pastur rule finds it, whether or not that rule is on
+ *
+ * For a complex A that is of both parts together. info.rank counts the triplets that are kept, and
+ * info.discarded is the share of all the others. */
+RESLA_API resla_status svd_filter_each(resla_context *ctx, const resla_matrix *a, const resla_matrix *out,
+                                       const resla_matrix *s, const resla_matrix *noise,
+                                       const svd_thresholds *thresholds, svd_info *info,
+                                       const svd_options *options);
+
+/* The same, as factors: A's p <= k leading triplets, with the values shrunk, and zeros for those that are
+ * dropped. s is p x 1 and real; u, m x p, and vh, p x n, are optional. */
+RESLA_API resla_status svd_truncate(resla_context *ctx, const resla_matrix *a, const resla_matrix *u,
+                                    const resla_matrix *s, const resla_matrix *vh, const resla_matrix *noise,
+                                    const svd_thresholds *thresholds, svd_info *info,
+                                    const svd_options *options);
+
+/* ---- PCA ---- */
 
 /* The p leading principal components of m samples, which are A's rows, with p at most k.
  *
@@ -83,7 +165,7 @@ RESLA_API resla_status svd_pca(resla_context *ctx, const resla_matrix *a, const 
  * and is described and destroyed by the same functions. It keeps its options, its band and which outputs it
  * has. Pointers and strides are free, but if those of an execution need more workspace than the planned ones
  * did, the context provides it. A plan for svd_rebuild has no SVD, and takes options only for
- * SVD_CALLER_WORKSPACE. */
+ * SVD_CALLER_WORKSPACE. Thresholds must be the planned ones, but for their arrays' pointers and strides. */
 
 RESLA_API resla_status svd_plan_create_pinv(resla_context *ctx, svd_plan **plan, const resla_matrix *a,
                                             const resla_matrix *x, const resla_matrix *condition,
@@ -135,6 +217,26 @@ RESLA_API resla_status svd_plan_create_filter(resla_context *ctx, svd_plan **pla
                                               double shrink, const svd_options *options);
 RESLA_API resla_status svd_plan_execute_filter(svd_plan *plan, const resla_matrix *a, const resla_matrix *out,
                                                svd_info *info, void *workspace, size_t workspace_size);
+
+RESLA_API resla_status svd_plan_create_filter_each(resla_context *ctx, svd_plan **plan, const resla_matrix *a,
+                                                   const resla_matrix *out, const resla_matrix *s,
+                                                   const resla_matrix *noise,
+                                                   const svd_thresholds *thresholds,
+                                                   const svd_options *options);
+RESLA_API resla_status svd_plan_execute_filter_each(svd_plan *plan, const resla_matrix *a,
+                                                    const resla_matrix *out, const resla_matrix *s,
+                                                    const resla_matrix *noise,
+                                                    const svd_thresholds *thresholds, svd_info *info,
+                                                    void *workspace, size_t workspace_size);
+
+RESLA_API resla_status svd_plan_create_truncate(resla_context *ctx, svd_plan **plan, const resla_matrix *a,
+                                                const resla_matrix *u, const resla_matrix *s,
+                                                const resla_matrix *vh, const resla_matrix *noise,
+                                                const svd_thresholds *thresholds, const svd_options *options);
+RESLA_API resla_status svd_plan_execute_truncate(svd_plan *plan, const resla_matrix *a, const resla_matrix *u,
+                                                 const resla_matrix *s, const resla_matrix *vh,
+                                                 const resla_matrix *noise, const svd_thresholds *thresholds,
+                                                 svd_info *info, void *workspace, size_t workspace_size);
 
 RESLA_API resla_status svd_plan_create_pca(resla_context *ctx, svd_plan **plan, const resla_matrix *a,
                                            const resla_matrix *mean, const resla_matrix *components,

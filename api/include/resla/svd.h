@@ -69,6 +69,10 @@ typedef struct svd_options {
     int32_t power_iterations; /* 0 to 1000; default 2 */
 
     uint64_t initialized; /* set by svd_options_init; options without it are refused */
+
+    /* For svd_lstsq and the pseudo-inverses of linalg.h; any other function refuses it. Finite, and zero (the
+     * default) or more. */
+    double ridge;
 } svd_options;
 
 /* Fills the first `size` bytes with defaults. For bindings; C and C++ call svd_options_init. */
