@@ -38,9 +38,18 @@ resla_status allocator_borrow(device *gpu, void **memory, size_t bytes)
         return FAIL(gpu->error, RESLA_ERROR_MEMORY, "the workspace callback could not supply %zu bytes",
                     bytes);
     /* CUDA does not know yet the memory that a capture allocates in stream order. */
-    return gpu->capturing && (uintptr_t)*memory % LAYOUT_ALIGNMENT == 0
-               ? RESLA_OK
-               : check_supplied(gpu, *memory, "the workspace callback");
+    if (gpu->capturing && (uintptr_t)*memory % LAYOUT_ALIGNMENT == 0)
+        return RESLA_OK;
+    /* A pool lends the same block again and again. */
+    static _Thread_local struct {
+        const void *memory;
+        int ordinal;
+    } checked;
+    if (*memory != checked.memory || gpu->ordinal != checked.ordinal)
+        TRY(check_supplied(gpu, *memory, "the workspace callback"));
+    checked.memory = *memory;
+    checked.ordinal = gpu->ordinal;
+    return RESLA_OK;
 }
 
 resla_status allocator_take(device *gpu, void **memory, size_t bytes)

@@ -37,11 +37,16 @@ void *driver_context(void)
     return has_contexts() && contexts.cuCtxGetCurrent(&context) == 0 ? context : NULL;
 }
 
+bool driver_find_context(void **context)
+{
+    *context = NULL;
+    return has_contexts() ? contexts.cuCtxGetCurrent(context) != NOT_INITIALIZED
+                          : cuda_driver_if_loaded() != NULL;
+}
+
 bool driver_is_initialised(void)
 {
-    void *context = NULL;
-    return cuda_driver_if_loaded() &&
-           (!has_contexts() || contexts.cuCtxGetCurrent(&context) != NOT_INITIALIZED);
+    return driver_find_context(&(void *){NULL});
 }
 
 void driver_set_context(void *context)

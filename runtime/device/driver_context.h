@@ -12,6 +12,9 @@ void driver_set_context(void *context);
 /* False if the driver is not loaded, or nobody has started it. */
 bool driver_is_initialised(void);
 
+/* That and driver_context, in one question to the driver. */
+bool driver_find_context(void **context);
+
 /* Its device, which is the first until there is a context; -1 if the driver will not say. */
 int driver_device(void);
 

@@ -25,10 +25,10 @@ int memory_location(const void *pointer)
     if (!cuda_driver_if_loaded())
         return MEMORY_PAGEABLE;
     /* Asking would start a driver that some library has only loaded. In a forked child it has stopped. */
-    if (!driver_is_initialised())
+    void *context = NULL;
+    if (!driver_find_context(&context))
         return host_can_read(pointer) ? MEMORY_PAGEABLE : MEMORY_LOST;
     struct cudaPointerAttributes found;
-    void *const context = driver_context();
     const cudaError_t code = cudaPointerGetAttributes(&found, pointer);
     driver_set_context(context); /* some runtimes make one current to answer */
     /* Once CUDA has failed it no longer says whose memory is whose, and the host must not touch the device's.
