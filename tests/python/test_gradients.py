@@ -100,7 +100,7 @@ def test_a_second_derivative_at_a_tie_is_right_or_nan(torch_cpu: Torch, name: st
             np.testing.assert_allclose(torch_cpu.get(found), expected, atol=1e-4 * abs(expected).max())
 
 
-@pytest.mark.parametrize("call", [lambda a, x: resla.svd_filter(a, shrink=x), resla.eigh_power, resla.pinv])
+@pytest.mark.parametrize("call", [lambda a, x: resla.pinv(a, ridge=x), resla.eigh_power, resla.pinv])
 def test_an_option_cannot_be_learned(torch_cpu: Torch, call: Any) -> None:
     with pytest.raises(TypeError, match="requires a gradient"):
         call(torch_cpu.put(np.eye(3)), torch_cpu.module.tensor(0.5, requires_grad=True))

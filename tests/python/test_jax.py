@@ -1,9 +1,10 @@
 """JAX's arrays, under jit, vmap and its derivatives, on its default device."""
 
+import ctypes
 import importlib
 import importlib.util
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -112,12 +113,51 @@ def test_a_failed_matrix_is_nan_and_raises_later(jax: Any) -> None:
         resla.synchronize()
 
 
+def traced(work: Callable[[], object]) -> resla.Counts:
+    """What the whole process does meanwhile. count_transfers would miss XLA's threads."""
+    library = ctypes.CDLL(importlib.import_module("resla._native").__file__)
+    context, counts = ctypes.c_void_p(), (ctypes.c_int64 * len(resla.Counts._fields))()
+    assert library.resla_create(ctypes.byref(context), None) == 0
+    try:
+        assert library.resla_trace_begin(context) == 0
+        work()
+        assert library.resla_trace_end(context, counts, ctypes.c_size_t(ctypes.sizeof(counts))) == 0
+    finally:
+        library.resla_destroy(context)
+    return resla.Counts(*counts)
+
+
+def test_arrays_of_thresholds_are_mapped_and_differentiated(jax: Any) -> None:
+    a, first, shrink = random((3, 6, 4)), np.array([0, 1, 2], "int32"), np.array([0.1, 0.2, 0.3])
+    u, s, vh = np.linalg.svd(a, full_matrices=False)
+    kept = (np.arange(4) >= first[:, None]) & (s > shrink[:, None])
+    assert_same(
+        jax,
+        jax.vmap(lambda x, i, t: resla.svd_filter(x, i, shrink=t))(a, first, shrink),
+        resla.svd_filter(a, first, shrink=shrink),
+    )
+    a, first = jax.numpy.asarray(a), jax.numpy.asarray(first)
+    slope = jax.grad(lambda t: resla.svd_filter(a, first, shrink=t).sum())(shrink)
+    assert_same(jax, slope, -((u * kept[:, None]) @ vh).sum((1, 2)))
+    slope = jax.grad(lambda t: resla.svd_truncated(a, first=first, shrink=t).S.sum())(shrink)
+    assert_same(jax, slope, -1.0 * kept.sum(-1))
+    cutoffs = jax.numpy.array([0.1, np.nan, 0.1])
+    assert np.isnan(resla.svd_truncated(a, atol=cutoffs).S).all(-1).tolist() == [False, True, False]
+    with pytest.raises(np.linalg.LinAlgError):
+        resla.synchronize()
+    with pytest.raises(TypeError, match="in_place"):
+        resla.svd_filter(a, in_place=True)
+
+
 @pytest.mark.gpu
 def test_no_data_goes_through_the_host(jax: Any) -> None:
     step, a = jax.jit(jax.grad(loss_of(resla.polar))), jax.numpy.asarray(random((8, 200, 100), "float32"))
     step(a).block_until_ready()
-    with resla.count_transfers() as control:
-        np.asarray(a + 1)
-    with resla.count_transfers() as transfers:
-        step(a).block_until_ready()
-    assert (transfers.counts.htod, transfers.counts.dtoh) == (0, 0), f"{transfers}\n{control}"
+    through_host = jax.jit(
+        lambda x: jax.pure_callback(np.negative, jax.ShapeDtypeStruct(x.shape, x.dtype), x)
+    )
+    through_host(a).block_until_ready()
+    control = traced(lambda: through_host(a).block_until_ready())
+    assert min(control.htod_bytes, control.dtoh_bytes) >= a.nbytes, control
+    counts = traced(lambda: step(a).block_until_ready())
+    assert (counts.htod, counts.dtoh) == (0, 0), counts

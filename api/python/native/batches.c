@@ -1,5 +1,7 @@
 #include "api/python/native/batches.h"
 
+enum { DLPACK_INT = 0 };
+
 typedef struct batch_axis {
     int64_t length, strides[MAX_OPERANDS];
 } batch_axis;
@@ -44,6 +46,11 @@ static void choose_inner(batches *b, bool must_be_last)
     b->outer[chosen] = b->outer[b->outer_count];
 }
 
+static bool is_integer(const tensor *t)
+{
+    return t->type_code == DLPACK_INT && (t->bits == 32 || t->bits == 64);
+}
+
 static resla_matrix view_for_turn(const batches *b, int operand, int64_t turn)
 {
     int64_t offset = 0;
@@ -54,7 +61,9 @@ static resla_matrix view_for_turn(const batches *b, int operand, int64_t turn)
     const tensor *t = b->tensors[operand];
     const bool column = t->ndim == b->given + 1;
     return (resla_matrix){.data = tensor_at(t, offset),
-                          .dtype = tensor_dtype(t),
+                          .dtype = !is_integer(t)  ? tensor_dtype(t)
+                                   : t->bits == 32 ? RESLA_F32
+                                                   : RESLA_F64,
                           .rows = t->shape[b->given],
                           .cols = column ? 1 : t->shape[b->given + 1],
                           .batch = b->inner.length,
@@ -80,6 +89,7 @@ resla_status batches_run(const routine *method, routine_call call, const tensor 
             if (tensors[i]) {
                 views[i] = view_for_turn(&b, i, turn);
                 call.operands[i] = &views[i];
+                call.is_integer[i] = is_integer(tensors[i]);
             }
         status = method->run(&call);
     }

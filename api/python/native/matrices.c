@@ -2,18 +2,19 @@
 #include "api/python/native/batches.h"
 #include "api/python/native/methods.h"
 
-static int operand_from_capsule(PyObject *capsule, void *result)
-{
-    return capsule == Py_None || tensor_from_capsule(capsule, result);
-}
-
 static int operands_from_tuple(PyObject *tuple, void *result)
 {
     const tensor **t = (const tensor **)result;
-    int (*const optional)(PyObject *, void *) = operand_from_capsule;
-    if (!PyArg_ParseTuple(tuple, "O&|O&O&O&O&O&", tensor_from_capsule, &t[0], optional, &t[1], optional,
-                          &t[2], optional, &t[3], optional, &t[4], optional, &t[5]))
+    const Py_ssize_t count = PyTuple_Size(tuple);
+    if (count < 1 || count > MAX_OPERANDS) {
+        PyErr_Format(PyExc_TypeError, "the operands must be a tuple of 1 to %d", MAX_OPERANDS);
         return 0;
+    }
+    for (Py_ssize_t i = 0; i < count; ++i) {
+        PyObject *capsule = PyTuple_GetItem(tuple, i);
+        if ((i == 0 || capsule != Py_None) && !tensor_from_capsule(capsule, (void *)&t[i]))
+            return 0;
+    }
     if (t[0]->ndim - 2 <= MAX_BATCH_AXES)
         return 1;
     PyErr_Format(PyExc_ValueError, "there are more than %d batch axes", MAX_BATCH_AXES);
@@ -25,18 +26,20 @@ static int options_from_tuple(PyObject *tuple, void *result)
 {
     routine_call *c = result;
     svd_options *svd = &c->options;
-    int hermitian = 0, upper = 0, largest = 0;
+    int hermitian = 0, upper = 0, largest = 0, marchenko_pastur = 0;
     long long seed = 0;
     PyObject *unused = NULL;
     svd_options_init(svd);
     eigh_options_init(&c->eigh);
-    if (!PyArg_ParseTuple(tuple, "zpppLLdddddddLiiOO", &svd->method, &hermitian, &upper, &largest, &c->first,
-                          &c->count, &c->shrink, &c->exponent, &c->eigh.shift, &c->eigh.relative_shift,
-                          &svd->absolute_cutoff, &svd->relative_cutoff, &svd->max_discarded, &seed,
-                          &svd->oversampling, &svd->power_iterations, &unused, &unused))
+    if (!PyArg_ParseTuple(tuple, "zpppLLdddddddLiidpOO", &svd->method, &hermitian, &upper, &largest,
+                          &c->first, &c->count, &c->shrink, &c->exponent, &c->eigh.shift,
+                          &c->eigh.relative_shift, &svd->absolute_cutoff, &svd->relative_cutoff,
+                          &svd->max_discarded, &seed, &svd->oversampling, &svd->power_iterations, &svd->ridge,
+                          &marchenko_pastur, &unused, &unused))
         return 0;
     svd->seed = (uint64_t)seed;
     c->is_hermitian = hermitian;
+    c->marchenko_pastur = marchenko_pastur;
     c->eigh.method = svd->method;
     c->eigh.flags = (upper ? EIGH_UPPER : 0) | (largest ? EIGH_LARGEST : 0);
     c->eigh.absolute_cutoff = svd->absolute_cutoff;

@@ -57,6 +57,47 @@ static resla_status run_filter(const routine_call *c)
     return svd_filter(c->ctx, m[0], m[1], c->first, c->count, c->shrink, NULL, &c->options);
 }
 
+/* The operands after the first are arrays in the order of svd_thresholds. An empty one leaves it to a number.
+ */
+enum { FIRST_THRESHOLD = 1, THRESHOLDS = 6, AFTER_THRESHOLDS = FIRST_THRESHOLD + THRESHOLDS };
+
+static svd_thresholds thresholds_of(const routine_call *c)
+{
+    svd_thresholds t;
+    svd_threshold *each[THRESHOLDS] = {&t.first,           &t.count,         &t.absolute_cutoff,
+                                       &t.relative_cutoff, &t.max_discarded, &t.shrink};
+    svd_thresholds_init(&t);
+    t.flags = c->marchenko_pastur ? SVD_MARCHENKO_PASTUR : 0;
+    t.first = svd_constant((double)c->first);
+    t.count = svd_constant((double)c->count);
+    t.shrink = svd_constant(c->shrink);
+    for (int i = 0; i < THRESHOLDS; ++i) {
+        const resla_matrix *v = c->operands[FIRST_THRESHOLD + i];
+        const bool is_integer = c->is_integer[FIRST_THRESHOLD + i];
+        const svd_threshold_type narrow = is_integer ? SVD_INT32 : SVD_FLOAT,
+                                 wide = is_integer ? SVD_INT64 : SVD_DOUBLE;
+        if (v->rows > 0)
+            *each[i] = (svd_threshold){v->dtype == RESLA_F32 ? narrow : wide, v->data, v->batch,
+                                       .stride = v->batch_stride};
+    }
+    return t;
+}
+
+static resla_status run_filter_each(const routine_call *c)
+{
+    const resla_matrix *const *m = c->operands + AFTER_THRESHOLDS;
+    const svd_thresholds thresholds = thresholds_of(c);
+    return svd_filter_each(c->ctx, c->operands[0], m[0], m[1], m[2], &thresholds, m[3] ? m[3]->data : NULL,
+                           &c->options);
+}
+
+static resla_status run_truncated_each(const routine_call *c)
+{
+    const resla_matrix *const *m = c->operands + AFTER_THRESHOLDS;
+    const svd_thresholds thresholds = thresholds_of(c);
+    return svd_truncate(c->ctx, c->operands[0], m[0], m[1], m[2], m[3], &thresholds, m[4]->data, &c->options);
+}
+
 static resla_status run_pca(const routine_call *c)
 {
     const resla_matrix *const *m = c->operands;
@@ -94,6 +135,8 @@ static const routine routines[] = {
     {"nearest_rotation", run_rotation, false},
     {"svd_rebuild", run_rebuild, false},
     {"svd_filter", run_filter, false},
+    {"svd_filter_each", run_filter_each, true},
+    {"svd_truncated_each", run_truncated_each, true},
     {"pca", run_pca, false},
 };
 

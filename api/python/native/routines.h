@@ -6,13 +6,14 @@
 
 #include <stdbool.h>
 
-enum { MAX_OPERANDS = 6 };
+enum { MAX_OPERANDS = 12 };
 
 typedef struct routine_call {
     resla_context *ctx;
     const resla_matrix *operands[MAX_OPERANDS]; /* in the order of the C function; NULL skips one */
+    bool is_integer[MAX_OPERANDS];              /* then its view has the floating type of that size */
     svd_options options;
-    bool is_hermitian;
+    bool is_hermitian, marchenko_pastur;
     long long first, count;
     double shrink;
     eigh_options eigh;

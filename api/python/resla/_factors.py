@@ -6,9 +6,19 @@ from numpy.linalg import LinAlgError
 
 from resla._dtypes import REAL, common_type
 from resla._matrices import Matrices, as_number, as_real
-from resla._matrix_operations import FILTER, PCA, POLAR, REBUILD, ROTATION, MatrixOptions
+from resla._matrix_operations import (
+    FILTER,
+    FILTER_EACH,
+    PCA,
+    POLAR,
+    RANK_WORD,
+    REBUILD,
+    ROTATION,
+    MatrixOptions,
+)
 from resla._place import Array
 from resla._places import with_shortcuts
+from resla._thresholds import Threshold, no_arrays, read_thresholds
 
 Side = Literal["right", "left"]
 
@@ -16,6 +26,13 @@ Side = Literal["right", "left"]
 class PolarResult(NamedTuple):
     u: Array
     p: Array
+
+
+class FilterResult(NamedTuple):
+    filtered: Array
+    S: Array  #: (..., k), all the input's values
+    rank: Array  #: (...), the components that are kept
+    noise: Array  #: (...), the standard deviation of an entry's noise, by the Marchenko-Pastur rule
 
 
 class PCAResult(NamedTuple):
@@ -55,18 +72,65 @@ def nearest_rotation(a: Array, *, method: str | None = None) -> Array:
     return job.apply(ROTATION, MatrixOptions(method))[0]
 
 
-def _band(first: int, count: int | None, shrink: float, method: str | None = None) -> MatrixOptions:
-    return MatrixOptions(
-        method, first=first, number=as_number("count", count), shrink=as_real("shrink", shrink)
-    )
+def _filter_in_place(job: Matrices, a: Array, options: MatrixOptions, arrays: list[Array]) -> list[Array]:
+    place = job.place
+    if not place.is_plain(a, *arrays):
+        raise TypeError("in_place needs arrays that can change, and that nothing differentiates or traces")
+    if job.a is not a:
+        raise TypeError("in_place needs an aligned array of float32, float64, complex64 or complex128")
+    if 0 not in a.shape and any(
+        n > 1 and step <= 0 for n, step in zip(a.shape, place.strides(a), strict=True)
+    ):
+        raise ValueError("in_place needs an array whose strides are positive")
+    place.overwrite(a)
+    _, *rest = FILTER_EACH.outputs(options, job.dtype, a.shape)
+    outputs = [a, *[output and place.empty(*output) for output in rest]]
+    FILTER_EACH.run(place, options, [a, *arrays, *outputs])
+    return FILTER_EACH.results(place, outputs)
 
 
 @with_shortcuts
 def svd_filter(
-    a: Array, first: int = 0, count: int | None = None, shrink: float = 0.0, *, method: str | None = None
+    a: Array,
+    first: Threshold = 0,
+    count: Threshold = None,
+    shrink: Threshold = 0.0,
+    *,
+    atol: Threshold = None,
+    rtol: Threshold = None,
+    max_discarded: Threshold = None,
+    marchenko_pastur: bool = False,
+    full_output: bool = False,
+    in_place: bool = False,
+    method: str | None = None,
 ) -> Array:
-    """Each matrix from `count` of its components, starting at `first`, with values of max(s - shrink, 0)."""
-    return Matrices(a).apply(FILTER, _band(first, count, shrink, method))[0]
+    """Each matrix from `count` of its components, starting at `first`, with values of max(s - shrink, 0).
+
+    The other rules drop components as in svd_truncated, and as there any number may be an array with an entry for
+    each matrix. `full_output` gives a FilterResult. With `in_place`, the result is `a` itself.
+    """
+    job = Matrices(a)
+    given = {
+        "first": first,
+        "count": count,
+        "atol": atol,
+        "rtol": rtol,
+        "max_discarded": max_discarded,
+        "shrink": shrink,
+    }
+    options = MatrixOptions(method, marchenko_pastur=bool(marchenko_pastur), full=bool(full_output))
+    options, arrays = read_thresholds(job, options, given)
+    has_cutoff = atol is not None or rtol is not None or max_discarded is not None
+    if not (arrays or has_cutoff or marchenko_pastur or full_output or in_place):
+        return job.apply(FILTER, options)[0]
+    arrays = arrays or no_arrays(job)
+    results = (
+        _filter_in_place(job, a, options, arrays) if in_place else job.apply(FILTER_EACH, options, *arrays)
+    )
+    if not full_output:
+        return results[0]
+    filtered, s, noise, info = results
+    return FilterResult(filtered, s, info[..., RANK_WORD], noise[..., 0])
 
 
 def svd_rebuild(
@@ -80,7 +144,8 @@ def svd_rebuild(
     if common_type(job.place.type_name(s)) not in ("float32", "float64"):
         raise TypeError("s must be real")
     s, vh = job.broadcast((job.place.convert(s, REAL[job.dtype]), 1), (job.place.convert(vh, job.dtype), 2))
-    return job.apply(REBUILD, _band(first, count, shrink), s, vh)[0]
+    band = MatrixOptions(first=first, number=as_number("count", count), shrink=as_real("shrink", shrink))
+    return job.apply(REBUILD, band, s, vh)[0]
 
 
 def is_share(n_components: object) -> bool:

@@ -12,7 +12,7 @@ from numpy.linalg import LinAlgError
 from resla._contexts import unreported
 from resla._derivatives import Point, composite_for, rule_for
 from resla._lists import LIST
-from resla._matrix_operations import TRUNCATED
+from resla._matrix_operations import TRUNCATED, TRUNCATED_EACH
 from resla._operation import Operation
 from resla._place import HOST, Array, Place, Shape
 from resla._places import NUMPY
@@ -112,7 +112,9 @@ class JaxPlace(Place):
 
     def apply(self, operation: Operation, options: Any, *arrays: Array) -> list[Array]:
         # These need double precision, or buffers of their own, beside the call.
-        composite = composite_for(operation, options) if operation in (TRUNCATED, LIST) else None
+        composite = (
+            composite_for(operation, options) if operation in (TRUNCATED, TRUNCATED_EACH, LIST) else None
+        )
         results: list[Array] = (
             composite(self, options, *arrays) if composite else _compiled(operation, options, *arrays)
         )

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, overload
 from numpy.linalg import LinAlgError
 
 from resla._dtypes import EPSILON
-from resla._matrices import Matrices, as_cutoff
+from resla._matrices import Matrices, as_cutoff, as_real
 from resla._matrix_operations import LSTSQ, OFF, PINV, QR, RANK_WORD, SVD, MatrixOptions
 from resla._place import Array
 from resla._places import with_shortcuts
@@ -76,7 +76,7 @@ def svd(
 @with_shortcuts
 def svdvals(x: Array, /, *, method: str | None = None) -> Array:
     """The singular values of each matrix, descending."""
-    return svd(x, compute_uv=False, method=method)
+    return Matrices(x).apply(SVD, MatrixOptions(method, vectors=False, full=True))[0]
 
 
 @overload
@@ -106,24 +106,26 @@ def pinv(
     *,
     rtol: float | _Unset | None = _Unset.UNSET,
     atol: float | None = None,
+    ridge: float = 0.0,
     method: str | None = None,
 ) -> Array:
     """The pseudo-inverse of each matrix, as numpy.linalg.pinv. `hermitian` reads the lower triangle.
 
     Values at or below `atol`, or `rcond` or `rtol` times the largest, count as zero. The default drops only what
-    rounding may have made, and rtol=None means max(m, n) * eps.
+    rounding may have made, and rtol=None means max(m, n) * eps. With a `ridge`, each 1 / s becomes
+    s / (s**2 + ridge).
     """
-    job = Matrices(a)
+    job, ridge = Matrices(a), as_real("ridge", ridge)
     if hermitian:
         job.require_square()
     if rtol is not _Unset.UNSET:
         if rcond is not None:
             raise ValueError("rtol and rcond cannot both be set")
         rcond = _numpy_cutoff(job) if rtol is None else rtol
-    elif rcond is None and _numpy_cutoff(job) < _NUMPY_PINV_CUTOFF:
+    elif rcond is None and not ridge and _numpy_cutoff(job) < _NUMPY_PINV_CUTOFF:
         rcond = _NUMPY_PINV_CUTOFF
     return job.apply(
-        PINV, MatrixOptions(method, bool(hermitian), atol=as_cutoff(atol), rtol=as_cutoff(rcond))
+        PINV, MatrixOptions(method, bool(hermitian), atol=as_cutoff(atol), rtol=as_cutoff(rcond), ridge=ridge)
     )[0]
 
 
@@ -140,17 +142,21 @@ def _right_hand_sides(job: Matrices) -> tuple[Array, bool]:
     return job.broadcast((b[..., None] if vectors else b, 2))[0], vectors
 
 
-def lstsq(a: Array, b: Array, rcond: float | None = None, *, method: str | None = None) -> LstsqResult:
+def lstsq(
+    a: Array, b: Array, rcond: float | None = None, *, ridge: float = 0.0, method: str | None = None
+) -> LstsqResult:
     """The shortest x that minimises |b - a @ x|, as numpy.linalg.lstsq, with batch axes that broadcast.
 
     b holds vectors if its shape is (m,) or a.shape[:-1], and otherwise matrices. `residuals` is (..., r) for
     r right-hand sides, and (..., 0) if m <= n. For one matrix on the host it is also empty if rank < n.
+
+    With a `ridge`, x minimises |b - a @ x|**2 + ridge * |x|**2, and `residuals` always has the first term.
     """
-    job = Matrices(a, b)
+    job, ridge = Matrices(a, b), as_real("ridge", ridge)
     b, vectors = _right_hand_sides(job)
     cutoff = OFF if rcond is None else EPSILON[job.dtype] if rcond < 0 else as_cutoff(rcond)
-    x, residuals, s, info = job.apply(LSTSQ, MatrixOptions(method, rtol=cutoff), b)
+    x, residuals, s, info = job.apply(LSTSQ, MatrixOptions(method, rtol=cutoff, ridge=ridge), b)
     rank = info[..., RANK_WORD][()]
-    if not job.batch and job.is_readable and job.place.is_concrete(b) and rank < job.n:
+    if not ridge and not job.batch and job.is_readable and job.place.is_concrete(b) and rank < job.n:
         residuals = residuals[:, :0]
     return LstsqResult(x[..., 0] if vectors else x, residuals[..., 0, :], rank, s)

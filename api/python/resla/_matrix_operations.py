@@ -33,6 +33,8 @@ class MatrixOptions(NamedTuple):
     seed: int = 0
     oversampling: int = 0
     iterations: int = 0
+    ridge: float = 0.0
+    marchenko_pastur: bool = False
     vectors: bool = True
     full: bool = False
 
@@ -54,11 +56,30 @@ def _truncated(o: MatrixOptions, dtype: str, a: Shape) -> list[Output]:
     return [*_svd(o, dtype, a), ((*a[:-2], _INFO_WORDS), "int32")]
 
 
+def kept_triplets(o: MatrixOptions, a: Shape, firsts: Shape) -> int:
+    """The leading triplets within which every matrix's band lies."""
+    k = min(a[-2], a[-1])
+    return k if firsts[-1] or o.number == ALL else min(o.first + o.number, k)
+
+
+def _truncated_each(o: MatrixOptions, dtype: str, a: Shape, firsts: Shape, *_: Shape) -> list[Output]:
+    *factors, info = _truncated(o._replace(number=kept_triplets(o, a, firsts)), dtype, a)
+    return [*factors, ((*a[:-2], 1), REAL[dtype]) if o.marchenko_pastur else None, info]
+
+
+def _filter_each(o: MatrixOptions, dtype: str, a: Shape, *_: Shape) -> list[Output]:
+    """The matrices; with `full`, their values and their noise; and the info."""
+    *batch, m, n = a
+    found = [((*batch, length), REAL[dtype]) if o.full else None for length in (min(m, n), 1)]
+    return [(tuple(a), dtype), *found, ((*batch, _INFO_WORDS), "int32")]
+
+
 def _read_info(place: Place, outputs: list[Array]) -> list[Array]:
-    u, s, vh, info = outputs
+    """The rank and the share come before the noise, if there is one."""
+    u, s, vh, *noise, info = [x for x in outputs if x is not None]
     discarded = place.convert(info.view(place.library.float64)[..., -1], place.type_name(s))
     with place.selected():
-        return [u, s, vh, info[..., RANK_WORD] + 0, discarded + 0]
+        return [u, s, vh, info[..., RANK_WORD] + 0, discarded + 0, *noise]
 
 
 def _eigh(o: MatrixOptions, dtype: str, a: Shape) -> list[Output]:
@@ -85,7 +106,7 @@ def _lstsq(o: MatrixOptions, dtype: str, a: Shape, b: Shape) -> list[Output]:
     *batch, m, n = a
     return [
         ((*batch, n, b[-1]), dtype),
-        ((*batch, 1, b[-1] if m > n else 0), REAL[dtype]),
+        ((*batch, 1, b[-1] if m > n or o.ridge else 0), REAL[dtype]),
         ((*batch, min(m, n)), REAL[dtype]),
         ((*batch, _INFO_WORDS), "int32"),
     ]
@@ -107,7 +128,7 @@ def _pca(o: MatrixOptions, dtype: str, a: Shape) -> list[Output]:
 
 
 def _define(name: str, outputs: Callable[..., list[Output]], parameters: str, inputs: str = "a") -> Operation:
-    finish = _read_info if outputs is _truncated else None
+    finish = _read_info if outputs in (_truncated, _truncated_each) else None
     return Operation(
         name,
         inputs,
@@ -125,10 +146,15 @@ LOWRANK = _define("svd_lowrank", _svd, "number oversampling iterations seed")
 EIGH = _define("eigh", _eigh, "vectors upper number largest method")
 POWER = _define("eigh_power", _alike, "exponent upper shift relative_shift atol rtol method")
 QR = _define("qr", _qr, "vectors full method")
-PINV = _define("pinv", _pinv, "hermitian atol rtol method")
-LSTSQ = _define("lstsq", _lstsq, "rtol method", "a b")
+PINV = _define("pinv", _pinv, "hermitian atol rtol ridge method")
+LSTSQ = _define("lstsq", _lstsq, "rtol ridge method", "a b")
 POLAR = _define("polar", _polar, "full method")
 ROTATION = _define("nearest_rotation", _alike, "method")
 FILTER = _define("svd_filter", _alike, "first number shrink method")
+#: After `a` comes an input for each of svd_thresholds: a column of one number, or of none to leave it to the options.
+_EACH = "a firsts counts atols rtols max_discardeds shrinks"
+_RULES = "first number atol rtol max_discarded shrink marchenko_pastur"
+FILTER_EACH = _define("svd_filter_each", _filter_each, f"{_RULES} full method", _EACH)
+TRUNCATED_EACH = _define("svd_truncated_each", _truncated_each, f"{_RULES} method", _EACH)
 REBUILD = _define("svd_rebuild", _rebuild, "first number shrink", "u s vh")
 PCA = _define("pca", _pca, "number max_discarded method")

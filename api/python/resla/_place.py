@@ -47,6 +47,9 @@ class Place:
     def apply(self, operation: "Operation", options: Any, *arrays: Array) -> list[Array]:
         return operation.compute(self, options, arrays)
 
+    def overwrite(self, a: Array) -> None:
+        """Comes before a plain array is changed in place, and refuses one that cannot be."""
+
     def selected(self) -> AbstractContextManager[object]:
         """Lets the library's own operations work on this device."""
         return nullcontext()

@@ -41,6 +41,10 @@ class NumPyPlace(Place):
         a = a.astype(dtype, copy=False)
         return a if a.flags.aligned and not any(stride % a.itemsize for stride in a.strides) else a.copy()
 
+    def overwrite(self, a: Array) -> None:
+        if not a.flags.writeable:
+            raise ValueError("the array is read-only, so it cannot be changed in place")
+
     def export(self, a: Array) -> object:
         return a.__dlpack__(max_version=(1, 0))  # the first version that has read-only arrays
 
@@ -111,11 +115,11 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 def join_torch() -> Callable[[Array], Place]:
     """Registers the operators. Whoever calls this has imported PyTorch."""
     global _place_of_tensor, _call_on_tensor
-    from resla._torch.operators import place_of
+    from resla._torch.operators import place_of as of_tensor
     from resla._torch.shortcuts import call
 
-    _place_of_tensor, _call_on_tensor = place_of, call
-    return place_of
+    _place_of_tensor, _call_on_tensor = of_tensor, call
+    return of_tensor
 
 
 def with_shortcuts(function: _Function) -> _Function:
@@ -131,7 +135,7 @@ def with_shortcuts(function: _Function) -> _Function:
     return cast(_Function, wraps(function)(public))
 
 
-def _place_of(a: Array) -> Place:
+def place_of(a: Array) -> Place:
     # Whoever holds a library's array has imported that library.
     torch = sys.modules.get("torch")
     if torch is not None and isinstance(a, torch.Tensor):
@@ -148,10 +152,10 @@ def _place_of(a: Array) -> Place:
 
 def locate(first: Array, *others: Array) -> tuple[Place, list[Array]]:
     """The one place of all the operands, and each as an array."""
-    place = _place_of(first)
+    place = place_of(first)
     arrays = [place.adopt(first)]
     for a in others:
-        other = _place_of(a)
+        other = place_of(a)
         arrays.append(other.adopt(a))
         if other.library is not place.library or other.device != place.device:
             raise TypeError(f"the operands must be in one place, not {place} and {other}")

@@ -3,45 +3,73 @@
 from typing import NamedTuple
 
 from resla._linalg import SVDResult
-from resla._matrices import Matrices, as_cutoff, as_number
-from resla._matrix_operations import LOWRANK, TRUNCATED, MatrixOptions
+from resla._matrices import Matrices, as_number
+from resla._matrix_operations import LOWRANK, TRUNCATED, TRUNCATED_EACH, MatrixOptions
 from resla._place import Array
 from resla._places import with_shortcuts
+from resla._thresholds import Threshold, no_arrays, read_thresholds
 
 
 class TruncatedResult(NamedTuple):
-    """For p = min(m, n, max_rank)."""
+    """For p = min(m, n, first + max_rank)."""
 
     U: Array  #: (..., m, p)
     S: Array  #: (..., p), with zeros for the values that are dropped
     Vh: Array  #: (..., p, n)
     rank: Array  #: (...), the triplets that are kept
-    discarded: Array  #: (...), the share of the sum of all squared values that lies beyond them
+    discarded: Array  #: (...), the share of the sum of all squared values that the others have
+
+
+class DenoisedResult(NamedTuple):
+    """A TruncatedResult, and what the Marchenko-Pastur rule has found."""
+
+    U: Array
+    S: Array
+    Vh: Array
+    rank: Array
+    discarded: Array
+    noise: Array  #: (...), the standard deviation of an entry's noise
 
 
 def svd_truncated(
     a: Array,
-    max_rank: int | None = None,
+    max_rank: Threshold = None,
     *,
-    atol: float | None = None,
-    rtol: float | None = None,
-    max_discarded: float | None = None,
+    atol: Threshold = None,
+    rtol: Threshold = None,
+    max_discarded: Threshold = None,
+    first: Threshold = 0,
+    shrink: Threshold = 0.0,
+    marchenko_pastur: bool = False,
     method: str | None = None,
-) -> TruncatedResult:
-    """The exact leading triplets of each matrix, as few as any of the rules leaves.
+) -> Array:
+    """The exact leading triplets of each matrix, as few as any of the rules leaves, as a TruncatedResult.
 
     Values at or below `atol`, or `rtol` times the largest, are dropped. So are the smallest, while the share
-    that is discarded stays at or below `max_discarded`.
+    that is discarded stays at or below `max_discarded`; and those before `first`, from which `max_rank` counts. The
+    rest lose `shrink`. `marchenko_pastur` drops the values that look like white noise, and gives a DenoisedResult.
+
+    Each number may be an array in a's place that broadcasts to its batch. A negative entry turns that rule off, and
+    NaN fails the matrix. If `first` or `max_rank` is an array, all min(m, n) triplets are returned.
     """
     job = Matrices(a)
-    options = MatrixOptions(
-        method,
-        number=min(as_number("max_rank", max_rank), job.k),
-        atol=as_cutoff(atol),
-        rtol=as_cutoff(rtol),
-        max_discarded=as_cutoff(max_discarded),
+    given = {
+        "first": first,
+        "max_rank": max_rank,
+        "atol": atol,
+        "rtol": rtol,
+        "max_discarded": max_discarded,
+        "shrink": shrink,
+    }
+    options, arrays = read_thresholds(
+        job, MatrixOptions(method, marchenko_pastur=bool(marchenko_pastur)), given
     )
-    return TruncatedResult(*job.apply(TRUNCATED, options))
+    if not (arrays or options.first or options.shrink or marchenko_pastur):
+        return TruncatedResult(*job.apply(TRUNCATED, options._replace(number=min(options.number, job.k))))
+    u, s, vh, rank, discarded, *noise = job.apply(TRUNCATED_EACH, options, *(arrays or no_arrays(job)))
+    if not marchenko_pastur:
+        return TruncatedResult(u, s, vh, rank, discarded)
+    return DenoisedResult(u, s, vh, rank, discarded, noise[0][..., 0])
 
 
 @with_shortcuts

@@ -7,7 +7,7 @@ Re <g, d>. JAX transposes the forward rule instead.
 from typing import Any
 
 from resla import _matrix_operations as matrix
-from resla._derivatives import composites, factorisations, functions, signals
+from resla._derivatives import composites, factorisations, functions, signals, thresholds
 from resla._derivatives.common import Composite, Point, Rule
 from resla._lists import LIST, solve_by_shape
 from resla._operation import Operation
@@ -24,6 +24,7 @@ _RULES = {
     matrix.ROTATION: functions.ROTATION,
     matrix.POWER: functions.POWER,
     matrix.FILTER: functions.FILTER,
+    matrix.FILTER_EACH: thresholds.FILTER,
     matrix.PINV: functions.PINV,
     matrix.LSTSQ: functions.LSTSQ,
     TRANSFORM: signals.TRANSFORM,
@@ -31,6 +32,7 @@ _RULES = {
 }
 _COMPOSITES: dict[Operation, Composite] = {
     matrix.TRUNCATED: composites.truncated,
+    matrix.TRUNCATED_EACH: thresholds.truncated,
     matrix.LOWRANK: composites.lowrank,
     matrix.REBUILD: composites.rebuild,
     matrix.PCA: composites.pca,

@@ -1,11 +1,12 @@
 """Operations as chains of others that have rules. They take the library's place while it is differentiated."""
 
 from resla import _matrix_operations as matrix
-from resla._derivatives.common import adjoint, indices, over, pivots, row, with_kink
+from resla._derivatives.common import adjoint, over, pivots, row, with_kink
 from resla._derivatives.functions import in_band
 from resla._derivatives.sketch import sketch
+from resla._derivatives.thresholds import is_dropped, shares_of
 from resla._dtypes import EPSILON
-from resla._matrix_operations import ALL, OFF, MatrixOptions
+from resla._matrix_operations import ALL, MatrixOptions
 from resla._place import Array, Place
 
 
@@ -26,16 +27,10 @@ def triangle(place: Place, o: MatrixOptions, a: Array) -> list[Array]:
 
 def _truncate(place: Place, o: MatrixOptions, a: Array) -> tuple[list[Array], Array, Array]:
     """The leading triplets, which of all k are kept, and the shares of all k, as in solver/common/truncation.h."""
-    xp, (u, s, vh) = place.library, place.apply(matrix.SVD, MatrixOptions(o.method), a)
+    u, s, vh = place.apply(matrix.SVD, MatrixOptions(o.method), a)
     p = s.shape[-1] if o.number == ALL else o.number
-    weights = over(place, s, s[..., :1]) ** 2
-    shares = over(place, weights, weights.sum(-1)[..., None])
-    dropped = (s <= o.atol) | (indices(place, s.shape[-1]) >= p)
-    if o.rtol != OFF:
-        dropped = dropped | (s <= o.rtol * s[..., :1])
-    if o.max_discarded != OFF:
-        tails = xp.flip(xp.flip(shares, (-1,)).cumsum(-1), (-1,))
-        dropped = dropped | (tails <= o.max_discarded if o.max_discarded else s == 0)
+    shares = shares_of(place, s)
+    dropped = is_dropped(place, s, shares, [0, p, o.atol, o.rtol, o.max_discarded, 0.0])
     return [u[..., :p], (s * ~dropped)[..., :p], vh[..., :p, :]], ~dropped, shares
 
 
@@ -84,10 +79,11 @@ def lowrank(place: Place, o: MatrixOptions, a: Array) -> list[Array]:
         scaled = over(place, place.detach(w), row(s), row(_is_noise(place, s)))
         q = _basis(place, tall @ (adjoint(b) @ scaled) - q @ (scaled * least * least / 2))
     b = adjoint(q) @ tall
-    if o.number:  # The basis holds still where it is noise, which is right only to first order.
-        values = place.apply(matrix.SVD, MatrixOptions(vectors=False), place.detach(b))[0]
-        b = with_kink(place, b, b[..., 0, :1].real, _is_noise(place, values)[..., -1:], 2)
     w, s, vh = place.apply(matrix.SVD, MatrixOptions(), b)
+    if o.number:  # The basis holds still where it is noise, which is right only to first order.
+        has_noise = _is_noise(place, place.detach(s))[..., -1:]
+        w, values, vh = [with_kink(place, x, b[..., 0, :1].real, has_noise, 2) for x in (w, row(s), vh)]
+        s = values[..., 0, :]
     u, s, vh = q @ w[..., : o.number], s[..., : o.number], vh[..., : o.number, :]
     if not is_wide or not o.number:
         return [vh.mT, s, u.mT] if is_wide else [u, s, vh]

@@ -37,7 +37,7 @@ def _self_adjoint(change: Callable[[Point, Array], Array], needs_results: bool =
     return Rule(both, both, needs_results=needs_results)
 
 
-def _thin_svd(place: Place, a: Array, hermitian: bool = False) -> list[Array]:
+def thin_svd(place: Place, a: Array, hermitian: bool = False) -> list[Array]:
     u, s, vh = place.apply(matrix.SVD, MatrixOptions(hermitian=hermitian), a)
     return [guarded(place, u, s), s, vh]
 
@@ -47,7 +47,9 @@ def _eigh(place: Place, a: Array, upper: bool = False) -> tuple[Array, Array]:
     return w, guarded(place, v, w)
 
 
-def _change(place: Place, factors: list[Array], g: Array, kept: Array, slopes: Array, d: Array) -> Array:
+def spectral_change(
+    place: Place, factors: list[Array], g: Array, kept: Array, slopes: Array, d: Array
+) -> Array:
     """Of U g(S) V^H. Where two values are both `kept`, g's divided difference is among the `slopes`."""
     xp, (u, s, vh) = place.library, factors
     slopes = slopes * place.convert(row(kept) & column(kept), place.type_name(s))
@@ -70,9 +72,9 @@ def _change(place: Place, factors: list[Array], g: Array, kept: Array, slopes: A
 
 
 def _polar_change(at: Point, d: Array) -> Array:
-    factors = _thin_svd(at.place, at.inputs[0])
+    factors = thin_svd(at.place, at.inputs[0])
     ones = at.place.library.ones_like(factors[1])
-    return _change(at.place, factors, ones, ones > 0, 0.0, d)
+    return spectral_change(at.place, factors, ones, ones > 0, 0.0, d)
 
 
 def _polar_forward(at: Point, da: Array) -> list[Array]:
@@ -182,8 +184,8 @@ def in_band(place: Place, o: MatrixOptions, s: Array) -> tuple[Array, Array]:
 
 
 def _filter_change(at: Point, d: Array) -> Array:
-    factors = _thin_svd(at.place, at.inputs[0])
-    return _change(at.place, factors, *in_band(at.place, at.options, factors[1]), 1.0, d)
+    factors = thin_svd(at.place, at.inputs[0])
+    return spectral_change(at.place, factors, *in_band(at.place, at.options, factors[1]), 1.0, d)
 
 
 def _at_constant_rank(a: Array, x: Array, d: Array) -> Array:
@@ -197,13 +199,18 @@ def _at_constant_rank(a: Array, x: Array, d: Array) -> Array:
 def _inverse_change(at: Point, x: Array, d: Array) -> Array:
     """The change in x^H. With no cut-off only noise was dropped, and x is the more accurate in mixed units."""
     place, o, a = at.place, at.options, at.inputs[0]
-    if o.atol == OFF and o.rtol == OFF:
+    has_cutoff = o.atol != OFF or o.rtol != OFF
+    if not has_cutoff and not o.ridge:
         return _at_constant_rank(from_lower(place, a) if o.hermitian else a, x, d)
-    factors = _thin_svd(place, a, o.hermitian)
+    factors = thin_svd(place, a, o.hermitian)
     s = factors[1]
-    kept = (s > max(o.atol, 0.0)) & (s > o.rtol * s[..., :1])
+    kept = (s > max(o.atol, 0.0)) & (s > o.rtol * s[..., :1]) if has_cutoff else s >= 0
+    if o.ridge:
+        damped = 1 / (s * s + o.ridge)
+        slopes = (o.ridge - row(s) * column(s)) * row(damped) * column(damped)
+        return spectral_change(place, factors, s * damped * kept, kept, slopes, d)
     g = over(place, 1.0, s, ~kept)
-    return _change(place, factors, g, kept, -row(g) * column(g), d)
+    return spectral_change(place, factors, g, kept, -row(g) * column(g), d)
 
 
 def _pinv_forward(at: Point, da: Array) -> list[Array]:
@@ -219,19 +226,19 @@ def _lstsq_forward(at: Point, da: Array, db: Array) -> list[Array]:
     (inverse,) = place.apply(matrix.PINV, at.options, a)
     dx = adjoint(_inverse_change(at, inverse, da)) @ b + inverse @ db
     of_residuals = 2 * row(((b - a @ x).conj() * (db - da @ x - a @ dx)).real.sum(-2))
-    u, _, vh = _thin_svd(place, a)
+    u, _, vh = thin_svd(place, a)
     return [dx, of_residuals[..., : residuals.shape[-1]], (u.conj() * (da @ adjoint(vh))).real.sum(-2), None]
 
 
 def _lstsq_reverse(at: Point, gx: Array, of_residuals: Array, gs: Array, _: Array) -> list[Array]:
     place, (a, b), x = at.place, at.inputs, at.results[0]
     (inverse,) = place.apply(matrix.PINV, at.options, a)
-    has_residuals = of_residuals is not None and a.shape[-2] > a.shape[-1]
+    has_residuals = of_residuals is not None and of_residuals.shape[-1] > 0
     gr = 2 * (b - a @ x) * of_residuals if has_residuals else place.library.zeros_like(b)
     gx = zeros_for(place, gx, x) - adjoint(a) @ gr
     ga = _inverse_change(at, inverse, b @ adjoint(gx)) - gr @ adjoint(x) if at.wanted[0] else None
     if gs is not None and at.wanted[0]:
-        u, _, vh = _thin_svd(place, a)
+        u, _, vh = thin_svd(place, a)
         ga = ga + (u * row(gs)) @ vh
     return [ga, adjoint(inverse) @ gx + gr]
 

@@ -114,6 +114,11 @@ class TorchPlace(Place):
         )
         return [results] if isinstance(results, torch.Tensor) else list(results)
 
+    def overwrite(self, a: Array) -> None:
+        if a.is_conj() or a.is_neg():
+            raise ValueError("a tensor with a pending conjugation or negation cannot be changed in place")
+        torch.autograd.graph.increment_version(a)  # so that a graph which has saved it notices
+
     def arange(self, count: int, dtype: str) -> Array:
         return torch.arange(count, dtype=_TYPES[dtype], device=self._device)
 
