@@ -1,4 +1,4 @@
-set(examples blocks compress filter ramp)
+set(examples blocks clutter compress denoise filter ramp)
 if(RESLA_CUDA)
   list(APPEND examples tubal)
 endif()

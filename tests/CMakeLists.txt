@@ -39,7 +39,7 @@ add_executable(resla-tests main.c harness/launches.c
   suites/accuracy.c suites/arguments.c suites/backends.c suites/batches.c suites/concurrency.c suites/jobs.c suites/kernels.c
   suites/known_faults.c suites/large.c suites/layouts.c suites/lists.c suites/measures.c suites/options.c suites/plans.c
   suites/multiprocessor_limit.c suites/policies.c suites/progress.c suites/properties.c suites/randomized.c suites/silence.c
-  suites/middle_sizes.c
+  suites/middle_sizes.c suites/million_patches.c suites/ridge.c suites/thresholds.c
   suites/squares.c suites/status.c suites/structured.c suites/triangles.c suites/truncation.c suites/vendor.c)
 target_link_libraries(resla-tests PRIVATE resla_harness)
 if(RESLA_CUDA)
@@ -121,6 +121,7 @@ foreach(suite squares linalg silence powers factors_silence)
 endforeach()
 add_suite_run(cuda-reset cuda CK_RUN_SUITE=reset)
 add_suite_run(cuda-busy-card cuda CK_RUN_SUITE=busy_card LABELS alone)
+add_suite_run(cuda-million-patches cuda CK_RUN_SUITE=million_patches LABELS alone)
 add_suite_run(cuda-large cuda CK_RUN_SUITE=large LABELS long)
 add_suite_run(cuda-fft-memory cuda CK_RUN_SUITE=fft_memory LABELS alone long) # no profile changes cuFFT's planning
 

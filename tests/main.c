@@ -3,7 +3,7 @@
  *     RESLA_BACKEND          host or cuda; if unset or auto, the GPU where there is one
  *     RESLA_DEVICE_PROFILE   kepler or geforce, to take those cards' routes; small, those of long batches
  *     RESLA_REQUIRE_GPU=1    a skip is a failure
- *     CK_RUN_SUITE           one suite; "reset", "busy_card", "fft_memory" and any "large" run only if named
+ *     CK_RUN_SUITE           one suite; those that need naming in the table below run only so
  *     CK_RUN_CASE            one test
  *
  * The exit status is 0 for a pass, 1 for a failure and 77 for a skip. */
@@ -64,6 +64,7 @@ static const struct {
     {"workspace", add_workspace_tests, GPU},
     {"tall", add_tall_tests, GPU},
     {"linalg_silence", add_linalg_silence_tests, TRACING},
+    {"thresholds", add_threshold_silence_tests, TRACING},
 #endif
     {"vendor", add_vendor_tests, GPU},
     {"silence", add_silence_tests, TRACING},
@@ -76,6 +77,9 @@ static const struct {
     {"fits", add_fit_tests, NOTHING},
     {"linalg_plans", add_linalg_plan_tests, NOTHING},
     {"linalg_long", add_long_linalg_tests, GPU},
+    {"thresholds", add_threshold_tests, NOTHING},
+    {"ridge", add_ridge_tests, NOTHING},
+    {"ridge", add_ridge_silence_tests, TRACING},
     {"lists", add_list_tests, NOTHING},
     {"eigh", add_eigh_tests, NOTHING},
     {"powers", add_power_tests, NOTHING},
@@ -95,6 +99,7 @@ static const struct {
     {"large", add_large_tests, NAMING},
     {"structured_large", add_large_structured_tests, NAMING_GPU},
     {"factors_large", add_large_factor_tests, NAMING},
+    {"million_patches", add_million_patch_tests, NAMING_GPU},
     {"fft_large", add_fft_large_tests, NAMING},
     {"fft_memory", add_fft_memory_tests, NAMING},
 };

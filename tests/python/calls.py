@@ -44,9 +44,26 @@ def truncated(a: Any, **rules: Any) -> Any:
     return u, s, vh, discarded
 
 
-def fit(a: Any, rcond: float | None = None) -> Any:
-    x, residuals, _, s = resla.lstsq(a, (a[..., :2] * a[..., 1:3])[None], rcond)
+def fit(a: Any, rcond: float | None = None, ridge: float = 0.0) -> Any:
+    x, residuals, _, s = resla.lstsq(a, (a[..., :2] * a[..., 1:3])[None], rcond, ridge=ridge)
     return x, residuals, s
+
+
+def filtered_each(a: Any) -> Any:
+    """The thresholds follow the matrices."""
+    size = (abs(a) ** 2).mean((-2, -1)) ** 0.5
+    filtered, s, _, noise = resla.svd_filter(
+        a, (size > 1.2) * 1, 2, size / 3, atol=size / 2, full_output=True
+    )
+    return filtered, s, noise
+
+
+def denoised(a: Any) -> Any:
+    signal = 3 * (a[..., :, :1] + 2) * (a[..., :1, :] + 2)
+    u, s, vh, _, discarded, noise = resla.svd_truncated(
+        a + signal, 2, shrink=abs(a[..., 0, 0]), marchenko_pastur=True
+    )
+    return u, s, vh, discarded, noise
 
 
 def listed(a: Any) -> Any:
@@ -68,6 +85,7 @@ MATRIX_CALLS: dict[str, Call] = {
     "svdvals": resla.svdvals,
     "svd_truncated": lambda a: truncated(a, max_rank=2),
     "svd_truncated-rules": lambda a: truncated(a, rtol=0.3, max_discarded=0.1),
+    "svd_truncated-each": denoised,
     "svd_lowrank": lambda a: resla.svd_lowrank(a, 1, oversampling=1, seed=5),
     "svd_list": listed,
     "eigh": lambda a: resla.eigh(symmetric(a), "U"),
@@ -84,12 +102,14 @@ MATRIX_CALLS: dict[str, Call] = {
     "pinv-hermitian": lambda a: resla.pinv(symmetric(a), hermitian=True),
     "lstsq": fit,
     "lstsq-cutoff": lambda a: fit(a, 0.4),
+    "lstsq-ridge": lambda a: fit(a, ridge=0.7),
     "polar": resla.polar,
     "polar-left": lambda a: resla.polar(a, "left"),
     "polar-alone": lambda a: resla.polar(a, compute_p=False),
     "nearest_rotation": lambda a: resla.nearest_rotation(square(a)),
     "svd_filter": lambda a: resla.svd_filter(a, 1, 1),
     "svd_filter-shrink": lambda a: resla.svd_filter(a, shrink=1.5),
+    "svd_filter-each": filtered_each,
     "svd_rebuild": lambda a: resla.svd_rebuild(a[..., :3], abs(a[..., 0, :3]), a[..., :3, :], 1, None, 0.2),
     "pca": lambda a: resla.pca(a, 2),
 }

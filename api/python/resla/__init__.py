@@ -13,13 +13,22 @@ from resla import fft
 from resla._contexts import MemoryUsage, configure, describe, memory_usage, progress, release, synchronize
 from resla._eigh import EighResult, eigh, eigh_power, eigvalsh
 from resla._errors import UnavailableError
-from resla._factors import PCAResult, PolarResult, nearest_rotation, pca, polar, svd_filter, svd_rebuild
+from resla._factors import (
+    FilterResult,
+    PCAResult,
+    PolarResult,
+    nearest_rotation,
+    pca,
+    polar,
+    svd_filter,
+    svd_rebuild,
+)
 from resla._linalg import LstsqResult, QRResult, SVDResult, lstsq, pinv, qr, svd, svdvals
 from resla._lists import svd_list
 from resla._places import join_torch
 from resla._signal import Filter, convolve, correlate
 from resla._transfers import Counts, Transfers, count_transfers
-from resla._truncated import TruncatedResult, svd_lowrank, svd_truncated
+from resla._truncated import DenoisedResult, TruncatedResult, svd_lowrank, svd_truncated
 
 if TYPE_CHECKING:
     from resla._estimator import PCA
@@ -30,8 +39,10 @@ __version__ = "0.1.0"
 __all__ = [
     "PCA",
     "Counts",
+    "DenoisedResult",
     "EighResult",
     "Filter",
+    "FilterResult",
     "LinAlgError",
     "LstsqResult",
     "MemoryUsage",
