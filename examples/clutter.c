@@ -109,5 +109,6 @@ int main(void)
                "  %.0f%% from the Gram matrix and its eigenvectors\n  %.1e from svd_filter\n",
                STRENGTH, 100 * by_gram, by_svd);
     resla_destroy(ctx);
+    /* A card without FP64 tensor cores errs by FLT_EPSILON times the tissue. */
     return failed || !(by_svd < 1e-3 && by_gram > 0.1) ? EXIT_FAILURE : EXIT_SUCCESS;
 }

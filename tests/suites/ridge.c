@@ -182,7 +182,7 @@ END_TEST
 START_TEST(cutoffs_and_values_are_those_of_a_itself)
 {
     const float entries[3][2] = {{4, 0}, {0, 1}, {0, 0}}, side[3] = {1, 1, 1};
-    float solution[2], values[2], residual = 0, ratio = 0;
+    float solution[2] = {0}, values[2] = {0}, residual = 0, ratio = 0;
     const resla_matrix a = resla_rowmajor(entries, RESLA_F32, 3, 2, 1),
                        b = resla_rowmajor(side, RESLA_F32, 3, 1, 1),
                        x = resla_rowmajor(solution, RESLA_F32, 2, 1, 1),

@@ -66,7 +66,8 @@ RESLA_API resla_status svd_rebuild(resla_context *ctx, const resla_matrix *u, co
                                    int64_t count, double shrink);
 
 /* The same from A itself, of which the leading first + count triplets are computed and then truncated. `out`
- * may be the very view `a`, to work in place; any other overlap is refused. */
+ * may be the very view `a`, to work in place; any other overlap is refused. If `first` is not zero, the host
+ * works in double precision, unless the method is randomized. */
 RESLA_API resla_status svd_filter(resla_context *ctx, const resla_matrix *a, const resla_matrix *out,
                                   int64_t first, int64_t count, double shrink, svd_info *info,
                                   const svd_options *options);
