@@ -1,16 +1,17 @@
-/* A 19 x 19 filter on a colour image of 2.5 megapixels, whose red, green and blue are interleaved:
+/* A 19 x 19 filter on a photograph of 2.5 megapixels, from RGBA bytes to RGBA bytes:
  *
  *     cc -O2 filter.c $(pkg-config --cflags --libs resla) -lm
  */
-#include <float.h>
 #include <math.h>
 #include <resla/resla.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { ROWS = 1300, COLS = 1920, COLOURS = 3, K = 19, SAMPLES_A_SIDE = 40 };
+enum { ROWS = 1300, COLS = 1920, CHANNELS = 4, ALPHA = 3, K = 19, SAMPLES_A_SIDE = 40, GREY = 201 };
 
-static float image[ROWS][COLS][COLOURS], blurred[ROWS][COLS][COLOURS], taps[K][K];
+static uint8_t image[ROWS][COLS][CHANNELS], blurred[ROWS][COLS][CHANNELS];
+static float taps[K][K];
 
 static resla_context *ctx;
 
@@ -27,9 +28,8 @@ static void generate(void)
 {
     for (int y = 0; y < ROWS; y++)
         for (int x = 0; x < COLS; x++)
-            for (int c = 0; c < COLOURS; c++)
-                image[y][x][c] =
-                    (float)((x * x + y * y) / (40 << c) % 256 + (x / 50 + y / 50) % 2 * 255) / 510;
+            for (int c = 0; c < CHANNELS; c++)
+                image[y][x][c] = (uint8_t)((x * x + y * y) / (40 << c) % 128 + (x / 50 + y / 50) % 2 * 128);
     float sum = 0;
     for (int p = 0; p < K; p++)
         for (int q = 0; q < K; q++)
@@ -39,32 +39,40 @@ static void generate(void)
             taps[p][q] /= sum;
 }
 
+static int nearest(int i, int count)
+{
+    return i < 0 ? 0 : i < count ? i : count - 1;
+}
+
 static double direct_sum(int y, int x, int c)
 {
     double sum = 0;
     for (int p = 0; p < K; p++)
-        for (int q = 0; q < K; q++) {
-            const int row = y + K / 2 - p, col = x + K / 2 - q;
-            if (row >= 0 && row < ROWS && col >= 0 && col < COLS)
-                sum += (double)taps[p][q] * image[row][col][c];
-        }
+        for (int q = 0; q < K; q++)
+            sum += (double)taps[p][q] * image[nearest(y + K / 2 - p, ROWS)][nearest(x + K / 2 - q, COLS)][c];
     return sum;
 }
 
-/* Relative, in the 2-norm, on a grid that includes the edges. */
+/* The largest, in levels, on a grid that includes the edges. Rounding accounts for a half. */
 static double sampled_error(void)
 {
-    double error = 0, size = 0;
+    double error = 0;
     for (int i = 0; i < SAMPLES_A_SIDE; i++)
         for (int j = 0; j < SAMPLES_A_SIDE; j++)
-            for (int c = 0; c < COLOURS; c++) {
+            for (int c = 0; c < CHANNELS; c++) {
                 const int y = i * (ROWS - 1) / (SAMPLES_A_SIDE - 1),
                           x = j * (COLS - 1) / (SAMPLES_A_SIDE - 1);
-                const double exact = direct_sum(y, x, c);
-                error += pow(blurred[y][x][c] - exact, 2);
-                size += exact * exact;
+                error =
+                    fmax(error, fabs(blurred[y][x][c] - (c == ALPHA ? image[y][x][c] : direct_sum(y, x, c))));
             }
-    return sqrt(error / size);
+    return error;
+}
+
+static void blur(conv_plan *plan, const resla_array *in, const resla_array *out)
+{
+    check(resla_copy(ctx, in->data, image, sizeof image));
+    check(conv_plan_execute(plan, in, out, NULL, 0));
+    check(resla_copy(ctx, blurred, out->data, sizeof blurred));
 }
 
 int main(void)
@@ -74,28 +82,36 @@ int main(void)
     void *from = NULL, *to = NULL;
     check(resla_alloc(ctx, &from, sizeof image));
     check(resla_alloc(ctx, &to, sizeof blurred));
-    check(resla_copy(ctx, from, image, sizeof image));
 
     /* The filter's third axis has length 1, so it serves every colour. It may stay on the host. */
-    const int64_t shape[] = {ROWS, COLS, COLOURS};
-    const resla_array in = resla_array_rowmajor(from, RESLA_F32, 3, shape);
-    const resla_array out = resla_array_rowmajor(to, RESLA_F32, 3, shape);
+    const int64_t shape[] = {ROWS, COLS, CHANNELS};
+    const resla_array in = resla_array_rowmajor(from, RESLA_U8, 3, shape);
+    const resla_array out = resla_array_rowmajor(to, RESLA_U8, 3, shape);
     const resla_array filter = resla_array_rowmajor(taps, RESLA_F32, 3, (int64_t[]){K, K, 1});
+    conv_options options;
+    conv_options_init(&options);
+    options.border = CONV_BORDER_REPLICATE;
+    options.channel_axis = 2;
+    options.passed_channels = 1 << ALPHA;
     conv_plan *plan = NULL;
-    check(conv_plan_create(ctx, &plan, &in, &filter, &out, 2, (int[]){0, 1}, CONV_SAME, NULL));
+    check(conv_plan_create(ctx, &plan, &in, &filter, &out, 2, (int[]){0, 1}, CONV_SAME, &options));
     check(conv_plan_set_filter(plan, &filter, NULL, 0));
-    printf("problem     %d x %d x %d float, with a %d x %d filter\n", ROWS, COLS, COLOURS, K, K);
+    printf("problem     %d x %d RGBA bytes, with a %d x %d filter\n", ROWS, COLS, K, K);
     printf("running on  %s\n", resla_describe(ctx));
     printf("plan        %s\n", conv_plan_describe(plan));
 
-    check(conv_plan_execute(plan, &in, &out, NULL, 0));
-    check(resla_copy(ctx, blurred, to, sizeof blurred));
+    blur(plan, &in, &out);
+    const double error = sampled_error();
+    printf("error       %.4f levels against direct sums\n", error);
+
+    memset(image, GREY, sizeof image);
+    blur(plan, &in, &out);
+    const int is_flat = memcmp(blurred, image, sizeof image) == 0;
+    printf("flat image  %s\n", is_flat ? "stays flat to its corners" : "has changed");
+
     check(resla_free(ctx, from));
     check(resla_free(ctx, to));
     conv_plan_destroy(plan);
     resla_destroy(ctx);
-
-    const double error = sampled_error() / FLT_EPSILON;
-    printf("error       %.1f eps against direct sums\n", error);
-    return error <= 50 ? EXIT_SUCCESS : EXIT_FAILURE;
+    return error <= 0.501 && is_flat ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -3,8 +3,8 @@ add_library(resla_perf STATIC
   bench/bench.c bench/case.c bench/failure.c bench/input.c bench/job.c bench/memory.c bench/mixed.c bench/parallel.c
   bench/platform_host.c bench/progress.c bench/row.c
   ops/eigh.c ops/exact.c ops/factor_accuracy.c ops/factor_case.c ops/filter.c ops/fit.c ops/host.c ops/host_accuracy.c
-  ops/list.c ops/pca.c ops/plain.c ops/polar.c ops/probes.c ops/qr.c ops/signal.c ops/signal_accuracy.c ops/solution.c
-  ops/svd.c ops/svd_accuracy.c ops/svd_case.c ops/table.c
+  ops/image.c ops/list.c ops/pca.c ops/plain.c ops/polar.c ops/probes.c ops/qr.c ops/signal.c ops/signal_accuracy.c
+  ops/solution.c ops/svd.c ops/svd_accuracy.c ops/svd_case.c ops/table.c
   peers/copies_peer.c peers/drivers.c peers/peer.c peers/peer_accuracy.c peers/peer_choice.c peers/peers_host.c
   sweep_large.c sweep_point.c sweep_report.c sweep_squares.c)
 target_link_libraries(resla_perf PUBLIC resla_testing Threads::Threads)
@@ -31,7 +31,8 @@ if(RESLA_TESTS)
            svd-2x20x300-c64-fullu svd-1x2100x4-f32-fullu svd-2x2100x4-c64-fullu-rowmajor svd-20x60x30-c64-rowmajor
            svd-20x9x40-f32-values svd-1x40x9-f64-uonly-rowmajor svd-20x5x7-c128-vhonly svd-1x520x530-c64)
   add_test(NAME perf-quick COMMAND resla-perf --tsv --quick svd-1x900x130-f64-graded svd-1x700x300-f32 svd-2x20x30-c64)
-  set(signals fft-70x48-c64 fft-2x12x35-f64 conv-5x64-c64 conv-3x300-f32-k7 conv2d-3x20x31-f32-k6 conv2d-1x9x40-c128-k13)
+  set(signals fft-70x48-c64 fft-2x12x35-f64 conv-5x64-c64 conv-3x300-f32-k7 conv2d-3x20x31-f32-k6 conv2d-1x9x40-c128-k13
+      image-2x20x31-u8x4-k6 image-1x40x50-u16x4-k19)
   add_test(NAME perf-signals COMMAND resla-perf --tsv ${signals})
   add_test(NAME perf-host COMMAND resla-perf --tsv host-1x3000x40-f32 host-3x90x200-c64-rowmajor
            host-20000x16x16-f32-16MiB host-9000x16x16-f64-16MiB-pageable-twice)

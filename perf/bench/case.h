@@ -31,9 +31,10 @@ typedef struct perf_case {
     int64_t right_sides; /* of lstsq */
 
     /* Of signals. */
-    int axes;       /* that are transformed or convolved */
-    conv_mode mode; /* zero for a transform */
-    int64_t taps;   /* along each convolved axis */
+    int axes;           /* that are transformed or convolved */
+    conv_mode mode;     /* zero for a transform */
+    int64_t taps;       /* along each convolved axis */
+    resla_dtype levels; /* the integer type of an image */
 
     /* Of data on the host. */
     size_t limit;  /* on device memory, in bytes; zero for none */

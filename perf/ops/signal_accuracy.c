@@ -23,7 +23,8 @@ static tensor exact_result(const job *j, const tensor *in, extents shape)
     if (!j->c->mode)
         return exact_fft(in, shape, axes, !type_is_complex(j->c->dtype), FFT_FORWARD, FFT_NORM_BACKWARD);
     tensor filter = tensor_of_matrix(&signals_of(j)->filter, 0);
-    const tensor result = exact_convolution(&(convolution){in, &filter, axes, j->c->mode, false});
+    const tensor result =
+        exact_convolution(&(convolution){in, &filter, axes, j->c->mode, false, CONV_BORDER_ZERO});
     tensor_free(&filter);
     return result;
 }

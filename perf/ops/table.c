@@ -10,6 +10,7 @@
     X(fft) \
     X(conv) \
     X(conv2d) \
+    X(image) \
     X(host) \
     X(list) \
     X(pinv) \
