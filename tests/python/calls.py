@@ -125,6 +125,12 @@ SIGNAL_CALLS: dict[str, Call] = {
     "convolve-full": along_rows(resla.convolve, "full"),
     "convolve-same": along_both(resla.convolve, "same"),
     "convolve-circular": along_both(resla.convolve, "circular"),
+    "convolve-causal-mirror": lambda a: resla.convolve(
+        a, a[..., :2, :3], "causal", axes=(-2, -1), boundary="mirror"
+    ),
+    "correlate-passed": lambda a: resla.correlate(
+        a, a[..., :3, :1], "same", axes=-2, boundary="edge", passed=1
+    ),
     "correlate-same": along_rows(resla.correlate, "same"),
     "correlate-valid": along_both(resla.correlate, "valid"),
     "correlate-circular": along_rows(resla.correlate, "circular"),
