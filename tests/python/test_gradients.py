@@ -106,6 +106,25 @@ def test_an_option_cannot_be_learned(torch_cpu: Torch, call: Any) -> None:
         call(torch_cpu.put(np.eye(3)), torch_cpu.module.tensor(0.5, requires_grad=True))
 
 
+@pytest.mark.parametrize("boundary", ["fill", "nearest", "symm", "mirror", "wrap"])
+@pytest.mark.parametrize("mode", ["full", "same", "causal"])
+def test_borders_and_three_axes(torch_lib: Torch, mode: Any, boundary: Any) -> None:
+    """The border is wider than the input along two of them."""
+    function = resla.correlate if mode == "same" else resla.convolve
+    check(
+        torch_lib,
+        lambda x: function(x[:1, :2, :4], x[:, :, 3:], mode, boundary=boundary),
+        random((2, 6, 5), "complex128"),
+    )
+
+
+def test_integer_images_and_gradients(torch_lib: Torch) -> None:
+    image = torch_lib.put(np.arange(40, dtype="uint8").reshape(5, 8))
+    check(torch_lib, lambda taps: resla.convolve(image, taps, "same", dtype="float64"), random((2, 3)))
+    taps = torch_lib.put(np.ones((1, 1))).requires_grad_()
+    assert resla.convolve(image, taps, dtype=image.dtype).equal(image)
+
+
 def test_a_filter_follows_taps_that_are_learned(torch_lib: Torch) -> None:
     a, taps = torch_lib.put(random((20,))), torch_lib.put(random((3,))).requires_grad_()
     prepared = resla.Filter(taps)

@@ -102,6 +102,14 @@ def test_empty_arrays(jax: Any, shape: tuple[int, ...]) -> None:
     assert_same(jax, resla.svd(jax.numpy.ones(shape)), np.linalg.svd(np.ones(shape)))
 
 
+def test_images_of_bytes(jax: Any) -> None:
+    def blur(image: Any, taps: Any) -> Any:
+        return resla.convolve(image, taps, "same", axes=(0, 1), boundary="edge", dtype=image.dtype, passed=3)
+
+    image, taps = np.arange(240, dtype="uint8").reshape(6, 10, 4), np.full((3, 3, 1), 1 / 9, "float32")
+    np.testing.assert_array_equal(jax.jit(blur)(image, taps), blur(image, taps), strict=True)
+
+
 def test_a_failed_matrix_is_nan_and_raises_later(jax: Any) -> None:
     a = random((3, 4, 4))
     expected = np.linalg.svdvals(a[::2])

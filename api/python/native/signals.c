@@ -44,18 +44,22 @@ typedef struct convolution {
     conv_options options;
 } convolution;
 
-/* The operands, and a ConvolutionOptions. */
+/* The operands, and a ConvolutionOptions, whose last field the output's type has served. */
 static bool begin_convolution(native_call *call, convolution *c, PyObject *self, PyObject *arguments)
 {
-    int mode = 0, correlate = 0, integers = 0;
+    int mode = 0, correlate = 0, integers = 0, border = 0;
+    unsigned long long passed = 0;
+    const char *dtype = NULL;
     conv_options_init(&c->options);
-    if (!PyArg_ParseTuple(arguments, CALL_FORMAT "(O&O&O&)(O&ipps)", CALL_ARGUMENTS(*call),
+    if (!PyArg_ParseTuple(arguments, CALL_FORMAT "(O&O&O&)(O&ippsiiKs)", CALL_ARGUMENTS(*call),
                           array_from_capsule, &c->in, array_from_capsule, &c->filter, array_from_capsule,
                           &c->out, axes_from_tuple, &c->along, &mode, &correlate, &integers,
-                          &c->options.method))
+                          &c->options.method, &border, &c->options.channel_axis, &passed, &dtype))
         return false;
     (void)from_first(&c->along, &c->in);
     c->mode = (conv_mode)mode;
+    c->options.border = (conv_border)border;
+    c->options.passed_channels = passed;
     c->options.flags = (correlate ? CONV_CORRELATE : 0) | (integers ? CONV_INTEGERS : 0);
     return call_begin(call, self);
 }

@@ -1,6 +1,6 @@
 #include "api/python/native/tensor.h"
 
-enum { DLPACK_MAJOR = 1, DLPACK_FLOAT = 2, DLPACK_COMPLEX = 5 };
+enum { DLPACK_MAJOR = 1, DLPACK_UNSIGNED = 1, DLPACK_FLOAT = 2, DLPACK_COMPLEX = 5 };
 
 /* The layout of DLManagedTensorVersioned. The older DLManagedTensor begins with its tensor. */
 typedef struct versioned_tensor {
@@ -53,6 +53,8 @@ resla_dtype tensor_dtype(const tensor *t)
         return t->bits == 32 ? RESLA_F32 : RESLA_F64;
     if (t->type_code == DLPACK_COMPLEX && (t->bits == 64 || t->bits == 128))
         return t->bits == 64 ? RESLA_C64 : RESLA_C128;
+    if (t->type_code == DLPACK_UNSIGNED && (t->bits == 8 || t->bits == 16))
+        return t->bits == 8 ? RESLA_U8 : RESLA_U16;
     return 0;
 }
 
