@@ -32,7 +32,8 @@ add_executable(resla-tests main.c harness/launches.c
   suites/eigh.c suites/powers.c suites/qr.c suites/factors_arguments.c suites/factors_kernels.c suites/factors_large.c
   suites/factors_layouts.c suites/factors_measures.c suites/factors_plans.c suites/factors_properties.c
   suites/factors_status.c
-  suites/fft.c suites/fft_cache.c suites/fft_items.c suites/fft_large.c suites/fft_properties.c
+  suites/cosines.c suites/fft.c suites/fft_cache.c suites/fft_fused.c
+  suites/fft_items.c suites/fft_large.c suites/fft_properties.c
   suites/fits.c suites/linalg.c suites/linalg_long.c suites/linalg_plans.c suites/regions.c suites/regions_counted.c
   suites/signal_arguments.c suites/signal_kernels.c suites/signal_plans.c suites/signal_process.c
   suites/signal_silence.c

@@ -11,6 +11,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stddef.h>
+#include <string.h>
 #include <strings.h>
 
 /* A cached plan keeps no filter. Each call prepares its own in the workspace, so none can disturb another. An
@@ -61,7 +62,9 @@ static double fastest(conv_solver *best, const conv_parameters *wanted, const re
                       candidates among, const conv_method *named)
 {
     const signal_job *job = &wanted->job;
-    const conv_method *const alone[] = {named, NULL};
+    const conv_method *alone[] = {named, NULL, NULL};
+    for (const conv_method *const *m = among.table; named && *m; ++m)
+        alone[1] = *m != named && strcmp((*m)->name, named->name) == 0 ? *m : alone[1];
     const conv_method *const *const tried = !named                    ? among.table
                                             : named == &any_transform ? among.table + 1
                                                                       : alone;
@@ -324,7 +327,8 @@ static resla_status check_method(const problem *call, message *error)
     message_set(error, "options.method is \"%s\"; on %s, expected auto, fft", call->method,
                 call->on.ctx->description.text);
     for (const conv_method *const *m = methods_for(call); *m; ++m)
-        message_append(error, ", %s", (*m)->name);
+        if (conv_method_named(methods_for(call), (*m)->name) == *m)
+            message_append(error, ", %s", (*m)->name);
     message_append(error, "%s", on_host(call) ? "" : ", fftw");
     return RESLA_ERROR_ARGUMENT;
 }

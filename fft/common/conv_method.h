@@ -46,7 +46,8 @@ typedef struct conv_method {
     const char *limits; /* optional: why it may refuse, if `reason` does not say */
 } conv_method;
 
-/* Tables start with "direct", which can do any plain problem. The rest transform, and NULL follows them. */
+/* Tables start with "direct", which can do any plain problem. The rest transform, and NULL follows them. Two
+ * in a row may share a name; this finds the first. */
 const conv_method *conv_method_named(const conv_method *const *table, const char *name);
 
 /* Tries the table's methods on a problem, as it is and through the adapter, and puts into `best` any that

@@ -1,4 +1,4 @@
-/* The method for one axis in windows of any smooth size, up to all that a block can hold. Like "fused", it crosses
+/* "mixed-radix" for one axis, in windows of any smooth size, up to all that a block can hold. Like "fused", it crosses
  * memory once; its kernel is slower for a point, but may need far fewer. */
 #include "fft/block/tables.h"
 #include "fft/block/tuning.h"
@@ -124,8 +124,8 @@ static resla_status run(const conv_solver *solver, device *gpu, const void *in, 
 const conv_method mixed_radix_conv_method = {
     .name = "mixed-radix",
     .reason = "the filter fits a window of a smooth size that is transformed on the chip, in one pass",
-    .limits = "the filter must have taps along one axis, and fit a window of 16384 points: half that in double, and "
-              "fewer on a card with little shared memory",
+    .limits = "the filter must have taps along at most two axes, and fit a window of 4096 x 16384 points: half as "
+              "wide in double, and less on a card with little shared memory",
     .cycles = cycles,
     .create = create,
     .set_filter = set_filter,

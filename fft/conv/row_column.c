@@ -1,4 +1,4 @@
-/* The method for filters of two axes that are too large for a window on the chip. A window's rows are transformed
+/* "mixed-radix" for filters of two axes that are too large for a window on the chip. A window's rows are transformed
  * as they are read and padded; its columns are convolved; and the rows are transformed back as they are cropped and
  * written. The spectra in between are never put in order. Strays are looked for in whole signals (strays.h). */
 #include "fft/block/tables.h"
@@ -157,10 +157,8 @@ static resla_status run(const conv_solver *solver, device *gpu, const void *in, 
 }
 
 const conv_method row_column_conv_method = {
-    .name = "row-column",
+    .name = "mixed-radix",
     .reason = "the filter is too large for one pass, and its rows and columns each fit the chip",
-    .limits = "the filter must have taps along two axes, and fit a window of 4096 x 16384 points: half as wide in "
-              "double, and less on a card with little shared memory",
     .cycles = cycles,
     .create = create,
     .set_filter = set_filter,

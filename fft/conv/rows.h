@@ -1,4 +1,4 @@
-/* Windows of any smooth size (fft/block/stages.h), for the methods "mixed-radix" and "row-column". */
+/* Windows of any smooth size (fft/block/stages.h), for the method "mixed-radix". */
 #ifndef RESLA_FFT_CONV_ROWS_H
 #define RESLA_FFT_CONV_ROWS_H
 

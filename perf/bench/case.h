@@ -34,6 +34,8 @@ typedef struct perf_case {
     int axes;           /* that are transformed or convolved */
     conv_mode mode;     /* zero for a transform */
     int64_t taps;       /* along each convolved axis */
+    int64_t planes;     /* of a volume, which `rows` spans; otherwise zero */
+    int cosines;        /* the type of a DCT; otherwise zero */
     resla_dtype levels; /* the integer type of an image */
 
     /* Of data on the host. */

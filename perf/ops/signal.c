@@ -1,4 +1,4 @@
-/* fft, conv and conv2d: a planned transform or convolution, timed in turns with its peer. */
+/* fft, dct, conv and conv2d: a planned transform or convolution, timed in turns with its peer. */
 #include "perf/ops/signal.h"
 
 #include "perf/bench/buffer.h"
@@ -12,14 +12,17 @@ enum { MAX_DISTINCT = 63, BOUND_EPS = 50 };
 /* The most that the references in long double hold for each point of a signal. */
 enum { REFERENCE_BYTES = 400 };
 
-/* BATCHxN-TYPE or BATCHxROWSxCOLS-TYPE. */
+/* BATCHxN-TYPE, with up to three lengths in place of N. */
 static bool take_signals(const char **text, perf_case *c)
 {
-    if (!(take_size(text, &c->batch) && take_word(text, "x") && take_size(text, &c->cols)))
+    if (!take_size(text, &c->batch))
         return false;
-    c->axes = take_word(text, "x") ? 2 : 1;
-    c->rows = c->axes == 2 ? c->cols : 1;
-    if (!((c->axes == 1 || take_size(text, &c->cols)) && take_word(text, "-") && take_dtype(text, &c->dtype)))
+    for (c->rows = c->cols = 1; c->axes < 3 && take_word(text, "x"); c->axes++) {
+        c->planes = c->axes == 2 ? c->rows : 0;
+        if (__builtin_mul_overflow(c->rows, c->cols, &c->rows) || !take_size(text, &c->cols))
+            return false;
+    }
+    if (!(c->axes && take_word(text, "-") && take_dtype(text, &c->dtype)))
         return false;
     c->row_major = true;
     case_limit_distinct(c, MAX_DISTINCT);
@@ -29,6 +32,14 @@ static bool take_signals(const char **text, perf_case *c)
 static bool parse_fft(const char *text, perf_case *c)
 {
     return take_signals(&text, c) && !*text;
+}
+
+static bool parse_dct(const char *text, perf_case *c)
+{
+    if (!take_signals(&text, c) || type_is_complex(c->dtype))
+        return false;
+    c->cosines = take_word(&text, "-type3") ? 3 : 2;
+    return !*text;
 }
 
 static bool parse_conv(const char *text, perf_case *c)
@@ -66,7 +77,7 @@ static double bound(const perf_case *c)
 /* Makes any filter, and views of no memory yet. Returns the bytes of the output. */
 static size_t shape_signals(signal_state *s, const perf_case *c)
 {
-    const bool halved = !c->mode && !type_is_complex(c->dtype);
+    const bool halved = !c->mode && !c->cosines && !type_is_complex(c->dtype);
     const int64_t cols = halved ? c->cols / 2 + 1 : c->cols;
     if (c->mode)
         s->filter = input_new_filter(c);
@@ -81,9 +92,12 @@ static resla_status plan_transform(job *j, signal_state *s)
     fft_options options;
     fft_options_init(&options);
     options.flags |= FFT_CALLER_WORKSPACE;
-    TRY(from_resla(j->ctx, fft_plan_create(j->ctx, &s->transform, &s->in, &s->out, j->c->axes, NULL,
-                                           FFT_FORWARD, &options)));
-    j->method = fft_plan_backend(s->transform) == RESLA_BACKEND_CUDA ? "cufft" : "fftw";
+    options.method = j->b->options.method;
+    const perf_case *c = j->c;
+    const resla_array in = in_planes(s->in, c), out = in_planes(s->out, c);
+    TRY(from_resla(j->ctx, c->cosines ? dct_plan_create(j->ctx, &s->transform, &in, &out, c->axes, NULL, c->cosines, FFT_FORWARD, &options)
+                                      : fft_plan_create(j->ctx, &s->transform, &in, &out, c->axes, NULL, FFT_FORWARD, &options)));
+    j->method = fft_plan_method(s->transform);
     return job_take_workspace(j, fft_plan_workspace_size(s->transform));
 }
 
@@ -120,8 +134,9 @@ static resla_status run_planned(const void *opened)
 {
     const job *j = opened;
     const signal_state *s = j->state;
+    const resla_array in = in_planes(s->in, j->c), out = in_planes(s->out, j->c);
     return from_resla(
-        j->ctx, s->transform ? fft_plan_execute(s->transform, &s->in, &s->out, j->work, j->work_bytes)
+        j->ctx, s->transform ? fft_plan_execute(s->transform, &in, &out, j->work, j->work_bytes)
                              : conv_plan_execute(s->convolution, &s->in, &s->out, j->work, j->work_bytes));
 }
 
@@ -168,8 +183,15 @@ static void describe_padding(const row *r, size_t line)
 
 const op fft_op = {
     .name = "fft",
-    .usage = "BATCHxN-TYPE, fft-BATCHxROWSxCOLS-TYPE: forward and out of place",
+    .usage = "BATCHxN[xN[xN]]-TYPE: forward and out of place",
     .parse = parse_fft,
+    PLANNED_SIGNALS,
+};
+
+const op dct_op = {
+    .name = "dct",
+    .usage = "BATCHxN[xN[xN]]-TYPE[-type3]: of type 2 or 3, beside a real FFT of that shape",
+    .parse = parse_dct,
     PLANNED_SIGNALS,
 };
 

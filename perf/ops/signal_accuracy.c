@@ -11,18 +11,21 @@ typedef struct sample {
     resla_array found; /* on the host */
 } sample;
 
-static tensor tensor_of_matrix(const resla_matrix *a, int64_t b)
+static tensor tensor_of_matrix(const resla_matrix *a, int64_t b, const perf_case *c)
 {
-    const resla_array one = signal_array(matrix_at(a, b).data, a->dtype, 1, a->rows, a->cols);
+    const resla_array one = in_planes(signal_array(matrix_at(a, b).data, a->dtype, 1, a->rows, a->cols), c);
     return tensor_of(&one);
 }
 
 static tensor exact_result(const job *j, const tensor *in, extents shape)
 {
-    const axis_list axes = {j->c->axes, {3 - j->c->axes, 2}};
+    const int first = shape.ndim - j->c->axes;
+    const axis_list axes = {j->c->axes, {first, first + 1, first + 2}};
+    if (j->c->cosines)
+        return exact_cosines(in, axes, (cosine_kind){.type = j->c->cosines, .direction = FFT_FORWARD});
     if (!j->c->mode)
         return exact_fft(in, shape, axes, !type_is_complex(j->c->dtype), FFT_FORWARD, FFT_NORM_BACKWARD);
-    tensor filter = tensor_of_matrix(&signals_of(j)->filter, 0);
+    tensor filter = tensor_of_matrix(&signals_of(j)->filter, 0, j->c);
     const tensor result =
         exact_convolution(&(convolution){in, &filter, axes, j->c->mode, false, CONV_BORDER_ZERO});
     tensor_free(&filter);
@@ -35,7 +38,8 @@ static double judge(const void *argument, int64_t i)
     resla_array one = s->found;
     one.data = element_at(one.data, one.dtype, i * one.strides[0]);
     one.shape[0] = 1;
-    tensor in = tensor_of_matrix(s->j->input, case_sample(s->j->c, i) % s->j->input->batch),
+    one = in_planes(one, s->j->c);
+    tensor in = tensor_of_matrix(s->j->input, case_sample(s->j->c, i) % s->j->input->batch, s->j->c),
            found = tensor_of(&one);
     tensor wanted = exact_result(s->j, &in, found.shape);
     const double error = tensor_distance(&found, &wanted) / tensor_norm(&wanted) / type_eps(one.dtype);

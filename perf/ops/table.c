@@ -8,6 +8,7 @@
     X(eigh) \
     X(qr) \
     X(fft) \
+    X(dct) \
     X(conv) \
     X(conv2d) \
     X(image) \

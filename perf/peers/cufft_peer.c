@@ -1,5 +1,6 @@
 /* Bare cuFFT on the job's own arrays, and convolution in three passes: forward, multiply, inverse. The
- * convolution is charged for neither padding nor cropping, nor for the filter's spectrum. */
+ * convolution is charged for neither padding nor cropping, nor for the filter's spectrum. A DCT has a real FFT
+ * of its shape, which is not judged. */
 #include "perf/peers/cufft_peer.h"
 
 #include "perf/bench/buffer.h"
@@ -45,13 +46,13 @@ static int64_t bins(const passes *p)
 static resla_status add_plan(passes *p, cufftType type)
 {
     const perf_case *c = p->j->c;
-    long long size[] = {p->size[0], p->size[1]};
+    long long size[] = {c->planes, p->size[0] / larger(c->planes, 1), p->size[1]};
     size_t work = 0;
     void **area = &p->work[p->plan_count];
     TRY(from_cufft(cufftCreate(&p->plans[p->plan_count])));
     const cufftHandle plan = p->plans[p->plan_count++];
     TRY(from_cufft(cufftSetAutoAllocation(plan, 0)));
-    TRY(from_cufft(cufftMakePlanMany64(plan, c->axes, size + 2 - c->axes, NULL, 1, 0, NULL, 1, 0, type,
+    TRY(from_cufft(cufftMakePlanMany64(plan, c->axes, size + 3 - c->axes, NULL, 1, 0, NULL, 1, 0, type,
                                        c->batch, &work)));
     TRY(memory_alloc(p->j->b->ctx, area, work ? work : 1));
     TRY(from_cufft(cufftSetWorkArea(plan, *area)));
@@ -92,11 +93,11 @@ static resla_status plan(passes *p)
     const perf_case *c = p->j->c;
     const bool single = type_is_single(c->dtype), real = !type_is_complex(c->dtype);
     TRY(add_plan(p, real ? (single ? CUFFT_R2C : CUFFT_D2Z) : (single ? CUFFT_C2C : CUFFT_Z2Z)));
+    const resla_dtype spectral = type_as_complex(c->dtype);
     if (!c->mode)
-        return RESLA_OK;
+        return c->cosines ? buffer_alloc(b->ctx, &p->spectra, spectral, c->batch * bins(p)) : RESLA_OK;
     if (real)
         TRY(add_plan(p, single ? CUFFT_C2R : CUFFT_Z2D));
-    const resla_dtype spectral = type_as_complex(c->dtype);
     const int64_t points = c->batch * p->size[0] * p->size[1];
     TRY(memory_require(
         (double)(2 * bytes_of(c->dtype, points) + bytes_of(spectral, (c->batch + 1) * bins(p))), 0,
@@ -115,8 +116,9 @@ static void release(const passes *p)
         cufftDestroy(p->plans[i]);
         resla_free(p->j->b->ctx, p->work[i]);
     }
-    void *const owned[] = {p->in, p->spectra, p->out, p->gains};
-    for (size_t i = 0; p->j->c->mode && i < sizeof owned / sizeof *owned; i++)
+    const perf_case *c = p->j->c;
+    void *const owned[] = {c->mode ? p->in : NULL, c->mode || c->cosines ? p->spectra : NULL, p->out, p->gains};
+    for (size_t i = 0; i < sizeof owned / sizeof *owned; i++)
         resla_free(p->j->b->ctx, owned[i]);
 }
 
@@ -215,7 +217,8 @@ static resla_status race(passes *p, double *seconds, peer_result *found)
     TRY(j->c->mode == CONV_SAME ? plan_best_size(p) : plan(p));
     if (j->c->mode)
         TRY(load(p));
-    found->name = j->c->mode ? "cufft-3-pass" : "cufft";
+    found->name = j->c->mode ? "cufft-3-pass" : j->c->cosines ? "cufft-real" : "cufft";
+    found->judged &= !j->c->cosines;
     found->padded_rows = p->size[0];
     found->padded_cols = p->size[1];
     /* The peer is the second, so its result is the one left in arrays that they share. */
@@ -231,7 +234,7 @@ resla_status cufft_race(cudaStream_t stream, const job *j, double *seconds, peer
 {
     passes p = {.stream = stream, .j = j, .size = {j->c->rows, j->c->cols}};
     if (!j->c->mode)
-        p.in = signals_of(j)->in.data, p.spectra = signals_of(j)->out.data;
+        p.in = signals_of(j)->in.data, p.spectra = j->c->cosines ? NULL : signals_of(j)->out.data;
     const resla_status status = race(&p, seconds, found);
     release(&p);
     return status;

@@ -13,7 +13,7 @@ bool can_transform(void)
 
 const char *conv_method_name(int i)
 {
-    static const char *const gpu[] = {"fused", "direct", "cufft", "auto", NULL};
+    static const char *const gpu[] = {"fused", "mixed-radix", "direct", "cufft", "auto", NULL};
     static const char *const host[] = {"fftw", "direct", "auto", NULL};
     return on_gpu() ? gpu[i] : host[i + !can_transform()];
 }
@@ -23,9 +23,14 @@ double signal_bound(int64_t points)
     return 4 + 2 * log2((double)points);
 }
 
+static bool is_fourier(const signal_spec *spec)
+{
+    return !spec->mode && !spec->cosines && !spec->sines;
+}
+
 static bool is_real_transform(const signal_call *c)
 {
-    return !c->spec.mode && !type_is_complex(c->dtype);
+    return is_fourier(&c->spec) && !type_is_complex(c->dtype);
 }
 
 static fft_direction direction_of(const signal_call *c)
@@ -83,6 +88,8 @@ static void write_label(signal_call *c)
     static const char *const modes[] = {"forward", "full", "same", "valid", "circular", "causal"};
     const signal_spec *s = &c->spec;
     APPEND(c, "%s %s", s->inverse ? "inverse" : modes[s->mode], type_name(c->dtype));
+    if (s->cosines || s->sines)
+        APPEND(c, " %s-%d", s->sines ? "DST" : "DCT", s->cosines + s->sines);
     for (int d = 0; d < s->shape.ndim; d++)
         APPEND(c, "%s%lld", d ? "x" : " ", (long long)s->shape.n[d]);
     for (int d = 0; d < s->filter.ndim; d++)
@@ -100,7 +107,7 @@ signal_call signal_new(resla_dtype dtype, signal_spec spec)
 {
     signal_call c = {.dtype = dtype, .spec = spec, .axes = resolved_axes(&spec)};
     array *signal = spec.inverse ? &c.out : &c.in, *other = spec.inverse ? &c.in : &c.out;
-    *other = new_side(&c, spec.mode ? dtype : type_as_complex(dtype), other_shape(&c), spec.inverse);
+    *other = new_side(&c, is_fourier(&spec) ? type_as_complex(dtype) : dtype, other_shape(&c), spec.inverse);
     *signal = spec.place ? signal_in_place(&c, other, spec.inverse ? spec.output : spec.input)
                          : new_side(&c, dtype, spec.shape, !spec.inverse);
     if (spec.mode)
@@ -216,7 +223,13 @@ static resla_status start(resla_context *ctx, const signal_call *c, signal_call 
     fft_options_init(&given);
     given.norm = s->norm;
     given.flags = s->flags;
-    const fft_options *options = s->norm || s->flags ? &given : NULL;
+    given.method = s->method;
+    const fft_options *options = s->norm || s->flags || s->method ? &given : NULL;
+    const int type = s->cosines + s->sines;
+    if (type && plan)
+        return (s->sines ? dst_plan_create : dct_plan_create)(ctx, &plan->transform, in, out, count, axes, type, direction_of(c), options);
+    if (type)
+        return (s->sines ? dst_compute : dct_compute)(ctx, in, out, count, axes, type, direction_of(c), options);
     return plan ? fft_plan_create(ctx, &plan->transform, in, out, count, axes, direction_of(c), options)
                 : fft_compute(ctx, in, out, count, axes, direction_of(c), options);
 }
@@ -266,14 +279,21 @@ static bool is_passed(const signal_call *c, int64_t element)
     return channel < 64 && c->spec.passed_channels >> channel & 1;
 }
 
+static tensor exact_transform(const signal_call *c)
+{
+    const signal_spec *s = &c->spec;
+    if (is_fourier(s))
+        return exact_fft(&c->in_values, extents_of(&c->out.view), c->axes, is_real_transform(c), direction_of(c), s->norm);
+    const bool orthogonal = s->flags & FFT_ORTHOGONALIZE || (s->norm == FFT_NORM_ORTHO && !(s->flags & FFT_NO_ORTHOGONALIZE));
+    return exact_cosines(&c->in_values, c->axes, (cosine_kind){s->sines, s->cosines + s->sines, direction_of(c), s->norm, orthogonal});
+}
+
 const tensor *signal_wanted(signal_call *c)
 {
     const convolution problem = signal_convolution(c, &c->in_values, &c->filter_values);
     if (c->wanted.at)
         return &c->wanted;
-    c->wanted = c->spec.mode ? exact_convolution(&problem)
-                             : exact_fft(&c->in_values, extents_of(&c->out.view), c->axes,
-                                         is_real_transform(c), direction_of(c), c->spec.norm);
+    c->wanted = c->spec.mode ? exact_convolution(&problem) : exact_transform(c);
     for (int64_t i = 0; c->spec.passed_channels && i < extents_size(&c->wanted.shape); i++)
         c->wanted.at[i] = is_passed(c, i) ? c->in_values.at[i] : c->wanted.at[i];
     return &c->wanted;

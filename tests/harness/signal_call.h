@@ -28,6 +28,7 @@ typedef struct signal_spec {
     bool inverse;
     fft_norm norm;
     placement place;
+    int cosines, sines; /* the type of one of those, for a transform that is not Fourier's */
 
     conv_mode mode; /* zero for a transform */
     array_layout filter_layout;
@@ -53,7 +54,15 @@ typedef struct signal_call {
 /* False for the host back end of a build without FFTW. */
 bool can_transform(void);
 
-/* The methods of convolution on this back end, and then "auto". NULL follows the last. */
+/* The method of transforming that is a library's. */
+static inline const char *library_method(void)
+{
+    return on_gpu() ? "cufft" : "fftw";
+}
+
+/* The methods of convolution on this back end, and then "auto". NULL follows the last. On the GPU, the first WINDOW_METHODS
+ * take only two axes. */
+enum { WINDOW_METHODS = 2 };
 const char *conv_method_name(int i);
 
 /* The relative 2-norm error that is allowed for so many points, in eps. */

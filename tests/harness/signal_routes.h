@@ -4,7 +4,7 @@
 
 #include "tests/harness/signal_call.h"
 
-enum { FFT_ROUTES = 6 };
+enum { FFT_ROUTES = 11 };
 int conv_route_count(void);
 
 static inline int route_count(void)

@@ -1,9 +1,10 @@
-"""resla.fft against numpy.fft."""
+"""resla.fft against numpy.fft and scipy.fft."""
 
 from typing import Any
 
 import numpy as np
 import pytest
+import scipy.fft
 
 import resla
 from libraries import Library
@@ -109,3 +110,35 @@ def test_hermitian_signals(lib: Library, norm: Any) -> None:
     a, b = random((3, 5), "complex128"), random((3, 7))
     assert_close(lib.call(resla.fft.hfft, a, n=9, norm=norm), np.fft.hfft(a, 9, norm=norm))
     assert_close(lib.call(resla.fft.ihfft, b, axis=0, norm=norm), np.fft.ihfft(b, axis=0, norm=norm))
+
+
+COSINES: list[tuple[str, Options]] = [
+    *[("", options) for options in ONE],
+    ("", {"axis": 1, "norm": "ortho", "orthogonalize": False}),
+    ("n", {}),
+    ("n", {"s": (3, -1, 8), "axes": (4, 0, 1), "norm": "ortho"}),
+    ("n", {"s": 7, "axes": 2, "orthogonalize": True}),
+]
+
+
+@pytest.mark.parametrize(("form", "options"), COSINES)
+@pytest.mark.parametrize("name", ["dct", "idct", "dst", "idst"])
+def test_cosines_and_sines(lib: Library, dtype: str, name: str, form: str, options: Options) -> None:
+    a = random((3, 4, 5, 2, 6), dtype)
+    for kind in (2, 3):
+        found = lib.call(getattr(resla.fft, name + form), a, type=kind, **options)
+        assert_close(found, getattr(scipy.fft, name + form)(a, kind, **options))
+
+
+def test_cosines_of_integers() -> None:
+    a = np.arange(12, dtype=np.uint8).reshape(3, 4)
+    assert_close(resla.fft.dctn(a), scipy.fft.dctn(a))
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [({"type": 4}, "2 or 3"), ({"axes": (0, -1)}, "unique"), ({"s": 0}, "points"), ({"norm": "l2"}, "norm")],
+)
+def test_bad_cosines(options: Options, words: str) -> None:
+    with pytest.raises(ValueError, match=words):
+        resla.fft.dctn(np.ones(4), **options)

@@ -123,7 +123,7 @@ START_TEST(every_mode_by_every_method)
 }
 END_TEST
 
-/* Too long for one pass over memory, so "fused" may refuse them. For cuFFT, the last two are padded on
+/* Too long for one pass over memory, so a method with windows may refuse them. For cuFFT, the last two are padded on
  * to a power of two. */
 static const signal_spec long_filters[] = {
     {.shape = SHAPE(2, 20000), .filter = SHAPE(1, 9000), .mode = CONV_SAME},
@@ -137,7 +137,7 @@ START_TEST(any_filter_has_a_method)
     signal_call c = signal_new(dtype_of(_i + _i / 2), long_filters[_i / 2]);
     for (int i = 0; (c.spec.method = conv_method_name(i)); i++) {
         const resla_status status = signal_compute(&c);
-        const bool may_refuse = strcmp(c.spec.method, "fused") == 0;
+        const bool may_refuse = on_gpu() && i < WINDOW_METHODS;
         if (may_refuse && status == RESLA_ERROR_UNSUPPORTED) {
             EXPECT_TEXT(resla_last_error(context), c.spec.method);
             signal_expect_untouched(&c, "a refusal");

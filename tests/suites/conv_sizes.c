@@ -170,12 +170,67 @@ START_TEST(the_passes_of_a_separable_filter)
 }
 END_TEST
 
+/* Periods with each radix, and one as long as any card holds. A block has several of the short ones. */
+static const int64_t periods[] = {18, 100, 360, 1000, 1200, 3087, 16384};
+
+START_TEST(circles_of_smooth_lengths)
+{
+    const int64_t n = periods[_i / DTYPES], batch = 2 + 3000 / n;
+    limit_multiprocessors(1);
+    compute_and_verify(dtype_of(_i), (signal_spec){.shape = SHAPE(batch, n),
+                                                   .filter = SHAPE(_i % 3 ? 1 : batch, n),
+                                                   .mode = CONV_CIRCULAR,
+                                                   .flags = _i % 2 ? 0 : CONV_CORRELATE,
+                                                   .method = n < 2000 ? "mixed-radix" : "auto"});
+}
+END_TEST
+
+/* Several windows along each axis, in odd and even numbers. */
+START_TEST(images_by_rows_and_columns)
+{
+    const extents images[] = {SHAPE(2, 700, 21), SHAPE(3, 19, 90), SHAPE(1, 151, 170)};
+    limit_multiprocessors(1);
+    for (int i = 0; i < COUNT(images); i++) {
+        const signal_spec spec = {.shape = images[i],
+                                  .filter = SHAPE(i % 2 ? images[i].n[0] : 1, 17, 20),
+                                  .last = 2,
+                                  .output = i == _i % 3 ? ARRAY_INTERLEAVED : ARRAY_ROW_MAJOR,
+                                  .method = "mixed-radix"};
+        compute_and_verify(dtype_of(_i), in_turn(spec, _i + i));
+    }
+}
+END_TEST
+
+static const signal_spec mixed_radix_cases[] = {
+    {.shape = SHAPE(65536, 1000), .filter = SHAPE(1, 1000), .mode = CONV_CIRCULAR},
+    {.shape = SHAPE(3, 1300, 1920), .filter = SHAPE(1, 101, 101), .last = 2, .mode = CONV_SAME}};
+
+START_TEST(mixed_radix_is_chosen)
+{
+    const signal_spec *spec = &mixed_radix_cases[_i];
+    const resla_dtype dtype = _i ? RESLA_F32 : RESLA_C64;
+    const resla_array a = array_view(dtype, spec->shape, ARRAY_ROW_MAJOR), filter = array_view(dtype, spec->filter, ARRAY_ROW_MAJOR);
+    conv_options options;
+    conv_options_init(&options);
+    options.flags = CONV_CALLER_WORKSPACE;
+    conv_plan *plan = NULL;
+    REQUIRE_OK(conv_plan_create(context, &plan, &a, &filter, &a, spec->shape.ndim - 1, NULL, spec->mode, &options));
+    EXPECT_TEXT(conv_plan_method(plan), "mixed-radix");
+    conv_plan_destroy(plan);
+}
+END_TEST
+
 void add_fused_conv_tests(Suite *suite)
 {
     add_test(suite, circles_of_powers_of_two, DTYPES * WINDOWS);
     add_test(suite, long_signals_in_segments, DTYPES * COUNT(segment_taps));
     add_test(suite, images_in_tiles, DTYPES * COUNT(image_filters));
     add_test(suite, the_passes_of_a_separable_filter, 2 * DTYPES);
+    if (!on_gpu())
+        return;
+    add_test(suite, circles_of_smooth_lengths, DTYPES * COUNT(periods));
+    add_test(suite, images_by_rows_and_columns, DTYPES);
+    add_test(suite, mixed_radix_is_chosen, COUNT(mixed_radix_cases));
 }
 
 void add_direct_conv_tests(Suite *suite)

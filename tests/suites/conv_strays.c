@@ -93,7 +93,7 @@ static tensor convolved(const signal_call *c, const tensor *in, const tensor *fi
 /* Of those that take the call's shapes. */
 static const char *method_at(const signal_call *c, int i)
 {
-    return conv_method_name(i + (c->axes.count == 3 && on_gpu()));
+    return conv_method_name(i + (c->axes.count == 3 && on_gpu() ? WINDOW_METHODS : 0));
 }
 
 static double peak_of(const wide *values, int64_t count)

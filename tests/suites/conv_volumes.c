@@ -35,9 +35,8 @@ START_TEST(volumes_in_every_mode)
                                                                   : (conv_border)(1 + (_i + turn / 2) % 4);
         spec.flags = (_i + turn) % 3 ? 0 : CONV_CORRELATE;
         signal_call c = signal_new(dtype_of(_i), spec);
-        for (int i = 0; (c.spec.method = conv_method_name(i)); i++)
-            if (strcmp(c.spec.method, "fused") != 0 &&
-                (turn == _i % 2 || strcmp(c.spec.method, "cufft") != 0))
+        for (int i = on_gpu() ? WINDOW_METHODS : 0; (c.spec.method = conv_method_name(i)); i++)
+            if (turn == _i % 2 || strcmp(c.spec.method, "cufft") != 0)
                 signal_verify(&c, signal_compute(&c));
         signal_free(&c);
     }
@@ -72,7 +71,7 @@ START_TEST(volumes_of_integers)
                                                                          .in_type = RESLA_U16,
                                                                          .out_type = RESLA_U8,
                                                                          .border = CONV_BORDER_REFLECT});
-    for (int i = on_gpu(); (c.spec.method = conv_method_name(i)); i++)
+    for (int i = on_gpu() ? WINDOW_METHODS : 0; (c.spec.method = conv_method_name(i)); i++)
         signal_verify(&c, signal_compute(&c));
     signal_free(&c);
 }

@@ -7,10 +7,11 @@
 #include <float.h>
 #include <math.h>
 
-/* Real and complex, forward and inverse. A cuFFT plan takes tens of milliseconds, so on the GPU the rows of a
+/* Real and complex, forward and inverse, by the library. A cuFFT plan takes tens of milliseconds, so on the GPU the rows of a
  * table take the two precisions in turn. */
 static void verify_every_kind(signal_spec spec, int row)
 {
+    spec.method = library_method();
     for (int i = 0; i < 2 * DTYPES; i++) {
         spec.inverse = i / DTYPES;
         if (!on_gpu() ||
@@ -189,6 +190,8 @@ void add_fft_tests(Suite *suite)
     add_test(suite, complex_to_real_preserves_its_input, 4);
     add_test(suite, imaginary_ends_are_ignored, 2);
     add_fft_property_tests(suite);
+    add_fused_fft_tests(suite);
+    add_cosine_tests(suite);
     add_fft_item_tests(suite);
     add_fft_plan_tests(suite);
     add_fft_process_tests(suite);

@@ -48,15 +48,27 @@ static const signal_spec real_cases[] = {
     {.shape = SHAPE(6, 2018)},
     {.shape = SHAPE(6, 1000), .input = ARRAY_COLUMN_MAJOR, .output = ARRAY_COLUMN_MAJOR},
     {.shape = SHAPE(6, 3, 131), .last = 2},
-    {.shape = SHAPE(6, 131, 4), .axes = AXES(2, 1)}};
+    {.shape = SHAPE(6, 131, 4), .axes = AXES(2, 1)},
+    {.shape = SHAPE(6, 64), .cosines = 2},
+    {.shape = SHAPE(6, 12, 37), .last = 2, .sines = 3}};
+
+/* By the planner's method, and by the library if that is another. */
+static void verify_by_both(resla_dtype dtype, signal_spec spec, const long double *factors)
+{
+    signal_call c = signal_new(dtype, spec);
+    verify_items(&c, factors);
+    REQUIRE_OK(signal_plan(&c));
+    c.spec.method = library_method();
+    if (strcmp(fft_plan_method(c.transform), c.spec.method) != 0)
+        verify_items(&c, factors);
+    signal_free(&c);
+}
 
 START_TEST(real_items_do_not_mix)
 {
     signal_spec spec = real_cases[_i / 4];
     spec.inverse = _i / 2 % 2;
-    signal_call c = signal_new(dtype_of(_i % 2), spec);
-    verify_items(&c, (long double[]){1, 1, NAN, 1, 1, 1e20});
-    signal_free(&c);
+    verify_by_both(dtype_of(_i % 2), spec, (long double[]){1, 1, NAN, 1, 1, 1e20});
 }
 END_TEST
 
@@ -64,7 +76,10 @@ static const signal_spec scaled_cases[] = {
     {.shape = SHAPE(5, 8192)},
     {.shape = SHAPE(5, 1024), .place = IN_PADDED_PLACE},
     {.shape = SHAPE(5, 32, 35), .last = 2, .input = ARRAY_SCATTERED, .output = ARRAY_COLUMN_MAJOR},
-    {.shape = SHAPE(5, 1009), .on_host = ON_HOST_ALL}};
+    {.shape = SHAPE(5, 1009), .on_host = ON_HOST_ALL},
+    {.shape = SHAPE(5, 37, 20), .last = 2},
+    {.shape = SHAPE(5, 256), .cosines = 2},
+    {.shape = SHAPE(5, 256), .sines = 3}};
 
 /* The unscaled sums of the first item would overflow, and the scaled entries of the next two are denormal. */
 START_TEST(the_norm_costs_no_range)
@@ -74,10 +89,7 @@ START_TEST(the_norm_costs_no_range)
     const long double top = single ? FLT_MAX : DBL_MAX, least = single ? FLT_MIN : DBL_MIN;
     for (spec.norm = FFT_NORM_BACKWARD; spec.norm <= FFT_NORM_FORWARD; spec.norm++) {
         spec.inverse = spec.norm != FFT_NORM_FORWARD;
-        signal_call c = signal_new(dtype_of(_i), spec);
-        verify_items(&c,
-                     (long double[]){top / (spec.norm == FFT_NORM_ORTHO ? 256 : 8), least, least / 64, 0, 1});
-        signal_free(&c);
+        verify_by_both(dtype_of(_i), spec, (long double[]){top / (spec.norm == FFT_NORM_ORTHO ? 256 : 8), least, least / 64, 0, 1});
     }
 }
 END_TEST

@@ -1,6 +1,8 @@
 /* Plans of transforms and convolutions: explicit, cached, and in several threads. */
 #include "tests/harness/signal_routes.h"
 #include "tests/suites/suites.h"
+
+#include <strings.h>
 #include "tests/support/threads.h"
 
 /* First in the caller's workspace. Then other arrays get the context's. */
@@ -18,7 +20,7 @@ static void run_one_plan_twice(int route)
         c.transform ? fft_plan_backend(c.transform) : conv_plan_backend(c.convolution);
     EXPECT(backend == tested_backend, "%s: on back end %d", c.label, (int)backend);
     if (c.transform)
-        EXPECT_TEXT(fft_plan_describe(c.transform), on_gpu() ? "cuFFT" : "FFTW");
+        EXPECT(strncasecmp(fft_plan_describe(c.transform), c.spec.method, strlen(c.spec.method)) == 0 && strcmp(fft_plan_method(c.transform), c.spec.method) == 0, "%s: %s", c.label, fft_plan_describe(c.transform));
     else if (EXPECT_TEXT(conv_plan_method(c.convolution), c.spec.method))
         EXPECT_TEXT(conv_plan_describe(c.convolution), c.spec.method);
 
@@ -99,7 +101,7 @@ START_TEST(the_workspace_for_a_column_has_no_room_for_the_matrix)
 {
     const int row = _i / 2, column = _i % 2;
     signal_spec spec = columns[row].spec;
-    spec.method = on_gpu() ? "cufft" : "fftw";
+    spec.method = library_method();
     signal_call c = signal_new(columns[row].dtype, spec);
     if (columns[row].out)
         spread_out(&c.out, spec.place ? &c.in : NULL, column);
@@ -121,7 +123,7 @@ END_TEST
 START_TEST(a_misaligned_copy_is_described)
 {
     signal_call c = signal_new(
-        RESLA_F32, (signal_spec){.shape = SHAPE(3, 16), .input = _i ? ARRAY_SHIFTED : ARRAY_ROW_MAJOR});
+        RESLA_F32, (signal_spec){.shape = SHAPE(3, 16), .input = _i ? ARRAY_SHIFTED : ARRAY_ROW_MAJOR, .method = library_method()});
     REQUIRE_OK(signal_plan(&c));
     EXPECT_TEXT(fft_plan_describe(c.transform), _i ? "copies the input" : "straight through");
     signal_free(&c);

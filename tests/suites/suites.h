@@ -88,6 +88,8 @@ void add_factor_kernel_tests(Suite *suite);
 void add_factor_measure_tests(Suite *suite);
 void add_fft_argument_tests(Suite *suite);
 void add_fft_cache_tests(Suite *suite);
+void add_fused_fft_tests(Suite *suite);
+void add_cosine_tests(Suite *suite);
 void add_fft_item_tests(Suite *suite);
 void add_fft_plan_tests(Suite *suite);
 void add_fft_process_tests(Suite *suite);

@@ -185,3 +185,40 @@ tensor exact_fft(const tensor *in, extents shape, axis_list axes, bool real, fft
     tensor_free(&whole);
     return half;
 }
+
+/* Sample j lies at 2 j + 1 on a circle of 4 n places, and frequency k at k, or k + 1 for sines. The line is laid
+ * there with its mirror image, which is negated for sines. */
+static void cosines_along(const tensor *t, int axis, cosine_kind kind)
+{
+    const bool from_samples = (kind.type == 2) == (kind.direction == FFT_FORWARD);
+    const int64_t n = t->shape.n[axis], stride = extents_strides(&t->shape).n[axis], size = extents_size(&t->shape);
+    const int64_t end = kind.sines ? n - 1 : 0;
+    const long double weight = kind.orthogonal ? sqrtl(0.5L) : from_samples ? 1 : 0.5L;
+    const bool divides = (kind.norm == FFT_NORM_FORWARD) == (kind.direction == FFT_FORWARD);
+    const long double scale = powl(2 * (long double)n, kind.norm == FFT_NORM_ORTHO ? -0.5L : -(long double)divides);
+    tensor circles = tensor_new((extents){2, {size / n, 4 * n}});
+    for (int back = 0; back < 2; back++) {
+        for (int64_t i = 0; i < size; i++) {
+            wide *circle = circles.at + (i / stride / n * stride + i % stride) * 4 * n;
+            const int64_t j = i / stride % n, place = from_samples == back ? j + kind.sines : 2 * j + 1;
+            const long double own = from_samples == back && j == end ? weight : 1;
+            if (back) {
+                t->at[i] = circle[place] * (kind.sines ? I : 1) * own * scale;
+            } else {
+                circle[place] += t->at[i] * own;
+                circle[(4 * n - place) % (4 * n)] += t->at[i] * (kind.sines ? -own : own);
+            }
+        }
+        if (!back)
+            fourier_by_halving(&circles, 1, FFT_FORWARD);
+    }
+    tensor_free(&circles);
+}
+
+tensor exact_cosines(const tensor *in, axis_list axes, cosine_kind kind)
+{
+    const tensor made = tensor_padded(in, in->shape);
+    for (int i = 0; i < axes.count; i++)
+        cosines_along(&made, axes.at[i], kind);
+    return made;
+}

@@ -19,4 +19,15 @@ void fourier_by_halving(const tensor *t, int axis, fft_direction direction);
 tensor exact_fft(const tensor *in, extents shape, axis_list axes, bool real, fft_direction direction,
                  fft_norm norm);
 
+typedef struct cosine_kind {
+    bool sines;
+    int type;
+    fft_direction direction;
+    fft_norm norm;
+    bool orthogonal;
+} cosine_kind;
+
+/* SciPy's dctn, dstn and their inverses, as parts of Fourier transforms of four times the length. */
+tensor exact_cosines(const tensor *in, axis_list axes, cosine_kind kind);
+
 #endif

@@ -59,7 +59,7 @@ enum {
 typedef struct conv_options {
     size_t size; /* set by conv_options_init */
     /* Default NULL, or "auto": the planner chooses. "direct" sums, and "fft" takes the fastest of
-     * the methods that transform: "fused" and "cufft" on the GPU, and "fftw" on the host. */
+     * the methods that transform: "fused", "mixed-radix" and "cufft" on the GPU, and "fftw" on the host. */
     const char *method;
     uint32_t flags;    /* default 0 */
     uint32_t reserved; /* must be zero */

@@ -20,21 +20,27 @@ static const int *from_first(axis_list *list, const resla_array *of)
     return list->axes;
 }
 
+enum { FOURIER, COSINE, SINE }; /* as in _transforms.py */
+
 PyObject *context_transform(PyObject *self, PyObject *arguments)
 {
     native_call call = {0};
     resla_array in, out;
     axis_list along;
-    int inverse = 0, norm = 0;
-    if (!PyArg_ParseTuple(arguments, CALL_FORMAT "(O&O&)O&pi", CALL_ARGUMENTS(call), array_from_capsule, &in,
-                          array_from_capsule, &out, axes_from_tuple, &along, &inverse, &norm) ||
+    int inverse = 0, norm = 0, basis = 0, type = 0, orthogonal = 0;
+    if (!PyArg_ParseTuple(arguments, CALL_FORMAT "(O&O&)O&piiip", CALL_ARGUMENTS(call), array_from_capsule, &in,
+                          array_from_capsule, &out, axes_from_tuple, &along, &inverse, &norm, &basis, &type, &orthogonal) ||
         !call_begin(&call, self))
         return NULL;
     fft_options options;
     fft_options_init(&options);
     options.norm = (fft_norm)norm;
-    return call_end(&call, fft_compute(call.ctx, &in, &out, along.count, from_first(&along, &in),
-                                       inverse ? FFT_INVERSE : FFT_FORWARD, &options));
+    options.flags = orthogonal ? FFT_ORTHOGONALIZE : FFT_NO_ORTHOGONALIZE;
+    const fft_direction direction = inverse ? FFT_INVERSE : FFT_FORWARD;
+    const int *axes = from_first(&along, &in);
+    if (basis == FOURIER)
+        return call_end(&call, fft_compute(call.ctx, &in, &out, along.count, axes, direction, &options));
+    return call_end(&call, (basis == SINE ? dst_compute : dct_compute)(call.ctx, &in, &out, along.count, axes, type, direction, &options));
 }
 
 typedef struct convolution {

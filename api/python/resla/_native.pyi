@@ -31,6 +31,9 @@ class Context:
         axes: tuple[int, ...],
         inverse: bool,
         norm: int,
+        basis: int,
+        type: int,
+        orthogonal: bool,
         /,
     ) -> None: ...
     def convolve(

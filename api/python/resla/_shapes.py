@@ -1,6 +1,7 @@
 """NumPy's rules for shapes and axes, in plain Python that torch.compile can trace at symbolic sizes."""
 
 import operator
+from typing import Any
 
 from numpy.exceptions import AxisError
 
@@ -22,3 +23,13 @@ def from_last(axis: int, ndim: int) -> int:
     if not -ndim <= operator.index(axis) < ndim:
         raise AxisError(axis, ndim)
     return operator.index(axis) % ndim - ndim
+
+
+def listed(numbers: Any) -> Any:
+    """One number, even in an array, as a list of it."""
+    return numbers if hasattr(numbers, "__len__") and getattr(numbers, "ndim", 1) else [numbers]
+
+
+def axes_from_last(axes: Any, ndim: int) -> tuple[int, ...]:
+    """One or several, or with None all."""
+    return tuple([from_last(axis, ndim) for axis in (range(ndim) if axes is None else listed(axes))])

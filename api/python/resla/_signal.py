@@ -13,7 +13,7 @@ from resla._operation import Operation, Output
 from resla._place import Array, Place, Shape
 from resla._places import locate
 from resla._session import KeptPlan
-from resla._shapes import broadcast, from_last
+from resla._shapes import axes_from_last, listed, broadcast, from_last
 
 Mode: TypeAlias = Literal["full", "same", "valid", "circular", "causal"]
 Boundary: TypeAlias = Literal[
@@ -30,10 +30,10 @@ Boundary: TypeAlias = Literal[
     "wrap",
     "circular",
 ]
-Method: TypeAlias = Literal["auto", "direct", "fft", "fused", "cufft", "fftw"]
+Method: TypeAlias = Literal["auto", "direct", "fft", "fused", "mixed-radix", "cufft", "fftw"]
 Axes: TypeAlias = int | Sequence[int] | None
 
-_METHODS = ("auto", "direct", "fft", "fused", "cufft", "fftw")
+_METHODS = ("auto", "direct", "fft", "fused", "mixed-radix", "cufft", "fftw")
 FULL, SAME, VALID, CIRCULAR, CAUSAL = 1, 2, 3, 4, 5  # conv_mode
 _MODES = {"full": FULL, "same": SAME, "valid": VALID, "circular": CIRCULAR, "causal": CAUSAL}
 ZERO, REPLICATE, REFLECT, MIRROR, WRAP = range(5)  # conv_border
@@ -94,16 +94,12 @@ CONVOLUTION = Operation(
 )
 
 
-def _listed(numbers: Any) -> Any:
-    return numbers if hasattr(numbers, "__len__") else [numbers]
-
-
 def _checked_axes(a: Array, taps: Array, axes: Axes) -> tuple[int, ...]:
     if a.ndim != taps.ndim:
         raise ValueError(
             f"in1 has {a.ndim} axes and in2 has {taps.ndim}; they must have the same dimensionality"
         )
-    along = tuple([from_last(axis, a.ndim) for axis in (range(a.ndim) if axes is None else _listed(axes))])
+    along = axes_from_last(axes, a.ndim)
     if len(set(along)) < len(along):
         raise ValueError("repeated axis; all axes must be unique")
     if not along:
@@ -142,7 +138,7 @@ def _check_names(r: _Request) -> None:
 
 def _passed_channels(r: _Request, a: Array, along: tuple[int, ...]) -> tuple[int, int]:
     """Their axis and their bits."""
-    channels = _listed(r.passed)
+    channels = listed(r.passed)
     if len(channels) == 0:
         return 0, 0
     axis, bits = from_last(r.channel_axis, a.ndim), 0

@@ -1,4 +1,4 @@
-"""Any of numpy.fft's transforms as a chain of the library's, which take up to three distinct axes each."""
+"""Any of numpy.fft's transforms, and scipy.fft's cosines and sines, as a chain of the library's, which take up to three distinct axes each."""
 
 import operator
 from collections.abc import Sequence
@@ -17,6 +17,7 @@ _Stage: TypeAlias = dict[int, int]  # the points along each axis; of real data, 
 
 _NORMS = {None: 0, "backward": 0, "ortho": 1, "forward": 2}  # fft_norm
 _MOST_AXES = 3
+FOURIER, COSINE, SINE = range(3)
 
 
 class TransformOptions(NamedTuple):
@@ -24,9 +25,14 @@ class TransformOptions(NamedTuple):
     inverse: bool
     norm: int
     points: int  #: along that axis, or zero for complex data
+    basis: int = FOURIER
+    type: int = 0  #: of cosines and sines
+    orthogonal: bool = False
 
 
 def _outputs(o: TransformOptions, dtype: str, a: Shape) -> list[Output]:
+    if o.basis != FOURIER:
+        return [(tuple(a), dtype)]
     shape = list(a)
     if o.points:
         shape[o.axes[-1]] = o.points if o.inverse else o.points // 2 + 1
@@ -34,7 +40,7 @@ def _outputs(o: TransformOptions, dtype: str, a: Shape) -> list[Output]:
 
 
 TRANSFORM = Operation(
-    "fft", "a", TransformOptions, _outputs, native=lambda o: ("transform", (o.axes, o.inverse, o.norm))
+    "fft", "a", TransformOptions, _outputs, native=lambda o: ("transform", (o.axes, o.inverse, o.norm, o.basis, o.type, o.orthogonal))
 )
 
 
@@ -101,13 +107,18 @@ def deliver(result: Array, out: Array) -> Array:
     return out
 
 
+def _scaling(norm: Norm) -> int:
+    if norm not in _NORMS:
+        raise ValueError(f"norm is {norm!r}; it must be 'backward', 'ortho' or 'forward'")
+    return _NORMS[norm]
+
+
 def transform(
     a: Array, s: Lengths, axes: Axes, norm: Norm, out: Array | None, *, real: bool, inverse: bool
 ) -> Array:
     place, (a,) = locate(a)
     dtype = common_type(place.type_name(a))
-    if norm not in _NORMS:
-        raise ValueError(f"norm is {norm!r}; it must be 'backward', 'ortho' or 'forward'")
+    scaling = _scaling(norm)
     if real and not inverse and dtype != REAL[dtype]:
         raise TypeError(f"the input is {dtype}; it must be real")
     chain = list(enumerate(_stages(_points(tuple(a.shape), s, axes, real and inverse))))
@@ -118,6 +129,23 @@ def transform(
         a = _resized(
             place, a, stage, is_real and inverse, dtype if is_real and not inverse else COMPLEX[dtype]
         )
-        options = TransformOptions(along, inverse, _NORMS[norm], stage[along[-1]] if is_real else 0)
+        options = TransformOptions(along, inverse, scaling, stage[along[-1]] if is_real else 0)
         a = place.apply(TRANSFORM, options, a)[0]
     return deliver(a, out)
+
+
+def cosines(
+    basis: int, inverse: bool, x: Array, type: int, s: Lengths, axes: Axes, norm: Norm, orthogonalize: bool | None
+) -> Array:
+    place, (x,) = locate(x)
+    dtype, scaling = common_type(place.type_name(x)), _scaling(norm)
+    if type not in (2, 3):
+        raise ValueError(f"type is {type!r}; it must be 2 or 3")
+    points = _points(tuple(x.shape), s, axes, False)
+    if len({axis for axis, _ in points}) < len(points):
+        raise ValueError("all axes must be unique")
+    orthogonal = norm == "ortho" if orthogonalize is None else bool(orthogonalize)
+    for stage in _stages(points):
+        options = TransformOptions(tuple(stage), inverse, scaling, 0, basis, int(type), orthogonal)
+        x = place.apply(TRANSFORM, options, _resized(place, x, stage, False, dtype))[0]
+    return x

@@ -1,16 +1,25 @@
-"""Discrete Fourier transforms, as numpy.fft defines them. Single precision stays single."""
+"""numpy.fft's Fourier transforms, and scipy.fft's cosine and sine transforms. Single precision stays single."""
 
 import operator
 from collections.abc import Sequence
 from typing import Any
 
+from resla._cosines import dct, dctn, dst, dstn, idct, idctn, idst, idstn
 from resla._dtypes import COMPLEX, REAL, common_type
 from resla._place import Array
 from resla._places import locate, with_shortcuts
-from resla._shapes import from_last
+from resla._shapes import axes_from_last
 from resla._transforms import Axes, Lengths, Norm, check_points, deliver, transform
 
 __all__ = [
+    "dct",
+    "dctn",
+    "dst",
+    "dstn",
+    "idct",
+    "idctn",
+    "idst",
+    "idstn",
     "fft",
     "fft2",
     "fftfreq",
@@ -157,9 +166,7 @@ def ihfft(
 
 def _shifted(x: Array, axes: int | Sequence[int] | None, direction: int) -> Array:
     place, (x,) = locate(x)
-    is_one = not isinstance(axes, Sequence) and not getattr(axes, "ndim", 0)
-    given: Any = range(x.ndim) if axes is None else [axes] if is_one else axes
-    along = tuple([from_last(axis, x.ndim) for axis in given])
+    along = axes_from_last(axes, x.ndim)
     with place.selected():
         return (
             place.library.roll(x, tuple([direction * (x.shape[axis] // 2) for axis in along]), along)

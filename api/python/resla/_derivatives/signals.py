@@ -13,9 +13,23 @@ def _transform_forward(at: Point, d: Array) -> list[Array]:
     return at.place.dispatch(_transforms.TRANSFORM, at.options, d)
 
 
+def _weigh_ends(place: Place, o: _transforms.TransformOptions, x: Array, weight: float) -> Array:
+    """The first cosine or the last sine, along each axis."""
+    for axis in o.axes:
+        end = x.shape[axis] - 1 if o.basis == _transforms.SINE else 0
+        is_end = indices(place, x.shape[axis]).reshape(-1, *[1] * (-axis - 1)) == end
+        x = place.library.where(is_end, x * weight, x)
+    return x
+
+
 def _transform_reverse(at: Point, g: Array) -> list[Array]:
     place, o = at.place, at.options
     back = o._replace(inverse=not o.inverse, norm=2 * _ORTHO - o.norm)
+    if o.basis != _transforms.FOURIER and not o.orthogonal:
+        # Type 3 is the transpose of type 2, but for halving its end entry.
+        if (o.type == 2) != o.inverse:
+            return place.dispatch(_transforms.TRANSFORM, back, _weigh_ends(place, o, g, 2))
+        return [_weigh_ends(place, o, place.dispatch(_transforms.TRANSFORM, back, g)[0], 0.5)]
     if not o.points:
         return place.dispatch(_transforms.TRANSFORM, back, g)
     # Each frequency of real data stands for its negative too, unless that is itself.
