@@ -31,7 +31,8 @@ if(RESLA_TESTS)
            svd-2x20x300-c64-fullu svd-1x2100x4-f32-fullu svd-2x2100x4-c64-fullu-rowmajor svd-20x60x30-c64-rowmajor
            svd-20x9x40-f32-values svd-1x40x9-f64-uonly-rowmajor svd-20x5x7-c128-vhonly svd-1x520x530-c64)
   add_test(NAME perf-quick COMMAND resla-perf --tsv --quick svd-1x900x130-f64-graded svd-1x700x300-f32 svd-2x20x30-c64)
-  set(signals fft-70x48-c64 fft-2x12x35-f64 conv-5x64-c64 conv-3x300-f32-k7 conv2d-3x20x31-f32-k6 conv2d-1x9x40-c128-k13
+  set(signals fft-70x48-c64 fft-3x4x6x37-c128 dct-9x50-f32 dct-2x4x6x10-f64-type3
+              fft-2x12x35-f64 conv-5x64-c64 conv-3x300-f32-k7 conv2d-3x20x31-f32-k6 conv2d-1x9x40-c128-k13
       image-2x20x31-u8x4-k6 image-1x40x50-u16x4-k19)
   add_test(NAME perf-signals COMMAND resla-perf --tsv ${signals})
   add_test(NAME perf-host COMMAND resla-perf --tsv host-1x3000x40-f32 host-3x90x200-c64-rowmajor

@@ -35,7 +35,7 @@ DEVICE void write_samples(const pass_lines<R> &own, int line, int member)
     using four = vecs_of<R, 4>;
     const pass_job &job = own.job;
     R *const to = own.output(line);
-    const R scale = R(job.scale) * own.growth(line), odd_scale = job.alternates ? -scale : scale;
+    const R scale = R(job.scale) * own.factor(line, true), odd_scale = job.alternates ? -scale : scale;
     const bool in_vecs = job.out_stride == 1 && uintptr_t(to) % four::BYTES == 0;
     const auto point = [&](int m) {
         return loaded(own.points[line * job.f.line_step + block_place(&job.f, job.f.interleaved ? m * job.f.lines.by : m)]);
@@ -69,7 +69,7 @@ DEVICE void write_cosines(const pass_lines<R> &own, int line, int member)
     using C = complex<R>;
     const pass_job &job = own.job;
     const whole<C> *const points = own.points + line * job.f.line_step;
-    const R scale = R(job.scale) * own.growth(line);
+    const R scale = R(job.scale) * own.factor(line, true);
     R *const to = own.output(line);
     const int half = job.f.points.by * job.out_stride;
 #pragma unroll 2
@@ -96,7 +96,7 @@ DEVICE void read_cosines(pass_lines<R> &own, int line, int member)
     const pass_job &job = own.job;
     whole<C> *const points = own.points + line * job.f.line_step;
     const R *const from = own.input(line);
-    const R shrink = own.is_shrunk(line) ? own.SHRINK : 1;
+    const R factor = own.factor(line);
     const int half = job.f.points.by * job.in_stride;
     R peak = 0;
 #pragma unroll 1
@@ -113,7 +113,7 @@ DEVICE void read_cosines(pass_lines<R> &own, int line, int member)
         for (int i = 0; i < BURST; ++i) {
             const int k = frequency(i);
             const pass_visit places = visit_at(job, k);
-            const C twiddle = looked_up<R>(job.after, k) * shrink;
+            const C twiddle = looked_up<R>(job.after, k) * factor;
             const C low = outer[i] * (k ? twiddle : twiddle * R(job.end_scale)),
                     high = conjugate(inner[i] * mirrored(twiddle));
             const C even = low + high, odd = (low - high) * looked_up<R>(job.before, k);

@@ -81,7 +81,7 @@ static __global__ void __launch_bounds__(block_threads<R>) direct_kernel(pass_jo
     own.template inner_stages<false>();
     own.for_teams([&](int line, int member) {
         const whole<complex<R>> *const points = own.points + line * job.f.line_step;
-        const R scale = R(job.scale) * own.growth(line);
+        const R scale = R(job.scale) * own.factor(line, true);
         const auto write = [&](auto *to) {
 #pragma unroll 4
             for (int k = member; k < job.outputs; k += job.f.team.by) {
@@ -121,10 +121,10 @@ static __global__ void __launch_bounds__(block_threads<R>) chirp_kernel(pass_job
 #pragma unroll
         for (int r = 0; r < HALF; ++r)
             x[r] = conjugate(x[r]) * loaded(chirp[r]);
-        if (own.any_shrunk) {
+        if (own.now == own.SCALING) {
 #pragma unroll
             for (int r = 0; r < HALF; ++r)
-                x[r] = x[r] * own.growth(at.line);
+                x[r] = x[r] * own.factor(at.line, true);
         }
         write_points<HALF>(job, own.output(at.line), at.index * job.out_stride, hop, own.exists(at.line) ? job.outputs - at.index : 0, x);
     });

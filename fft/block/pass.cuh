@@ -1,5 +1,6 @@
-/* What the kernels of the passes share: finding their lines, and guarding their sums against overflow. The norm's
- * factor comes last, so that it cannot make an entry denormal. */
+/* What the kernels of the passes share: finding their lines, and keeping their sums in range. A block that meets
+ * a huge or a tiny entry reads its lines again to size them, and once more to scale them by a power of two. The
+ * norm's factor comes last. */
 #pragma once
 
 #include "fft/block/pass_job.h"
@@ -9,14 +10,17 @@ template <class R>
 struct pass_lines : block_lines<R> {
     using C = complex<R>;
 
-    /* No sum overflows while parts <= the largest number * SHRINK. */
-    static constexpr R SHRINK = R(1) / (1 << 20), LARGE = R(is_single<R> ? FLT_MAX : DBL_MAX) * SHRINK;
+    /* Nothing overflows or loses digits in a line whose peak is this factor inside the range. */
+    static constexpr R MARGIN = 1 << 20, LARGE = R(is_single<R> ? FLT_MAX : DBL_MAX) / MARGIN,
+                       SMALL = R(is_single<R> ? FLT_MIN : DBL_MIN) * MARGIN;
+    enum reading { FIRST, SIZING, SCALING };
 
     const pass_job &job;
     const R *const in;
     R *const out;
     pass_line *const lines;
-    bool found_large = false, any_shrunk = false;
+    reading now = FIRST;
+    bool is_unusual = false;
 
     /* For a whole block. Lines beyond the last read that one again. */
     DEVICE pass_lines(const pass_job &of, const R *first_in, R *first_out)
@@ -26,7 +30,7 @@ struct pass_lines : block_lines<R> {
             const int64_t number = int64_t(blockIdx.x) * job.f.lines.by + i;
             int64_t from = job.in_start, to = job.out_start;
             pairing_add_offsets(&job.batch, 0, min(number, job.lines - 1), &from, &to);
-            lines[i] = {from * (job.real_in ? 1 : 2), to * (job.real_out ? 1 : 2), false};
+            lines[i] = {from * (job.real_in ? 1 : 2), to * (job.real_out ? 1 : 2), LINE_TINY};
         }
         __syncthreads();
     }
@@ -35,17 +39,23 @@ struct pass_lines : block_lines<R> {
     DEVICE R *output(int line) const { return out + lines[line].out; }
     DEVICE bool exists(int line) const { return blockIdx.x * job.f.lines.by + line < unsigned(job.lines); }
 
-    DEVICE bool is_shrunk(int line) const { return any_shrunk && lines[line].shrunk; }
-    DEVICE R growth(int line) const { return is_shrunk(line) ? 1 / SHRINK : 1; }
+    /* What the line's entries were multiplied by, or with `undone` its inverse. */
+    DEVICE R factor(int line, bool undone = false) const
+    {
+        if (now != SCALING || lines[line].size == LINE_USUAL)
+            return 1;
+        return (lines[line].size == LINE_TINY) != undone ? MARGIN : 1 / MARGIN;
+    }
 
     /* Every entry that is read counts toward a peak that comes here. */
     DEVICE void report(int line, R peak)
     {
-        if (peak > LARGE && !any_shrunk)
-            lines[line].shrunk = found_large = true;
+        is_unusual |= peak > LARGE || (peak < SMALL && peak > 0);
+        if (now == SIZING)
+            atomicMax(&lines[line].size, peak > LARGE ? LINE_HUGE : peak < SMALL ? LINE_TINY : LINE_USUAL);
     }
 
-    /* Reports the first points of a butterfly, and shrinks them if their line needs it. */
+    /* Reports the first points of a butterfly, and scales them if their line needs it. */
     template <int N>
     DEVICE void guard(int line, C (&x)[N], int count = N)
     {
@@ -54,22 +64,21 @@ struct pass_lines : block_lines<R> {
         for (int r = 0; r < count; ++r)
             peak = raised(peak, x[r]);
         report(line, peak);
-        if (is_shrunk(line)) {
+        if (now == SCALING) {
 #pragma unroll
             for (int r = 0; r < count; ++r)
-                x[r] = x[r] * SHRINK;
+                x[r] = x[r] * factor(line);
         }
     }
 
-    /* Calls `read`, and once more if that found a line to shrink. Ends with a barrier. */
+    /* Calls `read` once or three times. Ends with a barrier. */
     template <class Read>
     DEVICE void read_guarded(Read read)
     {
 #pragma unroll 1
-        for (;; any_shrunk = true) {
-            found_large = false;
+        for (;; now = reading(now + 1)) {
             read();
-            if (!__syncthreads_or(found_large))
+            if (!__syncthreads_or(is_unusual) || now == SCALING)
                 break;
         }
         if (job.dense_bytes && (blockIdx.x + 1) * int64_t(job.f.lines.by) + job.f.ahead <= job.lines)

@@ -8,10 +8,12 @@ extern "C" {
 
 #include "fft/block/stages.h"
 
+enum { LINE_TINY, LINE_USUAL, LINE_HUGE };
+
 /* What a block keeps of a line. */
 typedef struct pass_line {
     int64_t in, out; /* where it starts, in real numbers */
-    bool shrunk; /* on the way in, since its sums might overflow */
+    int size;
 } pass_line;
 
 /* An output of a direct pass: its place in shared memory, and its offset in the line. A cosine pass has the

@@ -138,7 +138,7 @@ START_TEST(images_take_one_pass)
 {
     signal_spec spec = images[0];
     spec.in_type = spec.out_type = RESLA_U8;
-    spec.method = conv_method_name(_i);
+    spec.method = !on_gpu() ? conv_method_name(_i) : _i ? "direct" : "fused";
     signal_call c = signal_new(RESLA_F32, spec);
     REQUIRE_OK(signal_plan(&c));
     EXPECT((signal_workspace_size(&c) == 0) == on_gpu(), "%s", conv_plan_describe(c.convolution));

@@ -113,7 +113,7 @@ static const bad_field shared_fields[] = {
 };
 
 static const bad_field fft_fields[] = {
-    {FIELD(direction), 0}, {OPTION(fft, size), 0}, {OPTION(fft, norm), 3}, {OPTION(fft, flags), 4}};
+    {FIELD(direction), 0}, {OPTION(fft, size), 0}, {OPTION(fft, norm), 3}, {OPTION(fft, flags), 16}};
 
 static const bad_field conv_fields[] = {
     {FIELD(out.dtype), RESLA_F32},
