@@ -119,15 +119,18 @@ static inline HOST_DEVICE int64_t conv_far_source(conv_border border, int64_t at
     return length == 1 ? 0 : conv_source(border, conv_wrapped(at % period, period), length);
 }
 
-/* Whether conv_source serves all that the outputs have in reach. */
+/* Whether conv_source serves all that the outputs have in reach, and a border's places fit an int. */
 static inline bool conv_border_is_near(const conv_problem *p)
 {
-    bool near = true;
+    if (p->border == CONV_BORDER_ZERO || conv_is_plain(p))
+        return true;
     for (int axis = 0; axis < 3; ++axis) {
         const conv_axis *a = conv_axis_at(p, axis);
-        near = near && a->taps - a->offset <= a->length && a->outputs + a->offset < 2 * a->length;
+        const bool is_narrow = a->taps - a->offset <= a->length && a->outputs + a->offset < 2 * a->length;
+        if (!(is_narrow || p->border == CONV_BORDER_REPLICATE) || a->length > INT32_MAX / 2)
+            return false;
     }
-    return near || p->border == CONV_BORDER_ZERO || p->border == CONV_BORDER_REPLICATE;
+    return true;
 }
 
 static inline HOST_DEVICE bool conv_channel_is_passed(const conv_batch_axis *a, int64_t channel)

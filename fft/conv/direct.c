@@ -83,8 +83,8 @@ static resla_status create(conv_solver *solver, device *gpu)
 {
     (void)gpu;
     const conv_problem *p = &solver->problem;
-    solver->prepared_size =
-        (size_t)(p->filters * p->z.taps * p->y.taps * tiling_of(p).filter_width) * DIRECT_VEC_BYTES;
+    const tiling t = tiling_of(p);
+    solver->prepared_size = (size_t)direct_filter_vecs(p, &t) * DIRECT_VEC_BYTES + sizeof(direct_job);
     return RESLA_OK;
 }
 

@@ -18,10 +18,14 @@ struct alignas(DIRECT_VEC_BYTES) vec16 {
 };
 
 template <class T>
-static __global__ void reverse_kernel(conv_problem p, const T *filters, T *prepared, int width)
+static __global__ void reverse_kernel(conv_problem p, tiling t, const T *filters, T *prepared)
 {
-    for (int64_t i = int64_t(blockIdx.x) * blockDim.x + threadIdx.x;
-         i < p.filters * p.z.taps * p.y.taps * width; i += int64_t(gridDim.x) * blockDim.x) {
+    const int width = t.filter_width * vec16<T>::SIZE;
+    const int64_t count = direct_filter_vecs(&p, &t) * vec16<T>::SIZE;
+    if (blockIdx.x == 0 && threadIdx.x == 0)
+        *reinterpret_cast<direct_job *>(prepared + count) = {p, t};
+    for (int64_t i = int64_t(blockIdx.x) * blockDim.x + threadIdx.x; i < count;
+         i += int64_t(gridDim.x) * blockDim.x) {
         const int64_t slice = i / width / p.y.taps, z = p.z.taps - 1 - slice % p.z.taps;
         const int64_t y = p.y.taps - 1 - i / width % p.y.taps, x = p.x.taps - 1 - i % width;
         const T tap = x < 0 ? make<T>(0) : *given_filter(p, filters, slice / p.z.taps).slice(z).at(y, x);
@@ -60,6 +64,11 @@ DEVICE int64_t source_of(const conv_axis &axis, conv_border border, int64_t i)
     return i < axis.length ? i : -1;
 }
 
+DEVICE int thread_row(const tiling &t)
+{
+    return threadIdx.x >> (__ffs(t.cols) - 1);
+}
+
 /* Copies in units of WORD, which is an element or, if that is not aligned, its parts. */
 template <class Word, class T>
 DEVICE void hold_tile(const conv_problem &p, const tiling &t, conv_border border, const T *in, int64_t top,
@@ -76,7 +85,7 @@ DEVICE void hold_tile(const conv_problem &p, const tiling &t, conv_border border
     const int begin = int(min(max(-left, int64_t(0)), int64_t(width))),
               end = int(min(p.x.length - left, int64_t(width)));
 #pragma unroll 1
-    for (int row = threadIdx.x >> (__ffs(t.cols) - 1); row < t.held_rows; row += t.rows) {
+    for (int row = thread_row(t); row < t.held_rows; row += t.rows) {
         const int64_t y = source_of(p.y, border, top + row);
         const T *const line = in + y * p.y.in_stride, *from = line + (left + thread_col) * p.x.in_stride;
         T *to = held + row * width + thread_col;
@@ -111,7 +120,7 @@ DEVICE void hold_levels(const conv_problem &p, const tiling &t, const E *in, int
             columns[k] = x * p.x.in_stride;
         }
 #pragma unroll 1
-        for (int row = threadIdx.x >> (__ffs(t.cols) - 1); row < t.held_rows; row += t.rows) {
+        for (int row = thread_row(t); row < t.held_rows; row += t.rows) {
             const int64_t y = source_of(p.y, p.border, top + row);
             E levels[BURST];
 #pragma unroll
@@ -148,23 +157,64 @@ constexpr int MAX_PRODUCTS = 64;
 /* A run ends once its taps >= RUN_TAPS. */
 constexpr int RUN_TAPS = 24;
 
-/* Unless GENERAL, the problem is plain and has no depth. */
-template <class T, bool IN_RUNS, bool GENERAL>
-static __global__ void __launch_bounds__(DIRECT_MAX_THREADS, IN_RUNS ? 3 : 4)
+/* A block's tile, and a thread's outputs in it. Unless GENERAL, the problem is plain and has no depth. */
+template <class T, bool GENERAL>
+struct tile_share {
+    item own;
+    unsigned z;
+    int64_t top, left;
+    int row, col;    /* of the thread */
+    int down, along; /* from one of its vecs to the next */
+
+    DEVICE tile_share(const conv_problem &p, const tiling &t)
+        : own(p, blockIdx.x, unsigned(t.tiles)), z(GENERAL ? own.piece / unsigned(t.in_slice) : 0),
+          row(thread_row(t)), col(threadIdx.x & (t.cols - 1)), down(t.height > t.rows ? t.rows : 0),
+          along(down ? 0 : t.cols)
+    {
+        const unsigned piece = own.piece - z * unsigned(t.in_slice), tile_row = piece / unsigned(t.across);
+        top = int64_t(tile_row) * t.height;
+        left = int64_t(piece - tile_row * unsigned(t.across)) * (t.width * vec16<T>::SIZE);
+    }
+
+    /* Of output e in vec g. */
+    DEVICE int64_t y(int g) const { return top + row + g * down; }
+    DEVICE int64_t x(int g, int e) const { return left + (col + g * along) * vec16<T>::SIZE + e; }
+};
+
+/* Makes again the thread's outputs that have these bits. As a call, it takes no registers from the sums. */
+template <class T>
+static __device__ __noinline__ void redo(const direct_job &job, const T *in, const T *prepared, T *out,
+                                         unsigned spoilt)
+{
+    constexpr int SIZE = vec16<T>::SIZE;
+    const conv_problem &p = job.p;
+    const tiling &t = job.t;
+    const tile_share<T, true> share(p, t);
+    const signal_ends<T, true> ends(p, in, share.own.in, out, share.own.out);
+    for (; spoilt; spoilt &= spoilt - 1) {
+        const int at = __ffs(spoilt) - 1;
+        const int64_t y = share.y(at / SIZE), x = share.x(at / SIZE, at % SIZE);
+        if (y < p.y.outputs && x < p.x.outputs)
+            ends.write(share.z, y, x,
+                       ends.sum(prepared_filter(p, prepared, t.filter_width * SIZE, share.own.filter),
+                                share.z, y, x));
+    }
+}
+
+/* If GENERAL it sums in runs, and takes any problem. */
+template <class T, bool GENERAL>
+static __global__ void __launch_bounds__(DIRECT_MAX_THREADS, GENERAL ? 3 : 4)
     direct_kernel(conv_problem p, tiling t, const T *in, const vec16<T> *prepared, T *out)
 {
     using P = vec16<T>;
-    const item own(p, blockIdx.x, unsigned(t.tiles));
-    const unsigned z = GENERAL ? own.piece / unsigned(t.in_slice) : 0,
-                   piece = own.piece - z * unsigned(t.in_slice);
-    const unsigned tile_row = piece / unsigned(t.across);
-    const int64_t top = int64_t(tile_row) * t.height,
-                  left = int64_t(piece - tile_row * unsigned(t.across)) * (t.width * P::SIZE);
+    const tile_share<T, GENERAL> share(p, t);
+    const item &own = share.own;
+    const unsigned z = share.z;
     T *const tile = dynamic_shared<T>();
     const auto hold = [&](auto *all, int64_t slice) {
         const auto *const first = all + own.in + slice * p.z.in_stride;
         const conv_border border = GENERAL ? p.border : p.wraps ? CONV_BORDER_WRAP : CONV_BORDER_ZERO;
-        const int64_t y = top + p.y.offset + 1 - p.y.taps, x = left + p.x.offset + 1 - p.x.taps;
+        const int64_t y = share.top + p.y.offset + 1 - p.y.taps, x = share.left + p.x.offset + 1 - p.x.taps;
         if constexpr (std::is_integral_v<element_of<decltype(all)>>)
             hold_levels(p, t, first, y, x, tile);
         else if (!is_complex<T> || uintptr_t(in) % sizeof(T) == 0)
@@ -173,16 +223,13 @@ static __global__ void __launch_bounds__(DIRECT_MAX_THREADS, IN_RUNS ? 3 : 4)
             hold_tile<real_of<T>>(p, t, border, first, y, x, tile);
     };
 
-    const int row = threadIdx.x >> (__ffs(t.cols) - 1), thread_col = threadIdx.x & (t.cols - 1),
-              taps = int(p.x.taps);
-    const int down = t.height > t.rows ? t.rows : 0, along = down ? 0 : t.cols,
-              apart = down * t.held_width + along;
+    const int taps = int(p.x.taps), apart = share.down * t.held_width + share.along;
     const int slice_vecs = int(p.y.taps) * t.filter_width, slice_count = GENERAL ? int(p.z.taps) : 1;
     const P *const reversed = prepared + int64_t(own.filter) * slice_count * slice_vecs;
     P sums[DIRECT_GROUPS] = {}, earlier[DIRECT_GROUPS] = {};
     int run = 0;
     const auto end_run = [&](int more_taps) {
-        if (!IN_RUNS || (run += more_taps) < RUN_TAPS)
+        if (!GENERAL || (run += more_taps) < RUN_TAPS)
             return;
         run = 0;
 #pragma unroll
@@ -240,7 +287,7 @@ static __global__ void __launch_bounds__(DIRECT_MAX_THREADS, IN_RUNS ? 3 : 4)
             __syncthreads();
         as_stored<GENERAL>(in, p.in_type, [&](auto *all) { hold(all, slice); });
         __syncthreads();
-        const P *held = dynamic_shared<P>() + row * t.held_width + thread_col,
+        const P *held = dynamic_shared<P>() + share.row * t.held_width + share.col,
                 *filter = reversed + k * slice_vecs;
 #pragma unroll 1
         for (int rows_left = int(p.y.taps); rows_left;
@@ -252,25 +299,22 @@ static __global__ void __launch_bounds__(DIRECT_MAX_THREADS, IN_RUNS ? 3 : 4)
     }
     end_run(RUN_TAPS);
 
-    /* Output e of the thread's vec g. */
-    const auto y_of = [&](int g) { return top + row + g * down; };
-    const auto x_of = [&](int g, int e) { return left + (thread_col + g * along) * P::SIZE + e; };
-    P(&made)[DIRECT_GROUPS] = IN_RUNS ? earlier : sums;
+    P(&made)[DIRECT_GROUPS] = GENERAL ? earlier : sums;
     if (is_passed)
         as_stored<GENERAL>(in, p.in_type, [&](auto *all) {
 #pragma unroll
             for (int at = 0; at < DIRECT_GROUPS * P::SIZE; ++at)
                 if (const int g = at / P::SIZE, e = at % P::SIZE;
-                    y_of(g) < p.y.outputs && x_of(g, e) < p.x.outputs)
-                    made[g].at[e] = T(all[own.in + z * p.z.in_stride + y_of(g) * p.y.in_stride +
-                                          x_of(g, e) * p.x.in_stride]);
+                    share.y(g) < p.y.outputs && share.x(g, e) < p.x.outputs)
+                    made[g].at[e] = T(all[own.in + z * p.z.in_stride + share.y(g) * p.y.in_stride +
+                                          share.x(g, e) * p.x.in_stride]);
         });
     real_of<T> test = 0;
     as_stored<GENERAL>(out, p.out_type, [&](auto *all) {
         using E = element_of<decltype(all)>;
 #pragma unroll
         for (int g = 0; g < DIRECT_GROUPS; ++g) {
-            const int64_t y = y_of(g), x = x_of(g, 0);
+            const int64_t y = share.y(g), x = share.x(g, 0);
             E *const to = all + own.out + z * p.z.out_stride + y * p.y.out_stride + x * p.x.out_stride;
             if (y >= p.y.outputs)
                 break;
@@ -302,14 +346,8 @@ static __global__ void __launch_bounds__(DIRECT_MAX_THREADS, IN_RUNS ? 3 : 4)
 #pragma unroll
     for (int at = 0; at < DIRECT_GROUPS * P::SIZE; ++at)
         spoilt |= unsigned(inexact || finite_test(made[at / P::SIZE].at[at % P::SIZE]) != 0) << at;
-    const signal_ends<T, GENERAL> ends(p, in, own.in, out, own.out);
-    for (; spoilt; spoilt &= spoilt - 1) {
-        const int at = __ffs(spoilt) - 1;
-        const int64_t y = y_of(at / P::SIZE), x = x_of(at / P::SIZE, at % P::SIZE);
-        if (y < p.y.outputs && x < p.x.outputs)
-            ends.write(z, y, x,
-                       ends.sum(prepared_filter(p, reversed->at, t.filter_width * P::SIZE, 0), z, y, x));
-    }
+    redo(*reinterpret_cast<const direct_job *>(prepared + direct_filter_vecs(&p, &t)), in, prepared->at, out,
+         spoilt);
 }
 
 void launch_direct_filter(void *stream, const conv_problem *p, const tiling *t, const void *filter,
@@ -317,11 +355,10 @@ void launch_direct_filter(void *stream, const conv_problem *p, const tiling *t, 
 {
     for_type(p->dtype, [&](auto type) {
         using T = TYPE_OF(type);
-        const int width = t->filter_width * vec16<T>::SIZE;
         launch_on({stream}, reverse_kernel<T>,
-                  {filling_blocks(p->filters * p->z.taps * p->y.taps * width, DIRECT_MAX_THREADS),
+                  {filling_blocks(direct_filter_vecs(p, t) * vec16<T>::SIZE, DIRECT_MAX_THREADS),
                    DIRECT_MAX_THREADS},
-                  *p, static_cast<const T *>(filter), static_cast<T *>(prepared), width);
+                  *p, *t, static_cast<const T *>(filter), static_cast<T *>(prepared));
     });
 }
 
@@ -330,11 +367,9 @@ void launch_direct_conv(void *stream, const conv_problem *p, const tiling *t, co
 {
     for_type(p->dtype, [&](auto type) {
         using T = TYPE_OF(type);
-        const bool in_runs = p->y.taps * p->x.taps * (is_complex<T> ? 2 : 1) > MAX_PRODUCTS;
-        launch_on({stream},
-                  !conv_is_plain(p) || conv_has_depth(p) ? direct_kernel<T, true, true>
-                  : in_runs                              ? direct_kernel<T, true, false>
-                                                         : direct_kernel<T, false, false>,
+        const bool general =
+            conv_taps(p) * (is_complex<T> ? 2 : 1) > MAX_PRODUCTS || !conv_is_plain(p) || conv_has_depth(p);
+        launch_on({stream}, general ? direct_kernel<T, true> : direct_kernel<T, false>,
                   {p->signals * t->tiles, t->cols * t->rows,
                    size_t(t->held_width) * t->held_rows * DIRECT_VEC_BYTES},
                   *p, *t, static_cast<const T *>(in), static_cast<const vec16<T> *>(prepared),

@@ -23,6 +23,17 @@ typedef struct tiling {
     int64_t across, in_slice, tiles; /* the last in one signal */
 } tiling;
 
+/* A copy of the kernel's arguments, for the rare call that it makes. It follows the prepared filters. */
+typedef struct direct_job {
+    conv_problem p;
+    tiling t;
+} direct_job;
+
+static inline HOST_DEVICE int64_t direct_filter_vecs(const conv_problem *p, const tiling *t)
+{
+    return p->filters * p->z.taps * p->y.taps * t->filter_width;
+}
+
 void launch_direct_filter(void *stream, const conv_problem *p, const tiling *t, const void *filter,
                           void *prepared);
 void launch_direct_conv(void *stream, const conv_problem *p, const tiling *t, const void *in,

@@ -119,6 +119,26 @@ static __global__ void __launch_bounds__(MAX_KEEPING_THREADS, is_single<T> ? 2 :
                                    loud};
 }
 
+/* conv_source along an axis with a near border that is not zero, in few instructions. A place too far out for
+ * it gives some entry. */
+struct border_map {
+    int length, before, after, slope;
+
+    DEVICE border_map(conv_border border, int64_t of)
+        : length(int(of)), before(int(conv_source(border, -1, of))), after(int(conv_source(border, of, of))),
+          slope(int(conv_source(border, -2, of)) - before)
+    {
+    }
+
+    DEVICE unsigned operator()(int at) const
+    {
+        const int source = at < 0        ? before - slope * (at + 1)
+                           : at < length ? at
+                                         : after - slope * (at - length);
+        return min(unsigned(source), unsigned(length - 1));
+    }
+};
+
 /* A thread's points in one window. They share a column, unless the window is a row, and lie STEP apart on the
  * other axis. */
 template <int LY, int LX>
@@ -187,6 +207,15 @@ struct thread_window {
         return runs | at_ends;
     }
 
+    template <class E, class Use>
+    DEVICE unsigned read_run(const E *in, unsigned wanted, Use use) const
+    {
+#pragma unroll
+        for (int r = 0; r < FUSED_HELD; ++r, in += STEP * moving.in_stride)
+            use(r, wanted >> r & 1 ? *in : E{});
+        return wanted;
+    }
+
     /* Returns a bit for each point that is an entry of the input. */
     template <class E, class Use>
     DEVICE unsigned read(const conv_problem &p, const windows &w, const E *in, Use use) const
@@ -207,41 +236,30 @@ struct thread_window {
             }
             return ALL;
         }
-        in += at * moving.in_stride;
-#pragma unroll
-        for (int r = 0; r < FUSED_HELD; ++r, in += STEP * moving.in_stride)
-            use(r, wanted >> r & 1 ? *in : E{});
-        return wanted;
+        return read_run(in + at * moving.in_stride, wanted, use);
     }
 
-    /* The same with any near border, or with `unshifted` for the entries at the places of the window's
-     * outputs. What no output needs may be any entry. */
+    /* The same with any near border, or with `unshifted` for the entries at the places of the outputs. */
     template <class E, class Use>
     DEVICE unsigned read_pixels(const conv_problem &p, const windows &w, const E *in, bool unshifted,
                                 Use use) const
     {
-        const auto source = [&](int64_t at, int64_t length) {
-            return min(max(conv_source(p.border, at, length), int64_t(0)), length - 1);
-        };
         const bool extends = p.border != CONV_BORDER_ZERO;
         const int64_t at = place() - (unshifted ? along.start : 0);
         int64_t x = column_place(w) - (unshifted ? w.x.start : 0);
         bool inside = exists;
         if (LY && uint64_t(x) >= uint64_t(p.x.length))
-            inside &= extends, x = source(x, p.x.length);
+            inside &= extends, x = border_map(p.border, p.x.length)(int(x));
+        const unsigned wanted = inside ? below(at, moving.length) & ~below(at, 0) : 0;
         in += LY ? x * p.x.in_stride : 0;
-        if (inside && at >= 0 && at + (FUSED_HELD - 1) * STEP < moving.length) {
-            in += at * moving.in_stride;
+        if (extends && inside && wanted != ALL) {
+            const border_map source(p.border, moving.length);
 #pragma unroll
-            for (int r = 0; r < FUSED_HELD; ++r, in += STEP * moving.in_stride)
-                use(r, *in);
+            for (int r = 0; r < FUSED_HELD; ++r)
+                use(r, in[source(int(at) + r * STEP) * moving.in_stride]);
             return ALL;
         }
-        const unsigned wanted = !inside ? 0 : extends ? ALL : below(at, moving.length) & ~below(at, 0);
-#pragma unroll
-        for (int r = 0; r < FUSED_HELD; ++r)
-            use(r, wanted >> r & 1 ? in[source(at + r * STEP, moving.length) * moving.in_stride] : E{});
-        return wanted;
+        return read_run(in + at * moving.in_stride, wanted, use);
     }
 
     template <class E, class Get>

@@ -125,8 +125,9 @@ DEVICE void as_stored(T *data, resla_dtype type, F with)
 template <class Pointer>
 using element_of = std::remove_const_t<std::remove_pointer_t<Pointer>>;
 
-/* The input and the output of one signal, an element at a time. With LEVELS they may be integers. */
-template <class T, bool LEVELS>
+/* The input and the output of one signal, an element at a time. Unless GENERAL, the problem is plain and has
+ * no depth. */
+template <class T, bool GENERAL>
 struct signal_ends {
     const conv_problem &p;
     const T *in;
@@ -136,16 +137,16 @@ struct signal_ends {
                        int64_t first_out)
         : p(of)
     {
-        as_stored<LEVELS>(all_in, p.in_type,
-                          [&](auto *data) { in = reinterpret_cast<const T *>(data + first_in); });
-        as_stored<LEVELS>(all_out, p.out_type,
-                          [&](auto *data) { out = reinterpret_cast<T *>(data + first_out); });
+        as_stored<GENERAL>(all_in, p.in_type,
+                           [&](auto *data) { in = reinterpret_cast<const T *>(data + first_in); });
+        as_stored<GENERAL>(all_out, p.out_type,
+                           [&](auto *data) { out = reinterpret_cast<T *>(data + first_out); });
     }
 
     DEVICE T read(int64_t z, int64_t y, int64_t x) const
     {
         T entry;
-        as_stored<LEVELS>(in, p.in_type, [&](auto *data) {
+        as_stored<GENERAL>(in, p.in_type, [&](auto *data) {
             entry = T(data[z * p.z.in_stride + y * p.y.in_stride + x * p.x.in_stride]);
         });
         return entry;
@@ -153,7 +154,7 @@ struct signal_ends {
 
     DEVICE void write(int64_t z, int64_t y, int64_t x, T value) const
     {
-        as_stored<LEVELS>(out, p.out_type, [&](auto *data) {
+        as_stored<GENERAL>(out, p.out_type, [&](auto *data) {
             data[z * p.z.out_stride + y * p.y.out_stride + x * p.x.out_stride] =
                 stored_as<element_of<decltype(data)>>(value);
         });
@@ -161,8 +162,16 @@ struct signal_ends {
 
     DEVICE T sum(plane<T> g, int64_t z, int64_t y, int64_t x) const
     {
-        return summed(p, given_signal(p, in), g, z, y, x,
-                      LEVELS && !is_complex<T> && p.in_type != p.dtype ? p.in_type : resla_dtype{});
+        if constexpr (GENERAL)
+            return summed(p, given_signal(p, in), g, z, y, x,
+                          !is_complex<T> && p.in_type != p.dtype ? p.in_type : resla_dtype{});
+        else {
+            /* What is known is spelt out, which spares the caller's registers. */
+            conv_problem flat = {};
+            flat.z = {1, 1, 1}, flat.y = p.y, flat.x = p.x;
+            flat.border = p.wraps ? CONV_BORDER_WRAP : CONV_BORDER_ZERO;
+            return summed(flat, given_signal(p, in), g, 0, y, x);
+        }
     }
 };
 
