@@ -53,34 +53,55 @@ static inline HOST_DEVICE int64_t conv_extended_source(const conv_problem *p, co
     return conv_has_border(p) ? conv_far_source(p->border, at + a->offset + 1 - a->taps, a->length) : at;
 }
 
+/* One side of a row. Places count real numbers. */
+typedef struct conv_row {
+    const void *data;
+    resla_dtype type;
+    int64_t first, stride;
+} conv_row;
+
+/* The loads of this many elements come before their stores. */
+enum { CONV_PASS_BURST = 4 };
+
+static inline HOST_DEVICE void conv_move_row(const conv_pass *pass, conv_row to, conv_row from, int64_t first,
+                                             int64_t end, int64_t step)
+{
+    for (int64_t left = first; left < end; left += CONV_PASS_BURST * step) {
+        int64_t at[CONV_PASS_BURST];
+        double held[CONV_PASS_BURST];
+        for (int k = 0; k < CONV_PASS_BURST; ++k) {
+            const int64_t x = left + k * step < end ? left + k * step : left;
+            at[k] =
+                from.first +
+                (pass->finishes ? x : conv_extended_source(&pass->given, &pass->given.x, x)) * from.stride;
+        }
+        stored_gather(held, from.data, from.type, at, CONV_PASS_BURST);
+        for (int k = 0; k < CONV_PASS_BURST; ++k)
+            if (left + k * step < end)
+                stored_set((void *)to.data, to.type, to.first + (left + k * step) * to.stride, held[k]);
+    }
+}
+
 /* Does every `step`th element of a row, from `first` to before `end`. */
 static inline HOST_DEVICE void conv_pass_row(const conv_pass *pass, int64_t row, int64_t first, int64_t end,
                                              int step)
 {
     const conv_problem *p = &pass->given;
-    const int parts = p->dtype == RESLA_C64 || p->dtype == RESLA_C128 ? 2 : 1;
+    const int64_t parts = p->dtype == RESLA_C64 || p->dtype == RESLA_C128 ? 2 : 1;
     const int64_t slice = row / pass->height, signal = slice / pass->depth;
-    const int64_t y = row - slice * pass->height, z = slice - signal * pass->depth, dense = row * pass->width;
+    int64_t y = row - slice * pass->height, z = slice - signal * pass->depth;
+    if (!pass->finishes)
+        y = conv_extended_source(p, &p->y, y), z = conv_extended_source(p, &p->z, z);
     const conv_place at = conv_place_of(p, signal, false);
-    if (!pass->finishes) {
-        const int64_t in = at.in + conv_extended_source(p, &p->z, z) * p->z.in_stride +
-                           conv_extended_source(p, &p->y, y) * p->y.in_stride;
-        for (int part = 0; part < parts; ++part)
-            for (int64_t x = first; x < end; x += step)
-                stored_set(
-                    pass->between, p->dtype, (dense + x) * parts + part,
-                    stored_get(pass->in, p->in_type,
-                               (in + conv_extended_source(p, &p->x, x) * p->x.in_stride) * parts + part));
-        return;
-    }
-    const int64_t in = at.in + z * p->z.in_stride + y * p->y.in_stride,
-                  out = at.out + z * p->z.out_stride + y * p->y.out_stride;
-    for (int part = 0; part < parts && (at.is_passed || pass->between); ++part)
-        for (int64_t x = first; x < end; x += step)
-            stored_set(pass->out, p->out_type, (out + x * p->x.out_stride) * parts + part,
-                       at.is_passed
-                           ? stored_get(pass->in, p->in_type, (in + x * p->x.in_stride) * parts + part)
-                           : stored_get(pass->between, p->dtype, dense + x));
+    const conv_row in = {pass->in, p->in_type, (at.in + z * p->z.in_stride + y * p->y.in_stride) * parts,
+                         p->x.in_stride * parts},
+                   out = {pass->out, p->out_type,
+                          (at.out + z * p->z.out_stride + y * p->y.out_stride) * parts,
+                          p->x.out_stride * parts},
+                   between = {pass->between, p->dtype, row * pass->width * parts, parts};
+    conv_row from = !pass->finishes || at.is_passed ? in : between, to = pass->finishes ? out : between;
+    for (int part = 0; part < parts && from.data; ++part, ++from.first, ++to.first)
+        conv_move_row(pass, to, from, first, end, step);
 }
 
 #endif

@@ -64,7 +64,7 @@ static inline HOST_DEVICE void conv_add_row(double_double *sum, const conv_probl
     for (int64_t j = used.begin; j < used.end; ++j) {
         const int64_t at = in + conv_source(p->border, used.origin - j, p->x.length) * t->in.x_stride;
         const double entry =
-            t->levels ? stored_get(t->in.data, t->levels, at) : part_get(t->in.data, t->single, at);
+            t->levels ? level_get(t->in.data, t->levels, at) : part_get(t->in.data, t->single, at);
         const double tap = part_get(t->g.data, t->single, g + j * t->g.x_stride);
         if (t->single) {
             sum->high += entry * tap * g_scale;

@@ -14,7 +14,7 @@
 /* Elsewhere it costs CONV_SLOW_DOUBLE_COST * float. */
 #define CONV_SLOW_DOUBLE_COST 32.0
 /* A pass of the adapter costs at least ADAPTER_ELEMENT_CYCLES * elements. */
-#define ADAPTER_ELEMENT_CYCLES 0.7
+#define ADAPTER_ELEMENT_CYCLES 1.9
 
 /* ---- fused ---- */
 

@@ -10,9 +10,9 @@ namespace
 {
 
 constexpr int THREADS = 256; /* in a block */
-constexpr int EACH = 16;     /* a thread does elements <= EACH of a row */
+constexpr int EACH = 32;     /* a thread does elements <= EACH of a row */
 
-__global__ void __launch_bounds__(THREADS) pass_kernel(conv_pass pass, int group, int64_t pieces)
+__global__ void __launch_bounds__(THREADS, 4) pass_kernel(conv_pass pass, int group, int64_t pieces)
 {
     const int groups = THREADS / group;
     for (int64_t i = int64_t(blockIdx.x) * groups + threadIdx.x / group; i < conv_pass_rows(&pass) * pieces;
@@ -30,7 +30,7 @@ double cycles(double elements, double bytes, const device_caps *caps)
 
 void run(device *gpu, const conv_pass *pass)
 {
-    const int group = int(doubled_to(1, min64(ceil_div(pass->width, 4), WARP)));
+    const int group = int(doubled_to(1, min64(ceil_div(pass->width, CONV_PASS_BURST), WARP)));
     const int64_t pieces = ceil_div(pass->width, group * EACH);
     launch_on({gpu->stream}, pass_kernel,
               {filling_blocks(conv_pass_rows(pass) * pieces * group, THREADS), THREADS}, *pass, group,

@@ -201,9 +201,8 @@ static __device__ __noinline__ void redo(const direct_job &job, const T *in, con
     }
 }
 
-/* If GENERAL it sums in runs, and takes any problem. */
-template <class T, bool GENERAL>
-static __global__ void __launch_bounds__(DIRECT_MAX_THREADS, GENERAL ? 3 : 4)
+template <class T, bool IN_RUNS, bool GENERAL>
+static __global__ void __launch_bounds__(DIRECT_MAX_THREADS, IN_RUNS ? 3 : 4)
     direct_kernel(conv_problem p, tiling t, const T *in, const vec16<T> *prepared, T *out)
 {
     using P = vec16<T>;
@@ -229,7 +228,7 @@ static __global__ void __launch_bounds__(DIRECT_MAX_THREADS, GENERAL ? 3 : 4)
     P sums[DIRECT_GROUPS] = {}, earlier[DIRECT_GROUPS] = {};
     int run = 0;
     const auto end_run = [&](int more_taps) {
-        if (!GENERAL || (run += more_taps) < RUN_TAPS)
+        if (!IN_RUNS || (run += more_taps) < RUN_TAPS)
             return;
         run = 0;
 #pragma unroll
@@ -299,7 +298,7 @@ static __global__ void __launch_bounds__(DIRECT_MAX_THREADS, GENERAL ? 3 : 4)
     }
     end_run(RUN_TAPS);
 
-    P(&made)[DIRECT_GROUPS] = GENERAL ? earlier : sums;
+    P(&made)[DIRECT_GROUPS] = IN_RUNS ? earlier : sums;
     if (is_passed)
         as_stored<GENERAL>(in, p.in_type, [&](auto *all) {
 #pragma unroll
@@ -367,9 +366,13 @@ void launch_direct_conv(void *stream, const conv_problem *p, const tiling *t, co
 {
     for_type(p->dtype, [&](auto type) {
         using T = TYPE_OF(type);
-        const bool general =
-            conv_taps(p) * (is_complex<T> ? 2 : 1) > MAX_PRODUCTS || !conv_is_plain(p) || conv_has_depth(p);
-        launch_on({stream}, general ? direct_kernel<T, true> : direct_kernel<T, false>,
+        const bool in_runs = conv_taps(p) * (is_complex<T> ? 2 : 1) > MAX_PRODUCTS;
+        /* Only floats are worth all four kernels. */
+        constexpr bool OTHER = !std::is_same_v<T, float>;
+        auto *kernel = in_runs ? direct_kernel<T, true, OTHER> : direct_kernel<T, false, false>;
+        if (!conv_is_plain(p) || conv_has_depth(p))
+            kernel = in_runs ? direct_kernel<T, true, true> : direct_kernel<T, OTHER, true>;
+        launch_on({stream}, kernel,
                   {p->signals * t->tiles, t->cols * t->rows,
                    size_t(t->held_width) * t->held_rows * DIRECT_VEC_BYTES},
                   *p, *t, static_cast<const T *>(in), static_cast<const vec16<T> *>(prepared),

@@ -332,6 +332,28 @@ DEVICE unsigned quiet_points(const C (&x)[FUSED_HELD], int part, unsigned peak)
     return quiet;
 }
 
+/* The item of a group of threads. Interleaved channels that are passed go after all the rest: their blocks
+ * only wait for memory, so they should take the room that the last transforms leave. */
+DEVICE unsigned passed_last(const conv_problem &p, const windows &w, unsigned group)
+{
+    const conv_batch_axis &axis = p.batch[0];
+    if (!p.passes || !axis.passed || axis.length >= WARP || axis.out_stride > p.x.out_stride)
+        return group;
+    const unsigned channels = unsigned(axis.length),
+                   filtered = ~unsigned(axis.passed) & ((1U << channels) - 1);
+    unsigned passed = 0;
+    for (unsigned bits = unsigned(axis.passed); bits; bits &= bits - 1)
+        ++passed;
+    const unsigned early = unsigned(p.signals) / channels * unsigned(w.transforms) * (channels - passed);
+    unsigned bits = group < early ? filtered : unsigned(axis.passed);
+    const unsigned count = group < early ? channels - passed : passed;
+    group -= group < early ? 0 : early;
+    const unsigned rest = group / count;
+    for (unsigned skipped = group - rest * count; skipped; --skipped)
+        bits &= bits - 1;
+    return rest * channels + __ffs(bits) - 1;
+}
+
 /* With no `out`, it makes the spectra of the kept filters instead. */
 template <class T, int LY, int LX, bool PIXELS = false>
 static __global__ void __launch_bounds__(fused_threads<LY + LX>, fused_blocks<T, LY + LX>)
@@ -343,7 +365,11 @@ static __global__ void __launch_bounds__(fused_threads<LY + LX>, fused_blocks<T,
     constexpr int FFTS_PER_BLOCK = fused_threads<LY + LX> / fft::FFT_THREADS, WINDOWS = is_complex<T> ? 1 : 2;
     whole<C> *const prepared = static_cast<whole<C> *>(filters.spectra);
     fft points = {dynamic_shared<whole<C>>(), prepared};
-    const unsigned number = blockIdx.x * FFTS_PER_BLOCK + threadIdx.x / fft::FFT_THREADS;
+    const auto number_of = [&](unsigned own_fft) {
+        const unsigned group = blockIdx.x * FFTS_PER_BLOCK + own_fft;
+        return PIXELS ? passed_last(p, w, group) : group;
+    };
+    const unsigned number = number_of(threadIdx.x / fft::FFT_THREADS);
     const bool convolves = PIXELS || out;
     bool exists = number < (convolves ? unsigned(p.signals) * unsigned(w.transforms) : unsigned(p.filters));
     const item own(p, exists && convolves ? number : 0, unsigned(w.transforms));
@@ -461,7 +487,7 @@ static __global__ void __launch_bounds__(fused_threads<LY + LX>, fused_blocks<T,
     for (unsigned next = 0; next < FFTS_PER_BLOCK; ++next)
         if (__syncthreads_or(suspect && own_fft == next))
             mend_transform<T, PIXELS>(
-                *filters.job, blockIdx.x * FFTS_PER_BLOCK + next,
+                *filters.job, number_of(next),
                 __syncthreads_or(spoilt && own_fft == next) ? -1 : from_word<R>(peaks.of(next)), in, out,
                 dynamic_shared<double2>());
 }

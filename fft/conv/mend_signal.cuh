@@ -43,23 +43,23 @@ struct operand {
 
     DEVICE loudness loudness_of(R size) const { return size == 0 ? ALL_ZERO : size < loud ? QUIET : LOUD; }
 
-    /* The louder of `found` and the entries in a box that lies within slice z. */
-    DEVICE loudness search(int64_t z, box b, loudness found) const
+    /* The louder of `found` and the entries in a box that lies within the first slice. */
+    DEVICE loudness search(box b, loudness found) const
     {
         constexpr int BURST = 8;
         const unsigned left = unsigned(b.left >> grid.x_bits), right = unsigned((b.right - 1) >> grid.x_bits);
         for (unsigned row = unsigned(b.top >> grid.y_bits); row <= (b.bottom - 1) >> grid.y_bits; ++row)
             for (unsigned i = row * grid.across + left; i <= row * grid.across + right && found < LOUD; ++i) {
-                const loudness most = loudness_of(cells[z * grid.in_slice + i]);
+                const loudness most = loudness_of(cells[i]);
                 if (most <= found)
                     continue;
-                const box cell = cell_of(grid, i), part = overlap(b, cell);
+                const box cell = cell_in_slice(grid, i), part = overlap(b, cell);
                 const int rows = int(part.bottom - part.top), columns = int(part.right - part.left);
                 if (rows == cell.bottom - cell.top && columns == cell.right - cell.left)
                     found = most;
                 for (int y = 0; y < rows && found < most; ++y)
                     for (int first = 0; first < columns && found < most; first += BURST) {
-                        const T *const line = entries.slice(z).at(part.top + y, part.left);
+                        const T *const line = entries.at(part.top + y, part.left);
                         R peak = 0;
 #pragma unroll
                         for (int x = 0; x < BURST; ++x)
@@ -71,21 +71,34 @@ struct operand {
         return found;
     }
 
-    /* The same for any box, in the slices that the outputs of slice z have in reach. Around the plane are
-     * zeros, or its repetitions. */
-    __device__ __noinline__ loudness loudness_in(int64_t z, box b, loudness found) const
+    /* The same for any box of any slice. Around it are zeros, or its repetitions. */
+    __device__ __noinline__ loudness loudness_in_slice(int64_t slice, box b, loudness found) const
     {
-        const operand own = *this;
-        const int64_t first = wraps ? z + front : max(z + front, int64_t(0)),
-                      end = wraps ? z + back : min(z + back, grid.depth);
+        operand own = *this;
+        own.entries = entries.slice(slice), own.cells += slice * grid.in_slice;
         for (int64_t y = wraps ? -grid.height : 0; y <= (wraps ? grid.height : 0); y += grid.height)
             for (int64_t x = wraps ? -grid.width : 0; x <= (wraps ? grid.width : 0); x += grid.width) {
                 const box part = overlap({b.top + y, b.left + x, b.bottom + y, b.right + x},
                                          {0, 0, grid.height, grid.width});
-                for (int64_t slice = first; slice < end && found < LOUD && !is_empty(part); ++slice)
-                    found = own.search(conv_wrapped(slice, grid.depth), part, found);
+                if (found < LOUD && !is_empty(part))
+                    found = own.search(part, found);
             }
         return found;
+    }
+
+    __device__ __noinline__ loudness loudness_in_depth(int64_t z, box b, loudness found) const
+    {
+        const int64_t end = wraps ? z + back : min(z + back, grid.depth);
+        for (int64_t slice = wraps ? z + front : max(z + front, int64_t(0)); slice < end && found < LOUD;
+             ++slice)
+            found = loudness_in_slice(conv_wrapped(slice, grid.depth), b, found);
+        return found;
+    }
+
+    /* In all the slices that the outputs of slice z have in reach. */
+    DEVICE loudness loudness_in(int64_t z, box b, loudness found) const
+    {
+        return grid.depth == 1 ? loudness_in_slice(0, b, found) : loudness_in_depth(z, b, found);
     }
 
     /* From where the reach of one output starts to where that of another ends. */

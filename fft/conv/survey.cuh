@@ -23,15 +23,19 @@ DEVICE unsigned slice_of(const cell_grid &grid, unsigned number)
     return grid.depth > 1 ? number / grid.in_slice : 0;
 }
 
-/* Within its slice. */
-DEVICE box cell_of(const cell_grid &grid, unsigned number)
+DEVICE box cell_in_slice(const cell_grid &grid, unsigned number)
 {
-    number -= slice_of(grid, number) * grid.in_slice;
     const unsigned row = grid.y_bits ? number / grid.across : 0;
     const int64_t top = int64_t(row) << grid.y_bits, left = int64_t(number - row * grid.across)
                                                             << grid.x_bits;
     return {top, left, min(top + (1 << grid.y_bits), grid.height),
             min(left + (1 << grid.x_bits), grid.width)};
+}
+
+/* Within its slice, for a number among all the cells. */
+DEVICE box cell_of(const cell_grid &grid, unsigned number)
+{
+    return cell_in_slice(grid, number - slice_of(grid, number) * grid.in_slice);
 }
 
 /* The greatest of the threads' heights. For a whole block, which passes a barrier first. */
