@@ -14,6 +14,17 @@ links() {
   printf '#include <%s>\nint main(void) { return 0; }\n' "$1" | "${CC:-cc}" -x c - -o /dev/null "-l$2"
 }
 
+need_libraries() {
+  need liblapacke-dev links lapacke.h lapacke
+  need libopenblas-dev links cblas.h openblas
+  [[ ${RESLA_CMAKE_FLAGS:-} == *RESLA_FFTW=OFF* ]] || need libfftw3-dev links fftw3.h fftw3f_threads
+}
+
+need_python() {
+  need python3-venv python3 -c 'import ensurepip'
+  need python3-dev python3 -c 'import os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")'
+}
+
 install_missing() {
   ((${#missing_packages[@]})) || return 0
   echo "Installing ${missing_packages[*]}" >&2

@@ -109,14 +109,17 @@ static void lay_cosine(pass_job *job, const fft_problem *p)
     }
 }
 
-/* Lines are prefetched if they are dense and evenly spaced. */
-static void lay_prefetch(pass_job *job, const fft_problem *p)
+/* Lines are prefetched if they are small, dense and evenly spaced. A chirp has enough work to hide its loads.
+ */
+static void lay_prefetch(pass_job *job, const fft_problem *p, const device_caps *caps)
 {
     const pairing line = arrays_pair(&p->in, &p->in, ~p->axes);
-    if (job->batch.count > 1 || line.count > 1 || line.axes[0].in_stride != 1 || !job->f.ahead)
+    if (job->batch.count > 1 || line.count > 1 || line.axes[0].in_stride != 1 ||
+        job->f.shared > BLOCK_FILL_BYTES)
         return;
     job->dense_bytes = (int)(line.axes[0].length * (int64_t)resla_dtype_size(p->in.dtype));
-    job->ahead_step = job->f.ahead * job->batch.axes[0].in_stride * (job->real_in ? 1 : 2) - job->in_start;
+    job->ahead = PASS_AHEAD_BYTES * caps->multiprocessors / job->dense_bytes;
+    job->ahead_step = job->ahead * job->batch.axes[0].in_stride * (job->real_in ? 1 : 2) - job->in_start;
 }
 
 resla_status pass_create(block_pass *pass, const fft_problem *problem, device *gpu)
@@ -124,29 +127,29 @@ resla_status pass_create(block_pass *pass, const fft_problem *problem, device *g
     const choice made = choose(problem, &gpu->caps);
     const line_axes axes = axes_of(problem);
     const int last = axes.at[axes.count - 1];
-    *pass = (block_pass){made.kind, *problem,
-                         .job = {block_fft_of(&made.request, &gpu->caps),
-                                 arrays_pair(&problem->out, &problem->in, problem->axes), made.request.lines,
-                                 .real_in = !dtype_is_complex(problem->in.dtype),
-                                 .real_out = !dtype_is_complex(problem->out.dtype),
-                                 .length = (int)fft_signal(problem)->shape[last],
-                                 .inputs = (int)problem->in.shape[last],
-                                 .outputs = (int)problem->out.shape[last],
-                                 .in_stride = (int)problem->in.strides[last],
-                                 .out_stride = (int)problem->out.strides[last],
-                                 .scale = problem->scale * (fft_makes_real(problem) ? 2 : 1)}};
+    *pass = (block_pass){
+        made.kind, *problem,
+        .job = {block_fft_of(&made.request, &gpu->caps),
+                arrays_pair(&problem->out, &problem->in, problem->axes), made.request.lines,
+                .real_in = !dtype_is_complex(problem->in.dtype),
+                .real_out = !dtype_is_complex(problem->out.dtype),
+                .length = (int)fft_signal(problem)->shape[last], .inputs = (int)problem->in.shape[last],
+                .outputs = (int)problem->out.shape[last], .in_stride = (int)problem->in.strides[last],
+                .out_stride = (int)problem->out.strides[last],
+                .scale = problem->scale * (fft_makes_real(problem) ? 2 : 1)}};
     if (made.kind == PASS_DIRECT)
         lay_direct(&pass->job, problem, axes);
     if (made.kind == PASS_COSINE)
         lay_cosine(&pass->job, problem);
-    lay_prefetch(&pass->job, problem);
+    if (made.kind != PASS_CHIRP)
+        lay_prefetch(&pass->job, problem, &gpu->caps);
     return pass_tables_create(pass, axes.at, gpu);
 }
 
 void pass_run(const block_pass *pass, device *gpu, const void *in, void *out)
 {
-    (pass->kind == PASS_DIRECT  ? launch_direct_pass
-     : pass->kind == PASS_CHIRP ? launch_chirp_pass
-                                : launch_cosine_pass)(gpu->stream, &pass->job,
-                                                      dtype_is_single(pass->problem.in.dtype), in, out);
+    (pass->kind == PASS_DIRECT ? launch_direct_pass
+     : pass->kind == PASS_CHIRP
+         ? launch_chirp_pass
+         : launch_cosine_pass)(gpu->stream, &pass->job, dtype_is_single(pass->problem.in.dtype), in, out);
 }

@@ -1,6 +1,6 @@
-/* What the kernels of the passes share: finding their lines, and keeping their sums in range. A block that meets
- * a huge or a tiny entry reads its lines again to size them, and once more to scale them by a power of two. The
- * norm's factor comes last. */
+/* What the kernels of the passes share: finding their lines, and keeping their sums in range. A block that
+ * meets a huge or a tiny entry reads its lines again to size them, and once more to scale them by a power of
+ * two. The norm's factor comes last. */
 #pragma once
 
 #include "fft/block/pass_job.h"
@@ -24,7 +24,8 @@ struct pass_lines : block_lines<R> {
 
     /* For a whole block. Lines beyond the last read that one again. */
     DEVICE pass_lines(const pass_job &of, const R *first_in, R *first_out)
-        : block_lines<R>{of.f}, job(of), in(first_in), out(first_out), lines(this->template descriptions<pass_line>())
+        : block_lines<R>{of.f}, job(of), in(first_in), out(first_out),
+          lines(this->template descriptions<pass_line>())
     {
         for (int i = threadIdx.x; i < job.f.lines.by; i += blockDim.x) {
             const int64_t number = int64_t(blockIdx.x) * job.f.lines.by + i;
@@ -81,10 +82,19 @@ struct pass_lines : block_lines<R> {
             if (!__syncthreads_or(is_unusual) || now == SCALING)
                 break;
         }
-        if (job.dense_bytes && (blockIdx.x + 1) * int64_t(job.f.lines.by) + job.f.ahead <= job.lines)
-            this->for_teams([&](int line, int member) {
-                this->prefetch_run(input(line) + job.ahead_step, job.dense_bytes, member);
-            });
+        prefetch_lines();
+    }
+
+    DEVICE void prefetch_lines() const
+    {
+        constexpr int CACHE_LINE = 128;
+        if (!job.dense_bytes || (blockIdx.x + 1) * int64_t(job.f.lines.by) + job.ahead > job.lines)
+            return;
+        this->for_teams([&](int line, int member) {
+#pragma unroll 1
+            for (int at = member * CACHE_LINE; at < job.dense_bytes; at += job.f.team.by * CACHE_LINE)
+                prefetch(reinterpret_cast<const char *>(input(line) + job.ahead_step) + at);
+        });
     }
 };
 
@@ -100,7 +110,9 @@ DEVICE pass_visit visit_at(const pass_job &job, int at)
 }
 
 template <class R>
-void launch_pass(void (*kernel)(pass_job, const R *, R *), void *stream, const pass_job *job, const void *in, void *out)
+void launch_pass(void (*kernel)(pass_job, const R *, R *), void *stream, const pass_job *job, const void *in,
+                 void *out)
 {
-    launch_blocks(stream, kernel, job->f, job->lines, *job, static_cast<const R *>(in), static_cast<R *>(out));
+    launch_blocks(stream, kernel, job->f, job->lines, *job, static_cast<const R *>(in),
+                  static_cast<R *>(out));
 }

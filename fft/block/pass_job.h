@@ -27,15 +27,15 @@ typedef struct pass_job {
     block_fft f;
     pairing batch;
     int64_t lines, in_start, out_start;
-    int dense_bytes;    /* of a line that can be prefetched, or zero */
-    int64_t ahead_step; /* from a line's start to the lowest address of the one ahead, in real numbers */
+    int dense_bytes, ahead; /* of a line that is prefetched, or zero; and by how many lines */
+    int64_t ahead_step;     /* from a line's start to the lowest address of the one ahead, in real numbers */
     bool real_in, real_out;
     int length, inputs; /* along the last axis: the points, and how many the input has */
-    int outputs;    /* in a line; of a cosine pass, pairs of frequencies */
+    int outputs;        /* in a line; of a cosine pass, pairs of frequencies */
     int in_stride, out_stride;
     divisor rows, planes; /* of a direct pass: the points in one, */
     int row_stride, plane_stride;
-    int in_hop, last_hop; /* and a first butterfly's step in the input and along the last axis */
+    int in_hop, last_hop;       /* and a first butterfly's step in the input and along the last axis */
     bool is_type_3, alternates; /* of a cosine pass; sines change the sign of every other sample */
     double scale, end_scale;
 

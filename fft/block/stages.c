@@ -6,7 +6,10 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-static int knob(const char *name, int otherwise) { return getenv(name) ? atoi(getenv(name)) : otherwise; } //KNOB
+static int knob(const char *name, int otherwise)
+{
+    return getenv(name) ? atoi(getenv(name)) : otherwise;
+} // KNOB
 
 enum { LANES = 32, BANK_BYTES = 128 };
 
@@ -74,7 +77,8 @@ double block_fft_cycles(const block_request *wanted, const device_caps *caps)
 {
     const double points = points_of(wanted), held = points * fewest_lines(wanted);
     if (held * (double)point_bytes(wanted) > BLOCK_MAX_BYTES || !length_is_smooth((int64_t)points) ||
-        shared_bytes(wanted, (int64_t)held, fewest_lines(wanted)) + wanted->keeps_words * (size_t)held > shared_limit(caps))
+        shared_bytes(wanted, (int64_t)held, fewest_lines(wanted)) + wanted->keeps_words * (size_t)held >
+            shared_limit(caps))
         return INFINITY;
     int stages = 0;
     for (int i = 0; i < wanted->rank; ++i)
@@ -84,7 +88,8 @@ double block_fft_cycles(const block_request *wanted, const device_caps *caps)
     const bool narrow = wanted->abreast && 2 * shared_bytes(wanted, (int64_t)held, 0) > BLOCK_FILL_BYTES;
     return stages > BLOCK_MAX_STAGES ? INFINITY
                                      : (BLOCK_STAGE_CYCLES * stages + BLOCK_LEVEL_CYCLES * log2(points)) *
-                                           (alone ? BLOCK_ALONE_COST : 1) * (odd ? BLOCK_ODD_COST : 1) * (narrow ? BLOCK_NARROW_COST : 1) *
+                                           (alone ? BLOCK_ALONE_COST : 1) * (odd ? BLOCK_ODD_COST : 1) *
+                                           (narrow ? BLOCK_NARROW_COST : 1) *
                                            precision_cost(wanted->single ? RESLA_F32 : RESLA_F64, caps);
 }
 
@@ -94,10 +99,12 @@ int64_t block_fft_length(block_request wanted, int64_t least, const device_caps 
     double fastest = INFINITY;
     least = max64(least, MAX_RADIX + 1);
     wanted.rank = 1;
-    if (knob("K_LEN", 0)) return knob("K_LEN", 0); //KNOB
+    if (knob("K_LEN", 0))
+        return knob("K_LEN", 0); // KNOB
     for (int64_t n = least; n * (int64_t)point_bytes(&wanted) <= BLOCK_MAX_BYTES && n < 2 * least; ++n) {
         wanted.lengths[0] = n;
-        const double own = (double)n * block_fft_cycles(&wanted, caps) * (n % MAX_RADIX ? BLOCK_UNEVEN_COST : 1);
+        const double own =
+            (double)n * block_fft_cycles(&wanted, caps) * (n % MAX_RADIX ? BLOCK_UNEVEN_COST : 1);
         if (own < fastest)
             fastest = own, best = n;
     }
@@ -127,7 +134,9 @@ static void lay_stages(block_fft *f, int turn)
         for (int i = 0; i < own.count; ++i) {
             const int radix = own.at[(i + turn) % own.count];
             span /= radix;
-            f->stage[f->stages++] = (fft_stage){radix, total / radix, divisor_of(span), divisor_of(sharers), span, f->twiddle_count, span == sharers};
+            f->stage[f->stages++] =
+                (fft_stage){radix, total / radix,    divisor_of(span), divisor_of(sharers),
+                            span,  f->twiddle_count, span == sharers};
             f->twiddle_count += row_places(span / sharers, twiddle_slot(radix - 1) + 1);
         }
     }
@@ -149,17 +158,19 @@ static double busy_share(block_fft f, int lines, size_t point_size)
     return busy * resident / most;
 }
 
-/* About a block's worth of work, unless that leaves multiprocessors idle. Small blocks wait less at barriers, but
- * interleaved lines move in longer runs if there are more. */
+/* About a block's worth of work, unless that leaves multiprocessors idle. Small blocks wait less at barriers,
+ * but interleaved lines move in longer runs if there are more. */
 static int lines_for(const block_fft *f, const block_request *wanted, const device_caps *caps)
 {
     const int least = fewest_lines(wanted);
     const int64_t fill = knob("K_BYTES", BLOCK_FILL_BYTES) / (int64_t)shared_bytes(wanted, f->points.by, 1);
     const int64_t spread = wanted->lines / ((int64_t)BLOCKS_WANTED * caps->multiprocessors);
-    if (knob("K_LINES", 0)) return knob("K_LINES", 0); //KNOB
+    if (knob("K_LINES", 0))
+        return knob("K_LINES", 0); // KNOB
     int best = least;
     double busiest = 0;
-    for (int most = (int)min64(fill, spread), lines = (int)max64(most / (f->interleaved ? 2 : 3) / least, 1) * least;
+    for (int most = (int)min64(fill, spread),
+             lines = (int)max64(most / (f->interleaved ? 2 : 3) / least, 1) * least;
          lines <= most; lines += least) {
         const double busy = busy_share(*f, lines, point_bytes(wanted));
         if (busy > busiest || (busy == busiest && f->interleaved))
@@ -201,7 +212,8 @@ static int first_place(const block_fft *f, int stage, int thread)
            block_frequency_place(f, f->interleaved ? thread / f->lines.by : thread % f->points.by);
 }
 
-/* The turns that the first few warps take at the banks. A point is written in each stage and read in the next.
+/* The turns that the first few warps take at the banks. A point is written in each stage and read in the
+ * next.
  */
 static int bank_turns(const block_fft *f, const block_request *wanted)
 {
@@ -218,15 +230,16 @@ static int bank_turns(const block_fft *f, const block_request *wanted)
     return turns;
 }
 
-/* Padding may follow any group of whole digits, since a butterfly's points then stay evenly spaced. Returns the
- * turns that are left. */
+/* Padding may follow any group of whole digits, since a butterfly's points then stay evenly spaced. Returns
+ * the turns that are left. */
 static int choose_padding(block_fft *f, int level, const block_request *wanted, const device_caps *caps)
 {
     block_fft tried = *f;
     int fewest = bank_turns(f, wanted);
     for (int i = 0; i < tried.stages; ++i) {
         const int group = tried.stage[i].span.by * tried.stage[i].radix;
-        for (int places = 1; places < BANK_BYTES / (int)point_bytes(wanted) && places * BLOCK_PADDED_SHARE <= group;
+        for (int places = 1;
+             places < BANK_BYTES / (int)point_bytes(wanted) && places * BLOCK_PADDED_SHARE <= group;
              ++places) {
             tried.pads[level] = (padding){divisor_of(group), places};
             set_steps(&tried);
@@ -243,8 +256,7 @@ block_fft block_fft_of(const block_request *wanted, const device_caps *caps)
 {
     enum { TURNS = 4 }; /* no axis has more radices that differ */
     block_fft blank = {wanted->rank, .points = divisor_of((int64_t)points_of(wanted)),
-                       .interleaved = wanted->abreast > 0,
-                       .card_shared = caps->shared_memory};
+                       .interleaved = wanted->abreast > 0, .card_shared = caps->shared_memory};
     for (int i = 0; i < wanted->rank; ++i)
         blank.lengths[i] = (int)wanted->lengths[i];
     blank.lines = divisor_of(lines_for(&blank, wanted, caps));
@@ -255,14 +267,19 @@ block_fft block_fft_of(const block_request *wanted, const device_caps *caps)
         set_steps(&f);
         (void)choose_padding(&f, 0, wanted, caps);
         const int turns = choose_padding(&f, 1, wanted, caps);
-        if (shared_of(&f, wanted) <= shared_limit(caps) && (turns < fewest || (turns == fewest && f.places < best.places)))
+        if (shared_of(&f, wanted) <= shared_limit(caps) &&
+            (turns < fewest || (turns == fewest && f.places < best.places)))
             fewest = turns, best = f;
     }
     best.threads = threads_for(&best, point_bytes(wanted));
-    best.team = divisor_of(max64(best.threads / best.lines.by, best.interleaved ? 1 : min64(BLOCK_TEAM, ceil_div(best.points.by, 2))));
+    best.team = divisor_of(max64(best.threads / best.lines.by,
+                                 best.interleaved ? 1 : min64(BLOCK_TEAM, ceil_div(best.points.by, 2))));
     best.shared = shared_of(&best, wanted);
-    best.ahead = knob("K_AHEAD", 100) * best.lines.by * caps->multiprocessors *
-                 (int)min64(BLOCK_THREAD_BYTES / (int)point_bytes(wanted) / best.threads, (int64_t)(caps->shared_memory / best.shared)) / 100;
-    if (knob("K_SAY", 0)) { for (int i = 0; i < best.stages; ++i) printf("%d.", best.stage[i].radix); printf("L%d%sT%d,%zuK,b%d ", best.lines.by, best.interleaved ? "i" : "", best.threads, best.shared >> 10, bank_turns(&best, wanted)); } //KNOB
+    if (knob("K_SAY", 0)) {
+        for (int i = 0; i < best.stages; ++i)
+            printf("%d.", best.stage[i].radix);
+        printf("L%d%sT%d,%zuK,b%d ", best.lines.by, best.interleaved ? "i" : "", best.threads,
+               best.shared >> 10, bank_turns(&best, wanted));
+    } // KNOB
     return best;
 }

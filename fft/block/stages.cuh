@@ -15,7 +15,8 @@ constexpr int block_threads = BLOCK_THREAD_BYTES / sizeof(complex<R>);
 template <class Points>
 constexpr int radix_of = std::extent_v<std::remove_reference_t<Points>>;
 
-/* Entries that lie `step` apart. Each address is one instruction from the first, and is not kept in a register.
+/* Entries that lie `step` apart. Each address is one instruction from the first, and is not kept in a
+ * register.
  */
 template <class T>
 struct spaced {
@@ -102,7 +103,8 @@ struct block_lines {
     DEVICE void twiddle(const butterfly &own, C (&x)[N]) const
     {
         const int angle = quotient(own.inner, own.stage.sharers);
-        const whole<C> *const row = complex_at<R>(f.twiddles, own.stage.twiddles + row_place(angle, twiddle_slot(N - 1) + 1));
+        const whole<C> *const row =
+            complex_at<R>(f.twiddles, own.stage.twiddles + row_place(angle, twiddle_slot(N - 1) + 1));
         C w[N];
 #pragma unroll
         for (int r = 1; r < N; ++r) {
@@ -118,7 +120,11 @@ struct block_lines {
         for (int number = threadIdx.x; number < stage.butterflies; number += blockDim.x) {
             const int before = quotient(number, stage.span) * stage.span.by;
             C x[N];
-            with(butterfly{stage, number, number - before, {points + block_place(&f, number + before * (N - 1)), stage.step}}, x);
+            with(butterfly{stage,
+                           number,
+                           number - before,
+                           {points + block_place(&f, number + before * (N - 1)), stage.step}},
+                 x);
         }
     }
 
@@ -136,18 +142,30 @@ struct block_lines {
     }
 
     /* Of the first stage: point r of butterfly `index` of a line is its point index + r hop(). */
-    DEVICE int hop() const { return f.first_butterflies.by; }
+    DEVICE int hop() const
+    {
+        return f.first_butterflies.by;
+    }
 
-    /* `read(line_index, x)` supplies the points. A barrier must follow. */
-    template <class Read>
-    DEVICE void first_stage(Read read) const
+    /* `read(line_index, x)` supplies the points, and `see(line_index, sum)` is then shown their sum. A
+     * barrier must follow. */
+    template <class Read, class See>
+    DEVICE void first_stage(Read read, See see) const
     {
         for_butterflies(f.stage[0], [&](const butterfly &own, auto &x) {
-            read(split(own.number, f.first_butterflies), x);
+            const line_index at = split(own.number, f.first_butterflies);
+            read(at, x);
             small_dft(x);
+            see(at, x[0]);
             twiddle(own, x);
             own.store(x);
         });
+    }
+
+    template <class Read>
+    DEVICE void first_stage(Read read) const
+    {
+        first_stage(read, [](line_index, C) {});
     }
 
     /* `write(line_index, x)` takes the points. */
@@ -230,15 +248,6 @@ struct block_lines {
         });
         __syncthreads();
     }
-
-    /* A team's share of so many bytes. */
-    DEVICE void prefetch_run(const void *first, int bytes, int member) const
-    {
-        constexpr int CACHE_LINE = 128;
-#pragma unroll 1
-        for (int at = member * CACHE_LINE; at < bytes; at += f.team.by * CACHE_LINE)
-            prefetch(static_cast<const char *>(first) + at);
-    }
 };
 
 /* Makes a last butterfly's points the conjugates of their products with a stored spectrum. */
@@ -255,6 +264,6 @@ template <class... Parameters>
 void launch_blocks(void *stream, void (*kernel)(Parameters...), const block_fft &f, int64_t lines,
                    typename type_is<Parameters>::type... given)
 {
-    launch_on({stream, 1, LAUNCH_PLAIN, f.card_shared}, kernel, {ceil_div(lines, f.lines.by), f.threads, f.shared},
-              given...);
+    launch_on({stream, 1, LAUNCH_PLAIN, f.card_shared}, kernel,
+              {ceil_div(lines, f.lines.by), f.threads, f.shared}, given...);
 }

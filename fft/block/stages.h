@@ -1,9 +1,9 @@
 /* A mixed-radix FFT (Cooley and Tukey, 1965) of the lines that one block holds in shared memory. The lengths
  * are data, so one kernel serves them all. A line is a whole transform, of up to three axes.
  *
- * The lines' points are numbered line by line or, if `interleaved`, point by point. A stage takes one digit of
- * that number, from the top, and does its butterflies in place. So decimating in frequency leaves the spectrum
- * with its digits reversed, and retracing the stages needs it so.
+ * The lines' points are numbered line by line or, if `interleaved`, point by point. A stage takes one digit
+ * of that number, from the top, and does its butterflies in place. So decimating in frequency leaves the
+ * spectrum with its digits reversed, and retracing the stages needs it so.
  *
  *     number = (outer * radix + digit) * span + inner        butterfly = outer * span + inner
  */
@@ -23,7 +23,7 @@ enum {
     BLOCK_MAX_BYTES = 128 << 10, /* a block's points take bytes <= BLOCK_MAX_BYTES */
     BLOCK_MAX_STAGES = 8,
     MAX_RADIX = 16,
-    SECTOR_BYTES = 32, /* the least that moves between the caches */
+    SECTOR_BYTES = 32,            /* the least that moves between the caches */
     BLOCK_THREAD_BYTES = 8 << 10, /* threads * sizeof(complex) <= BLOCK_THREAD_BYTES, for the registers */
     TABLE_ROW = 32
 };
@@ -46,8 +46,8 @@ static inline HOST_DEVICE int quotient(int n, divisor d)
     return (int)((unsigned)n * d.magic >> d.shift);
 }
 
-/* In a table with `each` entries for every butterfly, neighbours' entries lie together in rows of TABLE_ROW. This
- * is the first entry, and the others follow TABLE_ROW apart. */
+/* In a table with `each` entries for every butterfly, neighbours' entries lie together in rows of TABLE_ROW.
+ * This is the first entry, and the others follow TABLE_ROW apart. */
 static inline HOST_DEVICE int row_place(int butterfly, int each)
 {
     return butterfly + (butterfly & -TABLE_ROW) * (each - 1);
@@ -89,10 +89,9 @@ typedef struct block_fft {
     padding pads[2];
     int line_step, places; /* in shared memory */
     int threads;
-    int ahead;    /* the lines that the card holds at once; a block prefetches for the one that will follow it */
-    divisor team; /* the threads that share a line outside the stages */
+    divisor team;                      /* the threads that share a line outside the stages */
     int twiddle_count, spectrum_count; /* the entries of their tables; the second is for one line */
-    const void *twiddles; /* on the device; the plan's user provides them (tables.h) */
+    const void *twiddles;              /* on the device; the plan's user provides them (tables.h) */
     size_t shared, card_shared;
 } block_fft;
 
@@ -113,8 +112,8 @@ typedef struct block_request {
     bool in_order;     /* the kernel visits the spectrum in its natural order */
 } block_request;
 
-/* The time for one point to go through the stages once, in a multiprocessor's cycles; INFINITY if a length has
- * a prime factor above 7 or the lines do not fit. */
+/* The time for one point to go through the stages once, in a multiprocessor's cycles; INFINITY if a length
+ * has a prime factor above 7 or the lines do not fit. */
 double block_fft_cycles(const block_request *wanted, const device_caps *caps);
 
 /* The length from `least` up, and of two stages at least, that takes the least time; zero if none fits. */

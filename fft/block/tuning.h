@@ -13,6 +13,8 @@
 #define BLOCK_THREAD_POINTS 16
 /* Outside the stages, a row has threads >= BLOCK_TEAM, so that they move whole sectors. */
 #define BLOCK_TEAM 8
+/* A pass prefetches PASS_AHEAD_BYTES * sms ahead, which is half of what its resident blocks hold. */
+#define PASS_AHEAD_BYTES (64 << 10)
 /* Spare places <= points / BLOCK_PADDED_SHARE, at each level of padding. */
 #define BLOCK_PADDED_SHARE 4
 /* The kernels' static shared memory <= BLOCK_STATIC_BYTES. */
@@ -31,11 +33,13 @@
 #define BLOCK_NARROW_COST 1.25
 /* Taking the spectrum in order costs PASS_ORDER_CYCLES more. */
 #define PASS_ORDER_CYCLES 0.4
-/* Reading and writing a window of a convolution costs WINDOW_COMPLEX_CYCLES a point, or WINDOW_REAL_CYCLES. */
+/* Reading and writing a window of a convolution costs WINDOW_COMPLEX_CYCLES a point, or WINDOW_REAL_CYCLES.
+ */
 #define WINDOW_COMPLEX_CYCLES 0.11
 #define WINDOW_REAL_CYCLES 0.32
 
-/* Along an axis whose largest prime factor is p, a point costs cuFFT a pass over memory if p <= CUFFT_QUICK_PRIME, */
+/* Along an axis whose largest prime factor is p, a point costs cuFFT a pass over memory if p <=
+ * CUFFT_QUICK_PRIME, */
 #define CUFFT_QUICK_PRIME 31
 /* CUFFT_PRIME_CYCLES + p / CUFFT_PRIMES_A_CYCLE if p <= CUFFT_LARGEST_RADIX, */
 #define CUFFT_PRIME_CYCLES 1.5

@@ -22,8 +22,8 @@
 #define FUSED_POINT_CYCLES 0.22
 /* Transforming it costs FUSED_LEVEL_CYCLES * points * log2(points). */
 #define FUSED_LEVEL_CYCLES 0.06
-/* The largest windows cost FUSED_LARGEST_COST * their sum, since few share a multiprocessor. */
-#define FUSED_LARGEST_COST 1.15
+/* Large windows cost FUSED_LARGE_COST times more for each doubling, since few share a multiprocessor. */
+#define FUSED_LARGE_COST 1.15
 /* Registers are limited so that resident threads = FUSED_SMALL_THREADS for floats with points < 4096, */
 #define FUSED_SMALL_THREADS 768
 /* FUSED_LARGE_THREADS for floats with points >= 4096, */

@@ -25,13 +25,18 @@ static window_axis cover(const conv_problem *p, const conv_axis *axis, int size)
                  : !conv_has_border(p) && axis->outputs + axis->offset <= size &&
                        axis->length + axis->taps - 1 - axis->offset <= size)
         return (window_axis){log, size, 1, 0, axis->outputs, .turn = axis->offset};
-    return (window_axis){log, size, ceil_div(axis->outputs, step), axis->offset + 1 - axis->taps, step,
+    return (window_axis){log,
+                         size,
+                         ceil_div(axis->outputs, step),
+                         axis->offset + 1 - axis->taps,
+                         step,
                          .turn = axis->taps - 1};
 }
 
 windows windows_cover(const conv_problem *p, int64_t height, int64_t width)
 {
-    windows w = {cover(p, &p->y, (int)height), cover(p, &p->x, (int)width), 0, !p->integers && !reaches_all_entries(p)};
+    windows w = {cover(p, &p->y, (int)height), cover(p, &p->x, (int)width), 0,
+                 !p->integers && !reaches_all_entries(p)};
     w.transforms = ceil_div(w.y.count * w.x.count, dtype_is_complex(p->dtype) ? 1 : 2);
     return w;
 }
@@ -69,12 +74,12 @@ static double cycles_with(const conv_problem *p, const device_caps *caps, int va
                                                      FUSED_TAKES_PIXELS(w.y.log, w.x.log))))
         return INFINITY;
     if (!w.transforms || (w.y.log == 0) != is_one_row(p) ||
-        (log == FUSED_MAX_LOG && !dtype_is_single(p->dtype)) ||
+        (log >= FUSED_LARGE_LOG && !dtype_is_single(p->dtype)) ||
         (size_t)fused_shared(&w) * complex_size(p->dtype) > caps->shared_memory || points / size > INT_MAX)
         return INFINITY;
     const double each =
         (FUSED_POINT_CYCLES * (dtype_is_complex(p->dtype) ? 1 : 2) + FUSED_LEVEL_CYCLES * log) *
-        (log == FUSED_MAX_LOG ? FUSED_LARGEST_COST : 1) * precision_cost(p->dtype, caps);
+        pow(FUSED_LARGE_COST, fmax(log + 1 - FUSED_LARGE_LOG, 0)) * precision_cost(p->dtype, caps);
     /* Large windows leave multiprocessors idle, and a spectrum for each signal must be read. */
     const double work = each * (points + size * caps->multiprocessors);
     const double spectra = (double)p->filters * size * (double)complex_size(p->dtype);
@@ -133,9 +138,9 @@ static resla_status run(const conv_solver *solver, device *gpu, const void *in, 
 const conv_method fused_conv_method = {
     .name = "fused",
     .reason = "the filter fits a window that is transformed on the chip, in one pass",
-    .limits = "the filter must have taps along at most two axes, and fit a window of 8192 or 64 x 128 "
-              "points: half that in double, or on a card "
-              "with little shared memory",
+    .limits = "the filter must have taps along at most two axes, and fit a window of 16384 or 64 x 128 "
+              "points: 4096 in "
+              "double, or on a card with little shared memory",
     .cycles = cycles,
     .create = create,
     .set_filter = set_filter,

@@ -12,112 +12,8 @@
  * they read and write, and write a passed channel as they read it. */
 #include "fft/common/tuning.h"
 #include "fft/conv/butterflies.cuh"
+#include "fft/conv/magnitude.cuh"
 #include "fft/conv/mend_window.cuh"
-
-constexpr int MAX_KEEPING_THREADS = 512; /* keep_kernel has threads <= MAX_KEEPING_THREADS */
-/* A filter is gentle if highest level * sum of |taps| <= GENTLE_SUM. A transform errs by a few 2^-24 of that.
- */
-constexpr double GENTLE_SUM = 0x1p17;
-
-/* Magnitudes are in the order of their leading words. A float is its own, and takes fewer instructions as it
- * is. */
-template <class R>
-DEVICE auto magnitude(R x)
-{
-    if constexpr (is_single<R>)
-        return fabsf(x);
-    else
-        return unsigned(__double2hiint(x)) & ~0U >> 1;
-}
-
-DEVICE unsigned word_of(float x)
-{
-    return __float_as_uint(x);
-}
-
-DEVICE unsigned word_of(unsigned x)
-{
-    return x;
-}
-
-template <class R>
-DEVICE R from_word(unsigned word)
-{
-    return is_single<R> ? R(__uint_as_float(word)) : R(__hiloint2double(int(word), 0));
-}
-
-/* The loud tap that is nearest the middle, which the most outputs use. For a whole block. */
-template <class T>
-DEVICE int2 middle_loud_tap(const conv_problem &p, plane<T> g, double loud)
-{
-    __shared__ unsigned best;
-    const int rows = int(p.y.taps), columns = int(p.x.taps);
-    if (threadIdx.x == 0)
-        best = ~0U;
-    __syncthreads();
-    unsigned own = ~0U;
-    for (int i = threadIdx.x; i < rows * columns; i += blockDim.x)
-        if (size_of(g.data[i]) >= real_of<T>(loud))
-            own = min(own, unsigned(abs(i / columns - (rows - 1) / 2) + abs(i % columns - (columns - 1) / 2))
-                                   << FUSED_MAX_LOG |
-                               i);
-    atomicMin(&best, own);
-    __syncthreads();
-    const int number = best % (1 << FUSED_MAX_LOG);
-    return {number % columns, number / columns};
-}
-
-/* For a whole block. */
-template <class T>
-DEVICE bool is_gentle(const conv_problem &p, plane<T> g)
-{
-    if (!std::is_same_v<T, float> || p.in_type == p.dtype || p.out_type == p.dtype)
-        return false;
-    double weight = 0;
-    for (int i = threadIdx.x; i < conv_taps(&p); i += blockDim.x)
-        weight += size_of(g.data[i]);
-    return block_sum(weight) * highest_level(p.in_type) <= GENTLE_SUM;
-}
-
-/* A block keeps a filter. Those after the filters write the twiddles. */
-template <class T>
-static __global__ void __launch_bounds__(MAX_KEEPING_THREADS, is_single<T> ? 2 : 1)
-    keep_kernel(conv_problem p, windows w, const T *filters, fused_filters prepared, int twiddles)
-{
-    using R = real_of<T>;
-    const int bits = w.y.log + w.x.log, fft_threads = (1 << bits) / FUSED_HELD;
-    if (blockIdx.x >= p.filters) {
-        const int i = int(blockIdx.x - p.filters) * blockDim.x + threadIdx.x;
-        if (i == 0)
-            *prepared.job = {p, w, prepared};
-        if (i >= twiddles)
-            return;
-        const double angle =
-            stage_bits(bits - i / fft_threads / 4 * 4, w.x.log).angle(i / fft_threads % 4, i % fft_threads);
-        static_cast<complex<R> *>(prepared.spectra)[i] = make<complex<R>>(cospi(angle), sinpi(angle));
-        return;
-    }
-    const heights found =
-        survey_part(prepared.survey, blockIdx.x, 0, given_filter(p, filters, blockIdx.x), p.flips);
-    const double loud = p.border != CONV_BORDER_ZERO || p.integers || isinf(found.peak)
-                            ? 0
-                            : loud_size(found.peak, found.cliff);
-    const int2 tap = loud > 0 ? middle_loud_tap(p, copy_of<T>(prepared.survey, blockIdx.x), loud) : int2{};
-    const bool gentle = is_gentle(p, copy_of<T>(prepared.survey, blockIdx.x));
-    if (threadIdx.x > 0)
-        return;
-    const peak_range range = peak_range_of(&p, 1 << bits, found.peak);
-    const auto is_always_used = [](const conv_axis &axis, int at) {
-        return nearest_tap(axis, 0, at) == at && nearest_tap(axis, axis.outputs - 1, at) == at;
-    };
-    prepared.limits[blockIdx.x] = {word_of(magnitude(R(range.least))),
-                                   range.most < 0 ? 0 : word_of(magnitude(R(range.most))),
-                                   tap.y,
-                                   tap.x,
-                                   loud > 0 && !(is_always_used(p.y, tap.y) && is_always_used(p.x, tap.x)),
-                                   gentle,
-                                   loud};
-}
 
 /* conv_source along an axis with a near border that is not zero, in few instructions. A place too far out for
  * it gives some entry. */
@@ -499,7 +395,7 @@ static void launch_sized(void *stream, const conv_problem &p, const windows &w, 
     using C = whole<complex<real_of<T>>>;
     constexpr int THREADS = fused_threads<LY + LX>, FFTS_PER_BLOCK = THREADS * FUSED_HELD >> (LY + LX);
     [[maybe_unused]] constexpr bool HAS_PIXELS = std::is_same_v<T, float> && FUSED_TAKES_PIXELS(LY, LX);
-    if constexpr (is_single<T> || LY + LX < FUSED_MAX_LOG)
+    if constexpr (is_single<T> || LY + LX < FUSED_LARGE_LOG)
         launch_on({stream},
                   out && !conv_is_plain(&p) ? fused_kernel<T, LY, LX, HAS_PIXELS> : fused_kernel<T, LY, LX>,
                   {ceil_div(out ? p.signals * w.transforms : p.filters, FFTS_PER_BLOCK), THREADS,
@@ -521,12 +417,6 @@ void launch_fused_conv(void *stream, const conv_problem *p, const windows *w, co
 void launch_fused_filter(void *stream, const conv_problem *p, const windows *w, const void *filter,
                          const fused_filters *prepared)
 {
-    const int threads =
-        int(min64(doubled_to(WARP, int64_t(prepared->survey.grid.count) * WARP), MAX_KEEPING_THREADS));
-    for_type(p->dtype, [&](auto t) {
-        using T = TYPE_OF(t);
-        launch_on({stream}, keep_kernel<T>, {p->filters + ceil_div(fused_twiddles(w), threads), threads}, *p,
-                  *w, static_cast<const T *>(filter), *prepared, int(fused_twiddles(w)));
-    });
+    launch_keep(stream, p, w, filter, prepared, int(fused_twiddles(w)));
     launch_fused_conv(stream, p, w, nullptr, prepared, nullptr);
 }

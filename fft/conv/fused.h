@@ -15,15 +15,15 @@ enum {
     FUSED_MIN_THREADS = 128 /* a block has threads >= FUSED_MIN_THREADS */
 };
 
-/* The windows for which there are kernels, as logarithms of their sides. Double precision has none of the
- * largest size. */
+/* The windows for which there are kernels, as logarithms of their sides. Double precision has no large
+ * ones. */
 #define FUSED_WINDOWS(with)                                                                                  \
-    with(0, 6) with(0, 7) with(0, 8) with(0, 9) with(0, 10) with(0, 11) with(0, 12) with(0, 13) with(5, 5)   \
-        with(6, 6) with(6, 7)
-enum { FUSED_MAX_LOG = 13 }; /* points <= 2^FUSED_MAX_LOG */
+    with(0, 6) with(0, 7) with(0, 8) with(0, 9) with(0, 10) with(0, 11) with(0, 12) with(0, 13) with(0, 14)  \
+        with(5, 5) with(6, 6) with(6, 7)
+enum { FUSED_LARGE_LOG = 13 }; /* a window is large if points >= 2^FUSED_LARGE_LOG */
 
 /* The windows that also have a kernel for problems in RESLA_F32 that are not plain. */
-#define FUSED_TAKES_PIXELS(log_y, log_x) ((log_y) > 0 || ((log_x) >= 8 && (log_x) % 2 == 0))
+#define FUSED_TAKES_PIXELS(log_y, log_x) ((log_y) > 0 || ((log_x) >= 8 && (log_x) <= 12 && (log_x) % 2 == 0))
 
 /* Along it, window w holds `size` inputs from start + w step, and its first `step` results are outputs from
  * w step on. The filter is turned back by `turn` to make that so. Every output has in reach an aligned
@@ -84,8 +84,8 @@ typedef struct fused_job {
     fused_filters filters;
 } fused_job;
 
-/* The windows of these sides that cover a problem of one or two axes, with no runs. There are no transforms if the
- * filter does not fit. */
+/* The windows of these sides that cover a problem of one or two axes, with no runs. There are no transforms
+ * if the filter does not fit. */
 windows windows_cover(const conv_problem *p, int64_t height, int64_t width);
 
 /* Fills in all of `prepared` but the spectra, and so many twiddles before those. */

@@ -1,6 +1,7 @@
-/* "mixed-radix" for filters of two axes that are too large for a window on the chip. A window's rows are transformed
- * as they are read and padded; its columns are convolved; and the rows are transformed back as they are cropped and
- * written. The spectra in between are never put in order. Strays are looked for in whole signals (strays.h). */
+/* "mixed-radix" for filters of two axes that are too large for a window on the chip. A window's rows are
+ * transformed as they are read and padded; its columns are convolved; and the rows are transformed back as
+ * they are cropped and written. The spectra in between are never put in order. Strays are looked for in whole
+ * signals (strays.h). */
 #include "fft/block/tables.h"
 #include "fft/block/tuning.h"
 #include "fft/conv/rows.h"
@@ -23,13 +24,17 @@ static block_request rows_of(const conv_problem *p, const windows *w)
 
 static block_request columns_of(const conv_problem *p, const windows *w)
 {
-    return (block_request){1, {w->y.size}, dtype_is_single(p->dtype), p->signals * w->transforms * w->x.size,
+    return (block_request){1,
+                           {w->y.size},
+                           dtype_is_single(p->dtype),
+                           p->signals * w->transforms * w->x.size,
                            .abreast = SECTOR_BYTES / (int)complex_size(p->dtype)};
 }
 
 static double cycles_with(const conv_problem *p, const device_caps *caps, const windows *w)
 {
-    const double transforms = (double)p->signals * (double)w->transforms, points = transforms * (double)fused_points(w);
+    const double transforms = (double)p->signals * (double)w->transforms,
+                 points = transforms * (double)fused_points(w);
     if (transforms * (w->y.size + w->x.size) > INT32_MAX)
         return INFINITY;
     const block_request rows = rows_of(p, w), columns = columns_of(p, w);
@@ -38,18 +43,30 @@ static double cycles_with(const conv_problem *p, const device_caps *caps, const 
                  out = (double)p->signals * (double)conv_outputs(p) * moved_bytes(p->dtype, p->x.out_stride);
     const double along = points * (block_fft_cycles(&rows, caps) + window_point_cycles(p));
     return 2 * overlapped_cycles(0, 0, caps) + overlapped_cycles(along, in + spectra, caps) +
-           overlapped_cycles(2 * points * block_fft_cycles(&columns, caps), spectra * (2 + (double)p->filters / transforms), caps) +
+           overlapped_cycles(2 * points * block_fft_cycles(&columns, caps),
+                             spectra * (2 + (double)p->filters / transforms), caps) +
            overlapped_cycles(along, spectra + out, caps);
 }
 
-/* Tries each size along one axis, with the best one so far along the other. */
-static void improve(windows *best, double *least, const conv_problem *p, const conv_axis *axis, const device_caps *caps)
+enum { FINALISTS = 5 };
+
+/* The sizes that would be quickest along an axis by itself. Those left over stay zero. */
+static void shortlist(int64_t sizes[FINALISTS], const conv_problem *p, const conv_axis *axis,
+                      const device_caps *caps)
 {
+    const bool down = axis == &p->y;
+    double times[FINALISTS] = {0};
     for (int64_t size = next_window_size(p, axis, 0); size; size = next_window_size(p, axis, size)) {
-        const windows w = windows_cover(p, axis == &p->y ? size : best->y.size, axis == &p->x ? size : best->x.size);
-        const double own = cycles_with(p, caps, &w);
-        if (own < *least)
-            *least = own, *best = w;
+        windows w = windows_cover(p, size, size);
+        const double points = (double)size * (double)(down ? w.y.count : w.x.count);
+        w.transforms = 1;
+        const block_request wanted = down ? columns_of(p, &w) : rows_of(p, &w);
+        const double own = points * (block_fft_cycles(&wanted, caps) + window_point_cycles(p));
+        int worst = 0;
+        for (int i = 1; i < FINALISTS; ++i)
+            worst = sizes[worst] && (!sizes[i] || times[i] > times[worst]) ? i : worst;
+        if (!isinf(own) && (!sizes[worst] || own < times[worst]))
+            sizes[worst] = size, times[worst] = own;
     }
 }
 
@@ -58,9 +75,16 @@ static double choose(windows *best, const conv_problem *p, const device_caps *ca
     double least = INFINITY;
     if (is_one_row(p) || !rows_can_do(p))
         return least;
-    best->x.size = (int)next_window_size(p, &p->x, 0);
-    for (int round = 0; round < 3 && best->x.size && (round == 0 || !isinf(least)); ++round)
-        improve(best, &least, p, round % 2 ? &p->x : &p->y, caps);
+    int64_t tall[FINALISTS] = {0}, broad[FINALISTS] = {0};
+    shortlist(tall, p, &p->y, caps);
+    shortlist(broad, p, &p->x, caps);
+    for (int i = 0; i < FINALISTS && tall[i]; ++i)
+        for (int j = 0; j < FINALISTS && broad[j]; ++j) {
+            const windows w = windows_cover(p, tall[i], broad[j]);
+            const double own = cycles_with(p, caps, &w);
+            if (own < least)
+                least = own, *best = w;
+        }
     return least;
 }
 
@@ -79,9 +103,11 @@ typedef struct pieces {
     void *filters, *spectra;
 } pieces;
 
-static pieces partition(const rows_job *job, const device *gpu, workspace_layout *prepared, workspace_layout *room)
+static pieces partition(const rows_job *job, const device *gpu, workspace_layout *prepared,
+                        workspace_layout *room)
 {
-    pieces at = {.surveys = {take_signals(room, &job->p, gpu), .filters = take_filters(prepared, &job->p, gpu)}};
+    pieces at = {
+        .surveys = {take_signals(room, &job->p, gpu), .filters = take_filters(prepared, &job->p, gpu)}};
     at.surveys.signals.room = fused_points(&job->w);
     at.surveys.transforms = (int)job->w.transforms, at.surveys.rows = job->rows;
     at.surveys.row_peaks = layout_take(room, job->p.signals * job->w.transforms, job->rows, sizeof(unsigned));
@@ -110,7 +136,8 @@ static resla_status create(conv_solver *solver, device *gpu)
     const conv_problem *p = &solver->problem;
     windows w = {0};
     (void)choose(&w, p, &gpu->caps);
-    if (getenv("K_WY")) w = windows_cover(p, atoi(getenv("K_WY")), atoi(getenv("K_WX"))); //KNOB
+    if (getenv("K_WY"))
+        w = windows_cover(p, atoi(getenv("K_WY")), atoi(getenv("K_WX"))); // KNOB
     const block_request rows = rows_of(p, &w), columns = columns_of(p, &w);
     const block_fft f = block_fft_of(&rows, &gpu->caps);
     row_column *s = solver->state = malloc(sizeof *s);
@@ -121,7 +148,8 @@ static resla_status create(conv_solver *solver, device *gpu)
     (void)partition(&s->job, gpu, &prepared, &room);
     solver->prepared_size = prepared.size;
     solver->workspace_size = room.size;
-    solver->in_alignment = solver->out_alignment = dtype_is_complex(p->dtype) ? resla_dtype_size(p->dtype) : 0;
+    solver->in_alignment = solver->out_alignment =
+        dtype_is_complex(p->dtype) ? resla_dtype_size(p->dtype) : 0;
     const resla_status status = tables_create(&s->tables, gpu, make_tables, s);
     solver->held_size = sizeof *s + s->tables.size;
     if (status != RESLA_OK)
@@ -134,18 +162,20 @@ static resla_status set_filter(const conv_solver *solver, device *gpu, const voi
 {
     const row_column *s = solver->state;
     const rows_job filters = rows_job_of_filters(&s->job);
-    const pieces at = partition(&s->job, gpu, &(workspace_layout){prepared, 0}, &(workspace_layout){workspace, 0});
+    const pieces at =
+        partition(&s->job, gpu, &(workspace_layout){prepared, 0}, &(workspace_layout){workspace, 0});
     launch_filter_survey(gpu->stream, &s->job.p, &at.surveys.filters, filter);
     launch_rows_forward(gpu->stream, &filters, at.surveys.filters.copy, at.filters, NULL);
     launch_columns(gpu->stream, &filters, &s->columns, NULL, at.filters);
     return RESLA_OK;
 }
 
-static resla_status run(const conv_solver *solver, device *gpu, const void *in, const void *prepared, void *out,
-                        void *workspace)
+static resla_status run(const conv_solver *solver, device *gpu, const void *in, const void *prepared,
+                        void *out, void *workspace)
 {
     const row_column *s = solver->state;
-    const pieces at = partition(&s->job, gpu, &(workspace_layout){(char *)prepared, 0}, &(workspace_layout){workspace, 0});
+    const pieces at =
+        partition(&s->job, gpu, &(workspace_layout){(char *)prepared, 0}, &(workspace_layout){workspace, 0});
     rows_job back = s->job;
     back.rows = (int)min64(back.w.y.step, back.p.y.outputs);
     launch_rows_forward(gpu->stream, &s->job, in, at.spectra, at.surveys.row_peaks);

@@ -18,13 +18,16 @@ double window_point_cycles(const conv_problem *p)
 
 block_request rows_request(const conv_problem *p, int64_t rows)
 {
-    return (block_request){1, .single = dtype_is_single(p->dtype), .lines = rows, .line_bytes = sizeof(window_row), .keeps_words = true};
+    return (block_request){1, .single = dtype_is_single(p->dtype), .lines = rows,
+                           .line_bytes = sizeof(window_row), .keeps_words = true};
 }
 
-/* Multiples of the largest radix are the quickest, but a periodic input is best in a window of its own size. */
+/* Multiples of the largest radix are the quickest, but a periodic input is best in a window of its own size.
+ */
 int64_t next_window_size(const conv_problem *p, const conv_axis *axis, int64_t size)
 {
-    const int64_t most = min64(BLOCK_MAX_BYTES / (2 * sizeof(float)), 2 * (axis->length + axis->taps + MAX_RADIX));
+    const int64_t most =
+        min64(BLOCK_MAX_BYTES / (2 * sizeof(float)), 2 * (axis->length + axis->taps + MAX_RADIX));
     for (size = max64(max64(size, MAX_RADIX) + 1, axis->taps); size <= most; ++size)
         if ((size % MAX_RADIX == 0 || (p->wraps && size == axis->length)) && length_is_smooth(size))
             return size;
@@ -33,8 +36,14 @@ int64_t next_window_size(const conv_problem *p, const conv_axis *axis, int64_t s
 
 rows_job rows_job_of(const conv_problem *p, const windows *w, const block_fft *f)
 {
-    return (rows_job){*f, *p, *w, p->wraps ? p->y.length : 0, p->wraps ? (int)p->x.length : 0, w->y.size, .scale = 1, .in_tables = is_one_row(p),
- .prefetches = is_one_row(p) && w->x.count == 1 && p->batch_axes == 1 && p->x.in_stride == 1 && p->x.length <= w->x.size && f->ahead};
+    return (rows_job){*f,
+                      *p,
+                      *w,
+                      p->wraps ? p->y.length : 0,
+                      p->wraps ? (int)p->x.length : 0,
+                      w->y.size,
+                      .scale = 1,
+                      .in_tables = is_one_row(p)};
 }
 
 rows_job rows_job_of_filters(const rows_job *signals)
@@ -49,7 +58,6 @@ rows_job rows_job_of_filters(const rows_job *signals)
     job.w.x.start = job.w.x.turn, job.w.y.start = job.w.y.turn;
     job.w.transforms = job.w.x.count = job.w.y.count = 1;
     job.x_period = job.w.x.size, job.y_period = job.w.y.size;
-    job.prefetches = false;
     job.scale = 1 / (double)fused_points(&job.w);
     return job;
 }

@@ -2,8 +2,9 @@
  * columns of the windows, in shared memory (fft/block/stages.cuh). As in fused.cu, two real windows make one
  * complex.
  *
- * Along one axis a single kernel does it all, and guards its outputs as fused.cu does. The first stage leaves each
- * butterfly's peak in shared memory. At the end a warp finds a row's, and samples the input for quiet runs. */
+ * Along one axis a single kernel does it all, and guards its outputs as fused.cu does. The first stage leaves
+ * each butterfly's peak in shared memory. At the end a warp finds a row's, and samples the input for quiet
+ * runs. */
 #include "fft/block/stages.cuh"
 #include "fft/conv/magnitude.cuh"
 #include "fft/conv/mend_window.cuh"
@@ -29,23 +30,29 @@ struct window_rows : block_lines<real_of<T>> {
     }
 
     DEVICE unsigned number_of(int line) const { return blockIdx.x * job.f.lines.by + line; }
-    DEVICE bool exists(unsigned number) const { return number < unsigned(job.p.signals * job.w.transforms) * job.rows; }
+    DEVICE bool exists(unsigned number) const
+    {
+        return number < unsigned(job.p.signals * job.w.transforms) * job.rows;
+    }
 
     /* A row beyond the last is empty. */
     DEVICE window_row described(unsigned number) const
     {
         const conv_problem &p = job.p;
         const windows &w = job.w;
-        window_row row = {{}, {}, {NOWHERE, NOWHERE}, {}, 0, 0, 0, 0, false, false};
+        window_row row = {{}, {}, {NOWHERE, NOWHERE}, {}, 0, 0, 0, 0, false};
         if (!exists(number))
             return row;
-        const unsigned transform = job.rows > 1 ? number / job.rows : number, y = number - transform * job.rows;
+        const unsigned transform = job.rows > 1 ? number / job.rows : number,
+                       y = number - transform * job.rows;
         const item own(p, transform, unsigned(w.transforms));
         row.filter = own.filter, row.piece = own.piece;
-        row.spectrum = job.in_tables ? int64_t(own.filter) * job.f.spectrum_count : (int64_t(transform) * w.y.size + y) * w.x.size;
+        row.spectrum = job.in_tables ? int64_t(own.filter) * job.f.spectrum_count
+                                     : (int64_t(transform) * w.y.size + y) * w.x.size;
 #pragma unroll
         for (int part = 0; part < WINDOWS; ++part) {
-            const unsigned window = WINDOWS * own.piece + part, down = w.y.count > 1 ? window / unsigned(w.x.count) : window >= w.x.count;
+            const unsigned window = WINDOWS * own.piece + part,
+                           down = w.y.count > 1 ? window / unsigned(w.x.count) : window >= w.x.count;
             const int64_t top = down * w.y.step + y, source = conv_wrapped(top + w.y.start, job.y_period);
             const int left = int((window - down * w.x.count) * w.x.step);
             row.in[part] = own.in + source * p.y.in_stride;
@@ -58,6 +65,8 @@ struct window_rows : block_lines<real_of<T>> {
         return row;
     }
 
+    /* Each way of reading is much code, so a type has only the one that it needs most, beside the general
+     * one. */
     template <int N>
     DEVICE void read(const T *in, line_index at, C (&x)[N]) const
     {
@@ -72,11 +81,16 @@ struct window_rows : block_lines<real_of<T>> {
                 else
                     (part ? x[r].im : x[r].re) = entry;
             };
-            if (first >= 0 && first + (N - 1) * hop < length) {
-                const spaced<const whole<T>> entries(row + first * stride, hop * stride);
+            const bool is_inside = first >= 0 && first + (N - 1) * hop < length;
+            const spaced<const whole<T>> entries(row + int64_t(first) * stride, hop * stride);
+            if (is_complex<T> && is_inside) {
 #pragma unroll
                 for (int r = 0; r < N; ++r)
                     use(r, loaded(entries[r]));
+            } else if (!is_complex<T> && (is_inside || !job.x_period)) {
+#pragma unroll
+                for (int r = 0; r < N; ++r)
+                    use(r, unsigned(first + r * hop) < unsigned(length) ? loaded(entries[r]) : T{});
             } else {
 #pragma unroll
                 for (int r = 0; r < N; ++r) {
@@ -88,20 +102,11 @@ struct window_rows : block_lines<real_of<T>> {
         }
     }
 
-    /* If each signal is one window, and they are dense and evenly spaced. */
-    DEVICE void prefetch_rows(const T *in) const
-    {
-        if (job.prefetches && exists(number_of(job.f.lines.by - 1) + job.f.ahead))
-            this->for_teams([&](int line, int member) {
-                this->prefetch_run(in + rows[line].in[0] + job.f.ahead * job.p.batch[0].in_stride,
-                                   int(job.p.x.length * sizeof(T)), member);
-            });
-    }
-
     template <int N>
     DEVICE void write_spectrum(whole<C> *spectra, line_index at, const C (&x)[N]) const
     {
-        const spaced places(spectra + rows[at.line].spectrum + (job.in_tables ? row_place(at.index, N) : at.index),
+        const spaced places(spectra + rows[at.line].spectrum +
+                                (job.in_tables ? row_place(at.index, N) : at.index),
                             job.in_tables ? TABLE_ROW : job.f.last_butterflies.by);
 #pragma unroll
         for (int r = 0; r < N; ++r)
@@ -115,7 +120,9 @@ struct window_rows : block_lines<real_of<T>> {
         const int stride = int(job.p.x.out_stride), hop = this->hop();
 #pragma unroll
         for (int part = 0; part < WINDOWS; ++part) {
-            const spaced<whole<T>> outputs(reinterpret_cast<whole<T> *>(out) + rows[at.line].out[part] + at.index * stride, hop * stride);
+            const spaced<whole<T>> outputs(reinterpret_cast<whole<T> *>(out) + rows[at.line].out[part] +
+                                               at.index * stride,
+                                           hop * stride);
             const int left = rows[at.line].outputs[part] - at.index;
 #pragma unroll
             for (int r = 0; r < N; ++r)
@@ -124,14 +131,32 @@ struct window_rows : block_lines<real_of<T>> {
         }
     }
 
-    /* Whether some output of a row's windows may have only entries far below the peak in reach, or taps that are
+    /* Of a row's first butterflies. A NaN counts as Inf. */
+    DEVICE unsigned *peaks(int line) const
+    {
+        return reinterpret_cast<unsigned *>(rows + job.f.lines.by) + line * this->hop();
+    }
+
+    /* Calls `with(line, peak)` in a whole warp for each row. */
+    template <class With>
+    DEVICE void for_peaks(With with) const
+    {
+#pragma unroll 1
+        for (int line = warp_id(); line < job.f.lines.by && exists(number_of(line)); line += warp_count()) {
+            unsigned peak = 0;
+            for (int i = lane_id(); i < this->hop(); i += WARP)
+                peak = max(peak, peaks(line)[i]);
+            with(line, warp_max(peak));
+        }
+    }
+
+    /* Whether some output of a row's windows may have only entries below `level` in reach, or taps that are
      * not to be trusted. For a whole warp. */
-    DEVICE bool is_suspect(const T *in, const window_row &row, const filter_limits &limits) const
+    DEVICE bool is_suspect(const T *in, const window_row &row, const filter_limits &limits, R level) const
     {
         const conv_axis &x = job.p.x;
         const window_axis &w = job.w.x;
         const int length = int(x.length), gap = max(w.run - 1, 1);
-        const R level = from_word<R>(row.peak) / CLIFF_RATIO;
         bool suspect = false;
 #pragma unroll 1
         for (int part = 0; part < WINDOWS && row.outputs[part]; ++part) {
@@ -140,19 +165,48 @@ struct window_rows : block_lines<real_of<T>> {
             };
             const int origin = int((WINDOWS * row.piece + part) * w.step + x.offset);
             const int start = origin + 1 - int(x.taps), end = origin + row.outputs[part];
-            const int first = job.p.wraps ? start : max(start, 0), last = (job.p.wraps ? end : min(end, length)) - 1;
+            const int first = job.p.wraps ? start : max(start, 0),
+                      last = (job.p.wraps ? end : min(end, length)) - 1;
             suspect |= limits.spoils_ends && (start < 0 || end > length);
             if (job.w.tests_runs && w.ends)
                 suspect |= (start < 0 && is_quiet(0)) || (end > length && is_quiet(length - 1));
-            for (int at = first + lane_id() * gap; job.w.tests_runs && at + (w.run > 1) <= last; at += WARP * gap)
+            for (int at = first + lane_id() * gap; job.w.tests_runs && at + (w.run > 1) <= last;
+                 at += WARP * gap)
                 suspect |= is_quiet(at) && is_quiet(at + (w.run > 1));
         }
         return __any_sync(ALL_LANES, suspect);
     }
+
+    /* For a whole block, once it has written its outputs. */
+    DEVICE void mend(const T *in, const fused_filters &filters, T *out) const
+    {
+        const auto is_spoilt = [&](int line, unsigned peak) {
+            const filter_limits &limits = filters.limits[rows[line].filter];
+            return peak >= limits.beyond || (peak < limits.least && peak > 0);
+        };
+        bool any = false;
+        for_peaks([&](int line, unsigned peak) {
+            window_row &row = rows[line];
+            const bool own = is_spoilt(line, peak) || is_suspect(in, row, filters.limits[row.filter],
+                                                                 from_word<R>(peak) / CLIFF_RATIO);
+            any |= own;
+            if (lane_id() == 0)
+                row.peak = peak, row.is_suspect = own;
+        });
+        if (!__syncthreads_or(any))
+            return;
+#pragma unroll 1
+        for (int line = 0; line < job.f.lines.by; ++line)
+            if (const window_row &row = rows[line]; row.is_suspect)
+                mend_transform<T, false>(*filters.job, number_of(line),
+                                         is_spoilt(line, row.peak) ? -1 : from_word<R>(row.peak), in, out,
+                                         this->points);
+    }
 };
 
-/* With no `spectra`, it convolves. Otherwise it writes them if there is an input, and reads them if not; those are
- * conjugates, as columns_kernel leaves them. One kernel does all three, since they share most of their code. */
+/* With no `spectra`, it convolves. Otherwise it writes them if there is an input, and reads them if not;
+ * those are conjugates, as columns_kernel leaves them. One kernel does all three, since they share most of
+ * their code. */
 template <class T>
 static __global__ void __launch_bounds__(block_threads<real_of<T>>)
     rows_kernel(rows_job job, const T *in, fused_filters filters, T *out, whole<complex<real_of<T>>> *spectra,
@@ -160,33 +214,33 @@ static __global__ void __launch_bounds__(block_threads<real_of<T>>)
 {
     using R = real_of<T>;
     const window_rows<T> own(job);
-    unsigned *const peaks = reinterpret_cast<unsigned *>(own.rows + job.f.lines.by);
     if (in) {
-        own.first_stage([&](line_index at, auto &x) {
-            own.read(in, at, x);
-            R peak = 0;
+        R peak = 0;
+        own.first_stage(
+            [&](line_index at, auto &x) {
+                own.read(in, at, x);
+                peak = 0;
 #pragma unroll
-            for (const auto &point : x)
-                peak = raised(peak, point);
-            peaks[at.line * own.hop() + at.index] = word_of(magnitude(peak));
-        });
+                for (const auto &point : x)
+                    peak = raised(peak, point);
+            },
+            [&](line_index at, complex<R> sum) {
+                own.peaks(at.line)[at.index] = word_of(magnitude(finite_test(sum) == 0 ? peak : R(INFINITY)));
+            });
         __syncthreads();
-        own.prefetch_rows(in);
+        if (row_peaks)
+            own.for_peaks([&](int line, unsigned word) {
+                if (lane_id() == 0)
+                    row_peaks[own.number_of(line)] = word;
+            });
         own.template middle_stages<false>();
     }
-    /* A peak may miss a NaN, but that spreads to every point. */
-    bool mends = false;
-    const auto check = [&](line_index at, complex<R> point) {
-        if (at.index == 0 && finite_test(point) != 0)
-            mends = own.rows[at.line].is_spoilt = true;
-    };
     if (!spectra)
         own.template last_stage<true, true>([&](line_index at, auto &x) {
             multiply_spectra(x, complex_at<R>(filters.spectra, own.rows[at.line].spectrum), at.index);
         });
     else if (in)
         own.template last_stage<true, false>([&](line_index at, auto &x) {
-            check(at, x[0]);
             if (own.exists(own.number_of(at.line)))
                 own.write_spectrum(spectra, at, x);
         });
@@ -200,7 +254,6 @@ static __global__ void __launch_bounds__(block_threads<real_of<T>>)
     if (out) {
         own.template middle_stages<true>();
         own.retrace_first_stage([&](line_index at, auto &x) {
-            check(at, x[0]);
             if (std::is_same_v<T, double> && job.p.integers && !spectra) {
 #pragma unroll
                 for (auto &point : x)
@@ -209,37 +262,12 @@ static __global__ void __launch_bounds__(block_threads<real_of<T>>)
             own.write(out, at, x);
         });
     }
-    if (spectra && !row_peaks)
-        return;
-
-    const auto is_out_of_range = [&](const window_row &row) {
-        const filter_limits &limits = filters.limits[row.filter];
-        return row.peak >= limits.beyond || (row.peak < limits.least && row.peak > 0);
-    };
-#pragma unroll 1
-    for (int line = warp_id(); line < job.f.lines.by && own.exists(own.number_of(line)); line += warp_count()) {
-        window_row &row = own.rows[line];
-        unsigned peak = 0;
-        for (int i = lane_id(); i < own.hop(); i += WARP)
-            peak = max(peak, peaks[line * own.hop() + i]);
-        peak = warp_max(peak);
-        if (lane_id() == 0)
-            *(row_peaks ? &row_peaks[own.number_of(line)] : &row.peak) = row_peaks && row.is_spoilt ? word_of(magnitude(R(INFINITY))) : peak;
-        __syncwarp();
-        if (!row_peaks && (own.is_suspect(in, row, filters.limits[row.filter]) || is_out_of_range(row)))
-            if (mends = true; lane_id() == 0)
-                row.is_suspect = true;
-    }
-    if (row_peaks || !__syncthreads_or(mends))
-        return;
-#pragma unroll 1
-    for (int line = 0; line < job.f.lines.by && own.exists(own.number_of(line)); ++line)
-        if (const window_row &row = own.rows[line]; row.is_suspect || row.is_spoilt)
-            mend_transform<T, false>(*filters.job, own.number_of(line),
-                                     row.is_spoilt || is_out_of_range(row) ? -1 : from_word<R>(row.peak), in, out, own.points);
+    if (!spectra)
+        own.mend(in, filters, out);
 }
 
-/* Blocks that follow each other have the same columns of different transforms, and so share a part of the filter. */
+/* Blocks that follow each other have the same columns of different transforms, and so share a part of the
+ * filter. */
 template <class R>
 static __global__ void __launch_bounds__(block_threads<R>)
     columns_kernel(rows_job job, const whole<complex<R>> *filters, whole<complex<R>> *spectra)
@@ -247,11 +275,14 @@ static __global__ void __launch_bounds__(block_threads<R>)
     const block_lines<R> own = {job.f};
     const unsigned transforms = unsigned(job.p.signals * job.w.transforms), strip = blockIdx.x / transforms,
                    transform = blockIdx.x - strip * transforms;
-    const int pitch = job.w.x.size, first = strip * job.f.lines.by, last = min(job.f.lines.by, pitch - first) - 1;
+    const int pitch = job.w.x.size, first = strip * job.f.lines.by,
+              last = min(job.f.lines.by, pitch - first) - 1;
     const int64_t points = int64_t(job.w.y.size) * pitch;
     spectra += transform * points + first;
     if (filters)
-        filters += (job.p.filters > 1 ? item(job.p, transform, unsigned(job.w.transforms)).filter * points : 0) + first;
+        filters +=
+            (job.p.filters > 1 ? item(job.p, transform, unsigned(job.w.transforms)).filter * points : 0) +
+            first;
     own.first_stage([&](line_index at, auto &x) {
         const spaced places(spectra + (at.index * pitch + min(at.line, last)), own.hop() * pitch);
 #pragma unroll
@@ -285,8 +316,8 @@ static __global__ void __launch_bounds__(block_threads<R>)
     });
 }
 
-static void launch_rows(void *stream, const rows_job *job, const void *in, const fused_filters &filters, void *out,
-                        void *spectra, unsigned *peaks)
+static void launch_rows(void *stream, const rows_job *job, const void *in, const fused_filters &filters,
+                        void *out, void *spectra, unsigned *peaks)
 {
     for_type(job->p.dtype, [&](auto type) {
         using T = TYPE_OF(type);
@@ -296,7 +327,8 @@ static void launch_rows(void *stream, const rows_job *job, const void *in, const
     });
 }
 
-void launch_rows_conv(void *stream, const rows_job *job, const void *in, const fused_filters *filters, void *out)
+void launch_rows_conv(void *stream, const rows_job *job, const void *in, const fused_filters *filters,
+                      void *out)
 {
     launch_rows(stream, job, in, *filters, out, nullptr, nullptr);
 }
@@ -311,15 +343,16 @@ void launch_rows_inverse(void *stream, const rows_job *job, void *spectra, void 
     launch_rows(stream, job, nullptr, {}, out, spectra, nullptr);
 }
 
-void launch_columns(void *stream, const rows_job *job, const block_fft *columns, const void *filters, void *spectra)
+void launch_columns(void *stream, const rows_job *job, const block_fft *columns, const void *filters,
+                    void *spectra)
 {
     rows_job down = *job;
     down.f = *columns;
     const int64_t strips = job->p.signals * job->w.transforms * ceil_div(job->w.x.size, columns->lines.by);
     for_type(job->p.dtype, [&](auto type) {
         using R = real_of<TYPE_OF(type)>;
-        launch_blocks(stream, columns_kernel<R>, *columns,
-                      strips * columns->lines.by, down, static_cast<const whole<complex<R>> *>(filters),
+        launch_blocks(stream, columns_kernel<R>, *columns, strips * columns->lines.by, down,
+                      static_cast<const whole<complex<R>> *>(filters),
                       static_cast<whole<complex<R>> *>(spectra));
     });
 }

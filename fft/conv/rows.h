@@ -15,7 +15,7 @@ typedef struct window_row {
     int start[2], outputs[2];
     int64_t spectrum; /* where it starts */
     unsigned filter, piece, peak;
-    bool is_suspect, is_spoilt;
+    bool is_suspect;
 } window_row;
 
 typedef struct rows_job {
@@ -23,10 +23,9 @@ typedef struct rows_job {
     conv_problem p; /* plain, and with no depth */
     windows w;
     int64_t y_period;
-    int x_period; /* with which the input repeats, or zero */
-    int rows;     /* of each transform */
-    double scale; /* of the spectra that are written */
-    bool prefetches;
+    int x_period;   /* with which the input repeats, or zero */
+    int rows;       /* of each transform */
+    double scale;   /* of the spectra that are written */
     bool in_tables; /* the spectra are the filters', laid out for multiply_spectra */
 } rows_job;
 
@@ -45,11 +44,13 @@ int64_t next_window_size(const conv_problem *p, const conv_axis *axis, int64_t s
 /* For all the rows of the problem's windows. */
 rows_job rows_job_of(const conv_problem *p, const windows *w, const block_fft *f);
 
-/* For the filters of that job, as a survey has copied them: each is one window, turned as window_axis says. */
+/* For the filters of that job, as a survey has copied them: each is one window, turned as window_axis says.
+ */
 rows_job rows_job_of_filters(const rows_job *signals);
 
 /* The whole of a convolution along one axis. */
-void launch_rows_conv(void *stream, const rows_job *job, const void *in, const fused_filters *filters, void *out);
+void launch_rows_conv(void *stream, const rows_job *job, const void *in, const fused_filters *filters,
+                      void *out);
 
 /* Its two halves, with the spectra of the rows in memory. `peaks` may be NULL; it gets each row's, as a word
  * (magnitude.cuh). */
@@ -57,7 +58,8 @@ void launch_rows_forward(void *stream, const rows_job *job, const void *in, void
 void launch_rows_inverse(void *stream, const rows_job *job, void *spectra, void *out);
 
 /* Convolves the columns of those spectra in place, or with no `filters` only transforms them. */
-void launch_columns(void *stream, const rows_job *job, const block_fft *columns, const void *filters, void *spectra);
+void launch_columns(void *stream, const rows_job *job, const block_fft *columns, const void *filters,
+                    void *spectra);
 
 #ifdef __cplusplus
 }
