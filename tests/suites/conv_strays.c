@@ -6,8 +6,7 @@
 #include <float.h>
 #include <math.h>
 
-/* Several windows, one, and part of one; a filter for each signal; a filter longer than its signal; borders;
- * and volumes. */
+/* Several windows, one, and part of one; a filter for each signal; and a filter longer than its signal. */
 static const signal_spec shapes[] = {
     {.shape = SHAPE(3, 3000), .filter = SHAPE(1, 101), .mode = CONV_SAME},
     {.shape = SHAPE(3, 700),
@@ -29,7 +28,10 @@ static const signal_spec shapes[] = {
      .filter = SHAPE(1, 7, 11),
      .last = 2,
      .mode = CONV_CIRCULAR,
-     .input = ARRAY_REVERSED},
+     .input = ARRAY_REVERSED}};
+
+/* Borders and volumes. */
+static const signal_spec further_shapes[] = {
     {.shape = SHAPE(2, 700), .filter = SHAPE(1, 70), .mode = CONV_CAUSAL, .border = CONV_BORDER_REPLICATE},
     {.shape = SHAPE(2, 30, 45),
      .filter = SHAPE(1, 7, 11),
@@ -146,9 +148,13 @@ static void verify_strays(signal_call *c, int kind)
         tensor_free(all[i]);
 }
 
+/* The further shapes take RESLA_F32 and RESLA_C128. */
 START_TEST(strays_spoil_only_their_reach)
 {
-    signal_call c = signal_new(dtype_of(_i), shapes[_i / DTYPES]);
+    const int further = _i - DTYPES * COUNT(shapes);
+    signal_call c = further < 0
+                        ? signal_new(dtype_of(_i), shapes[_i / DTYPES])
+                        : signal_new(further % 2 ? RESLA_C128 : RESLA_F32, further_shapes[further / 2]);
     for (int kind = 0; kind < COUNT(strays); kind++)
         verify_strays(&c, kind);
     signal_free(&c);
@@ -257,7 +263,7 @@ static void make_whole(const tensor *t, int bits)
 /* Entries that differ little and taps that add up to zero keep the sums of wide terms small. */
 START_TEST(whole_numbers_are_exact)
 {
-    signal_spec spec = shapes[_i];
+    signal_spec spec = _i < COUNT(shapes) ? shapes[_i] : further_shapes[_i - COUNT(shapes)];
     spec.flags |= CONV_INTEGERS;
     signal_call c = signal_new(RESLA_F64, spec);
     for (int i = 0; i < COUNT(integer_bits); i++) {
@@ -310,10 +316,10 @@ END_TEST
 
 void add_conv_stray_tests(Suite *suite)
 {
-    add_test(suite, strays_spoil_only_their_reach, DTYPES * COUNT(shapes));
+    add_test(suite, strays_spoil_only_their_reach, DTYPES * COUNT(shapes) + 2 * COUNT(further_shapes));
     add_test(suite, masked_slices_spare_the_others, DTYPES);
     add_test(suite, any_result_that_the_type_can_hold, DTYPES * COUNT(scaled_shapes));
     add_test(suite, terms_that_overflow_and_cancel, DTYPES);
-    add_test(suite, whole_numbers_are_exact, COUNT(shapes));
+    add_test(suite, whole_numbers_are_exact, COUNT(shapes) + COUNT(further_shapes));
     add_test(suite, small_filters_are_summed, DTYPES * COUNT(small_filters));
 }
