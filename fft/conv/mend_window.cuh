@@ -114,7 +114,8 @@ DEVICE void mend_window(const signal_ends<T, PIXELS> &ends, plane<T> g, const fi
     bool steep = true;
     if (peak >= 0) {
         seen.mark(ends, reach, peak);
-        steep = seen.is_steep();
+        /* Fewer than four entries may have no room for a cliff. */
+        steep = seen.is_steep() || max(reach.bottom - reach.top, reach.right - reach.left) < 4;
         seen.widen(int(p.x.taps), 1);
         seen.widen(int(p.y.taps), pitch * WARP);
     }

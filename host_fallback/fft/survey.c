@@ -170,7 +170,7 @@ bool reach_map_create(reach_map *map, const conv_problem *p, const surveyed *s, 
     }
     map->strides = dense_strides(sides);
     const int64_t count = map->strides.at[2] * sides.at[2];
-    double *next = map->peaks = malloc((size_t)count * sizeof(double));
+    double *next = map->peaks = calloc((size_t)count, sizeof(double));
     if (!map->peaks)
         return false;
     for (triple i = {{0}}; is_within(i, sides); advance(&i, sides)) {

@@ -227,9 +227,11 @@ static resla_status start(resla_context *ctx, const signal_call *c, signal_call 
     const fft_options *options = s->norm || s->flags || s->method ? &given : NULL;
     const int type = s->cosines + s->sines;
     if (type && plan)
-        return (s->sines ? dst_plan_create : dct_plan_create)(ctx, &plan->transform, in, out, count, axes, type, direction_of(c), options);
+        return (s->sines ? dst_plan_create : dct_plan_create)(ctx, &plan->transform, in, out, count, axes,
+                                                              type, direction_of(c), options);
     if (type)
-        return (s->sines ? dst_compute : dct_compute)(ctx, in, out, count, axes, type, direction_of(c), options);
+        return (s->sines ? dst_compute : dct_compute)(ctx, in, out, count, axes, type, direction_of(c),
+                                                      options);
     return plan ? fft_plan_create(ctx, &plan->transform, in, out, count, axes, direction_of(c), options)
                 : fft_compute(ctx, in, out, count, axes, direction_of(c), options);
 }
@@ -273,9 +275,10 @@ convolution signal_convolution(const signal_call *c, const tensor *in, const ten
 static bool is_passed(const signal_call *c, int64_t element)
 {
     const extents *shape = &c->spec.shape;
+    if (!c->spec.passed_channels)
+        return false;
     const int axis = (c->spec.channel_axis + shape->ndim) % shape->ndim;
-    const int64_t channel =
-        c->spec.passed_channels ? element / extents_strides(shape).n[axis] % shape->n[axis] : 0;
+    const int64_t channel = element / extents_strides(shape).n[axis] % shape->n[axis];
     return channel < 64 && c->spec.passed_channels >> channel & 1;
 }
 
@@ -283,9 +286,13 @@ static tensor exact_transform(const signal_call *c)
 {
     const signal_spec *s = &c->spec;
     if (is_fourier(s))
-        return exact_fft(&c->in_values, extents_of(&c->out.view), c->axes, is_real_transform(c), direction_of(c), s->norm);
-    const bool orthogonal = s->flags & FFT_ORTHOGONALIZE || (s->norm == FFT_NORM_ORTHO && !(s->flags & FFT_NO_ORTHOGONALIZE));
-    return exact_cosines(&c->in_values, c->axes, (cosine_kind){s->sines, s->cosines + s->sines, direction_of(c), s->norm, orthogonal});
+        return exact_fft(&c->in_values, extents_of(&c->out.view), c->axes, is_real_transform(c),
+                         direction_of(c), s->norm);
+    const bool orthogonal =
+        s->flags & FFT_ORTHOGONALIZE || (s->norm == FFT_NORM_ORTHO && !(s->flags & FFT_NO_ORTHOGONALIZE));
+    return exact_cosines(
+        &c->in_values, c->axes,
+        (cosine_kind){s->sines, s->cosines + s->sines, direction_of(c), s->norm, orthogonal});
 }
 
 const tensor *signal_wanted(signal_call *c)
@@ -294,8 +301,9 @@ const tensor *signal_wanted(signal_call *c)
     if (c->wanted.at)
         return &c->wanted;
     c->wanted = c->spec.mode ? exact_convolution(&problem) : exact_transform(c);
-    for (int64_t i = 0; c->spec.passed_channels && i < extents_size(&c->wanted.shape); i++)
-        c->wanted.at[i] = is_passed(c, i) ? c->in_values.at[i] : c->wanted.at[i];
+    for (int64_t i = 0; c->wanted.at && i < extents_size(&c->wanted.shape); i++)
+        if (is_passed(c, i))
+            c->wanted.at[i] = c->in_values.at[i];
     return &c->wanted;
 }
 

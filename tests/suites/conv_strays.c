@@ -239,6 +239,18 @@ START_TEST(masked_slices_spare_the_others)
 }
 END_TEST
 
+START_TEST(a_stray_among_three_entries)
+{
+    signal_call c =
+        signal_new(RESLA_F32, (signal_spec){.shape = SHAPE(1, 3), .filter = SHAPE(1, 1), .mode = CONV_SAME});
+    signal_load(&c, &(tensor){c.spec.shape, (wide[]){3, 1e20, 5}}, &(tensor){c.spec.filter, (wide[]){2}});
+    for (int m = 0; (c.spec.method = method_at(&c, m)); m++)
+        expect_contained(&c, "a stray", true, &(tensor){c.spec.shape, (wide[]){6, 0, 10}},
+                         &(tensor){c.spec.shape, (wide[]){0, 1, 0}});
+    signal_free(&c);
+}
+END_TEST
+
 START_TEST(terms_that_overflow_and_cancel)
 {
     signal_call c =
@@ -318,6 +330,7 @@ void add_conv_stray_tests(Suite *suite)
 {
     add_test(suite, strays_spoil_only_their_reach, DTYPES * COUNT(shapes) + 2 * COUNT(further_shapes));
     add_test(suite, masked_slices_spare_the_others, DTYPES);
+    add_test(suite, a_stray_among_three_entries, 1);
     add_test(suite, any_result_that_the_type_can_hold, DTYPES * COUNT(scaled_shapes));
     add_test(suite, terms_that_overflow_and_cancel, DTYPES);
     add_test(suite, whole_numbers_are_exact, COUNT(shapes) + COUNT(further_shapes));
