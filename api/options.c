@@ -178,7 +178,8 @@ resla_status options_read_fft(fft_options *options, const fft_options *given, me
     TRY(overlay(options, sizeof *options, "fft_options", given, error));
     TRY(check_flags(options->flags, FFT_OVERWRITE_INPUT | FFT_CALLER_WORKSPACE | BOTH_WEIGHTS, error));
     if ((options->flags & BOTH_WEIGHTS) == BOTH_WEIGHTS)
-        return FAIL(error, RESLA_ERROR_ARGUMENT, "options.flags has both FFT_ORTHOGONALIZE and FFT_NO_ORTHOGONALIZE");
+        return FAIL(error, RESLA_ERROR_ARGUMENT,
+                    "options.flags has both FFT_ORTHOGONALIZE and FFT_NO_ORTHOGONALIZE");
     options->method = unless_auto(options->method);
     return check_range("norm", (int32_t)options->norm, FFT_NORM_FORWARD, error);
 }

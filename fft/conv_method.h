@@ -4,6 +4,7 @@
 
 #include "fft/common/conv_method.h"
 
-extern const conv_method fused_conv_method, direct_conv_method, mixed_radix_conv_method, row_column_conv_method, cufft_conv_method;
+extern const conv_method fused_conv_method, direct_conv_method, mixed_radix_conv_method,
+    row_column_conv_method, cufft_conv_method;
 
 #endif

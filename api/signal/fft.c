@@ -70,8 +70,8 @@ typedef struct request {
     int type;
 } request;
 
-static resla_status read_request(resla_context *ctx, const request *r, problem *call, fft_job *job, fft_options *options,
-                                 bool executed)
+static resla_status read_request(resla_context *ctx, const request *r, problem *call, fft_job *job,
+                                 fft_options *options, bool executed)
 {
     TRY(problem_begin(call, ctx, &fft_op, job));
     message *error = &ctx->error;
@@ -140,8 +140,8 @@ resla_status dct_compute(resla_context *ctx, const resla_array *in, const resla_
 }
 
 resla_status dct_plan_create(resla_context *ctx, fft_plan **plan, const resla_array *in,
-                             const resla_array *out, int count, const int *axes, int type, fft_direction direction,
-                             const fft_options *options)
+                             const resla_array *out, int count, const int *axes, int type,
+                             fft_direction direction, const fft_options *options)
 {
     NAME_THIS_CALL(ctx);
     return make_plan(ctx, plan, (request){in, out, count, axes, direction, options, BASIS_COSINE, type});
@@ -155,8 +155,8 @@ resla_status dst_compute(resla_context *ctx, const resla_array *in, const resla_
 }
 
 resla_status dst_plan_create(resla_context *ctx, fft_plan **plan, const resla_array *in,
-                             const resla_array *out, int count, const int *axes, int type, fft_direction direction,
-                             const fft_options *options)
+                             const resla_array *out, int count, const int *axes, int type,
+                             fft_direction direction, const fft_options *options)
 {
     NAME_THIS_CALL(ctx);
     return make_plan(ctx, plan, (request){in, out, count, axes, direction, options, BASIS_SINE, type});

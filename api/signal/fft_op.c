@@ -53,8 +53,9 @@ static const resla_array *signal_of(const problem *p)
 static double gpu_gain(const problem *call)
 {
     const double levels = log2(points_of(call->parameters, signal_of(call)));
-    return host_has_fftw && !call->method ? (double)array_count(signal_of(call)) * levels * levels / host_effort
-                                          : INFINITY;
+    return host_has_fftw && !call->method
+               ? (double)array_count(signal_of(call)) * levels * levels / host_effort
+               : INFINITY;
 }
 
 static double scale_of(const problem *p)
@@ -95,7 +96,8 @@ static resla_status choose(fft_solver *solver, const problem *chunk)
     const fft_method *named = NULL;
     double least = INFINITY;
     for (const fft_method *const *method = methods_for(chunk); *method; ++method) {
-        const double cycles = is_wanted(chunk, *method) ? (*method)->cycles(&solver->problem, &chunk->on.gpu->caps) : INFINITY;
+        const double cycles =
+            is_wanted(chunk, *method) ? (*method)->cycles(&solver->problem, &chunk->on.gpu->caps) : INFINITY;
         named = is_wanted(chunk, *method) ? *method : named;
         if (cycles < least)
             least = cycles, solver->method = *method;
@@ -106,7 +108,8 @@ static resla_status choose(fft_solver *solver, const problem *chunk)
                                  named ? named->limits : "");
 }
 
-static resla_status run(const signal_state *s, const problem *chunk, void *const data[ARRAY_COUNT], void *workspace)
+static resla_status run(const signal_state *s, const problem *chunk, void *const data[ARRAY_COUNT],
+                        void *workspace)
 {
     const fft_solver *solver = &((const fft_state *)s)->solver;
     return solver->method->run(solver->state, chunk->on.gpu, data[ARRAY_IN], data[ARRAY_OUT], workspace);
@@ -124,17 +127,18 @@ static resla_status create(void *state, const problem *chunk, requirements *need
     const bool staged = needs_staging(chunk, ARRAY_IN);
     s->run = run;
     s->in_place = chunk->in_place && !staged;
-    s->spends_staging =
-        staged && (chunk->in_place || !dtype_is_complex(s->local[ARRAY_OUT].dtype) || scale_of(chunk) != 1 || job->orthogonal);
-    solver->problem = (fft_problem){s->local[ARRAY_IN],
-                                    s->local[ARRAY_OUT],
-                                    .last = job->signal.axes[job->signal.count - 1],
-                                    .sign = job->signal.variety,
-                                    .scale = scale_of(chunk),
-                                    .in_place = s->in_place,
-                                    .spends_input = staged || chunk->in_place || job->signal.flags & FFT_OVERWRITE_INPUT,
-                                    .basis = job->basis,
-                                    .orthogonal = job->orthogonal};
+    s->spends_staging = staged && (chunk->in_place || !dtype_is_complex(s->local[ARRAY_OUT].dtype) ||
+                                   scale_of(chunk) != 1 || job->orthogonal);
+    solver->problem =
+        (fft_problem){s->local[ARRAY_IN],
+                      s->local[ARRAY_OUT],
+                      .last = job->signal.axes[job->signal.count - 1],
+                      .sign = job->signal.variety,
+                      .scale = scale_of(chunk),
+                      .in_place = s->in_place,
+                      .spends_input = staged || chunk->in_place || job->signal.flags & FFT_OVERWRITE_INPUT,
+                      .basis = job->basis,
+                      .orthogonal = job->orthogonal};
     for (int i = 0; i < job->signal.count; ++i)
         solver->problem.axes |= 1U << job->signal.axes[i];
     if (job->basis != BASIS_FOURIER)

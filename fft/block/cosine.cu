@@ -1,11 +1,12 @@
-/* The DCT of types 2 and 3 by a complex FFT of half the length (Makhoul, "A fast cosine transform in one and two
- * dimensions", 1980); in FFTW, REDFT10 and REDFT01. A block owns some lines, which it reads once and writes once
- * (stages.cuh). The n samples make n / 2 points, the even ones going up and then the odd ones coming down:
+/* The DCT of types 2 and 3 by a complex FFT of half the length (Makhoul, "A fast cosine transform in one and
+ * two dimensions", 1980); in FFTW, REDFT10 and REDFT01. A block owns some lines, which it reads once and
+ * writes once (stages.cuh). The n samples make n / 2 points, the even ones going up and then the odd ones
+ * coming down:
  *
  *     x0 + i x2,  x4 + i x6,  ...,  x7 + i x5,  x3 + i x1
  *
- * Frequencies k and n / 2 - k of those are one thread's, and give cosines k, n - k, n / 2 - k and n / 2 + k. Type
- * 3 takes the same steps backwards. */
+ * Frequencies k and n / 2 - k of those are one thread's, and give cosines k, n - k, n / 2 - k and n / 2 + k.
+ * Type 3 takes the same steps backwards. */
 #include "fft/block/pass.cuh"
 
 /* A first butterfly's points. The first half of those are even samples. */
@@ -24,7 +25,8 @@ DEVICE void read_samples(const pass_job &job, const R *line, int index, complex<
         for (int r = 0; r < N / 2; ++r)
             own(r) = even[r], own(N - 1 - r) = odd[r] * odd_sign;
         if (N % 2)
-            own(N / 2) = line[min(middle, 2 * job.length - 1 - middle) * stride] * (middle < job.length ? 1 : odd_sign);
+            own(N / 2) = line[min(middle, 2 * job.length - 1 - middle) * stride] *
+                         (middle < job.length ? 1 : odd_sign);
     }
 }
 
@@ -38,7 +40,8 @@ DEVICE void write_samples(const pass_lines<R> &own, int line, int member)
     const R scale = R(job.scale) * own.factor(line, true), odd_scale = job.alternates ? -scale : scale;
     const bool in_vecs = job.out_stride == 1 && uintptr_t(to) % four::BYTES == 0;
     const auto point = [&](int m) {
-        return loaded(own.points[line * job.f.line_step + block_place(&job.f, job.f.interleaved ? m * job.f.lines.by : m)]);
+        return loaded(own.points[line * job.f.line_step +
+                                 block_place(&job.f, job.f.interleaved ? m * job.f.lines.by : m)]);
     };
 #pragma unroll 2
     for (int m = member; 4 * m < job.length; m += job.f.team.by) {

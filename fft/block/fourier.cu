@@ -1,9 +1,9 @@
-/* The direct and the chirp pass. A block owns some lines, which it reads once and writes once (stages.cuh). Real
- * data goes through as complex, so that no two lines ever meet. A real result is twice the real part of the
- * transform of the frequencies that are given, with those at the two ends halved.
+/* The direct and the chirp pass. A block owns some lines, which it reads once and writes once (stages.cuh).
+ * Real data goes through as complex, so that no two lines ever meet. A real result is twice the real part of
+ * the transform of the frequencies that are given, with those at the two ends halved.
  *
- * The chirp pass is Bluestein's algorithm (1970): a product with a chirp, a convolution with its conjugate, and
- * the product again. */
+ * The chirp pass is Bluestein's algorithm (1970): a product with a chirp, a convolution with its conjugate,
+ * and the product again. */
 #include "fft/block/pass.cuh"
 
 /* The first COUNT points of a butterfly, which start at this offset and at this place along the last axis. */
@@ -57,7 +57,8 @@ DEVICE void write_points(const pass_job &job, R *out, int offset, int hop, int l
             if (r * hop < left)
                 entries[r] = x[r].re;
     } else {
-        const spaced<whole<complex<R>>> entries(reinterpret_cast<whole<complex<R>> *>(out) + offset, hop * job.out_stride);
+        const spaced<whole<complex<R>>> entries(reinterpret_cast<whole<complex<R>> *>(out) + offset,
+                                                hop * job.out_stride);
 #pragma unroll
         for (int r = 0; r < COUNT; ++r)
             if (r * hop < left)
@@ -73,9 +74,9 @@ static __global__ void __launch_bounds__(block_threads<R>) direct_kernel(pass_jo
         own.first_stage([&](line_index at, auto &x) {
             const int plane = quotient(at.index, job.planes), rest = at.index - plane * job.planes.by,
                       row = quotient(rest, job.rows), along = rest - row * job.length;
-            read_points<radix_of<decltype(x)>>(own, at.line,
-                                     plane * job.plane_stride + row * job.row_stride + along * job.in_stride,
-                                     job.in_hop, along, job.last_hop, x);
+            read_points<radix_of<decltype(x)>>(
+                own, at.line, plane * job.plane_stride + row * job.row_stride + along * job.in_stride,
+                job.in_hop, along, job.last_hop, x);
         });
     });
     own.template inner_stages<false>();
@@ -113,7 +114,8 @@ static __global__ void __launch_bounds__(block_threads<R>) chirp_kernel(pass_job
         });
     });
     own.template middle_stages<false>();
-    own.template last_stage<true, true>([&](line_index at, auto &x) { multiply_spectra(x, complex_at<R>(job.spectrum, 0), at.index); });
+    own.template last_stage<true, true>(
+        [&](line_index at, auto &x) { multiply_spectra(x, complex_at<R>(job.spectrum, 0), at.index); });
     own.template middle_stages<true>();
     own.retrace_first_stage([&](line_index at, auto &x) {
         constexpr int HALF = (radix_of<decltype(x)> + 1) / 2;
@@ -126,7 +128,8 @@ static __global__ void __launch_bounds__(block_threads<R>) chirp_kernel(pass_job
             for (int r = 0; r < HALF; ++r)
                 x[r] = x[r] * own.factor(at.line, true);
         }
-        write_points<HALF>(job, own.output(at.line), at.index * job.out_stride, hop, own.exists(at.line) ? job.outputs - at.index : 0, x);
+        write_points<HALF>(job, own.output(at.line), at.index * job.out_stride, hop,
+                           own.exists(at.line) ? job.outputs - at.index : 0, x);
     });
 }
 

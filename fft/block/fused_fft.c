@@ -1,6 +1,6 @@
 /* A transform as a series of steps along its axes, each of which is a pass on the chip or a long cosine. The
- * first reads the input and the last writes the output. Between them the data is in the output if it can be, and
- * otherwise in the workspace. */
+ * first reads the input and the last writes the output. Between them the data is in the output if it can be,
+ * and otherwise in the workspace. */
 #include "fft/block/fused_fft.h"
 
 #include "fft/block/long_cosine.h"
@@ -41,8 +41,8 @@ static bool is_halved(const fft_problem *p)
     return p->in.dtype != p->out.dtype;
 }
 
-/* The step along these axes, which may be the first that a forward transform takes and may be the last. Making
- * real data goes the other way. */
+/* The step along these axes, which may be the first that a forward transform takes and may be the last.
+ * Making real data goes the other way. */
 static step step_along(const series *s, const fft_problem *p, unsigned axes, bool first, bool last)
 {
     const bool reads_input = fft_makes_real(p) ? last : first, ends = fft_makes_real(p) ? first : last;
@@ -65,7 +65,8 @@ static int list_axes(const fft_problem *p, unsigned axes[MAX_RANK])
     if (is_halved(p))
         axes[count++] = 1U << p->last;
     for (int i = 0; i < p->out.ndim; ++i)
-        if (p->axes >> order.at[i] & 1 && p->out.shape[order.at[i]] > 1 && !(is_halved(p) && order.at[i] == p->last))
+        if (p->axes >> order.at[i] & 1 && p->out.shape[order.at[i]] > 1 &&
+            !(is_halved(p) && order.at[i] == p->last))
             axes[count++] = 1U << order.at[i];
     return count;
 }
@@ -121,7 +122,8 @@ static bool copies_at_end(const series *s)
 /* A factor that is shared out by axes keeps every step in range only if it is 1 or divides by the points. */
 static bool keeps_range(const series *s, const fft_problem *p)
 {
-    return p->basis != BASIS_FOURIER || s->count == 1 || p->scale == 1 || p->scale * points_in(p, p->axes) < 1.5;
+    return p->basis != BASIS_FOURIER || s->count == 1 || p->scale == 1 ||
+           p->scale * points_in(p, p->axes) < 1.5;
 }
 
 static double fused_cycles(const fft_problem *p, const device_caps *caps)
@@ -158,13 +160,15 @@ static resla_status create(fft_solver *solver, device *gpu)
         TRY(own->is_long ? long_cosine_create(&own->cosine, &own->problem, gpu)
                          : pass_create(&own->pass, &own->problem, gpu));
         s->step_size = (size_t)max64((int64_t)s->step_size, (int64_t)own->cosine.workspace_size);
-        solver->held_size += own->pass.tables.size + own->cosine.tables.size + own->cosine.route.plan.held_size;
+        solver->held_size +=
+            own->pass.tables.size + own->cosine.tables.size + own->cosine.route.plan.held_size;
     }
     workspace_layout room = {NULL, 0};
     (void)partition(s, &room, &(void *){NULL});
     solver->workspace_size = room.size;
     solver->in_alignment = dtype_is_complex(p->in.dtype) ? resla_dtype_size(p->in.dtype) : 0;
-    solver->out_alignment = dtype_is_complex(p->out.dtype) && !copies_at_end(s) ? resla_dtype_size(p->out.dtype) : 0;
+    solver->out_alignment =
+        dtype_is_complex(p->out.dtype) && !copies_at_end(s) ? resla_dtype_size(p->out.dtype) : 0;
     solver->ignores_sharing = s->steps[0].writes_spare;
     return RESLA_OK;
 }
@@ -191,7 +195,8 @@ static resla_status run(const void *state, device *gpu, void *in, void *out, voi
             pass_run(&own->pass, gpu, in, to);
         in = to;
     }
-    const resla_array result = array_at(s->out, out), made = array_at(s->steps[s->count - 1].problem.out, spare);
+    const resla_array result = array_at(s->out, out),
+                      made = array_at(s->steps[s->count - 1].problem.out, spare);
     if (copies_at_end(s))
         gpu_engine.copy(gpu, &result, &made, 1);
     return RESLA_OK;
@@ -220,8 +225,9 @@ static void describe(const void *state, bool in_moved, bool out_moved, message *
 const fft_method fused_fft_method = {
     .name = "fused",
     .title = "fused kernels",
-    .limits = "an axis must have 2 to 16384 points, or 8192 with a prime factor above 7; half that in double, and "
-              "fewer down columns or with little shared memory. FFT_NORM_ORTHO needs the axes to fit together",
+    .limits =
+        "an axis must have 2 to 16384 points, or 8192 with a prime factor above 7; half that in double, and "
+        "fewer down columns or with little shared memory. FFT_NORM_ORTHO needs the axes to fit together",
     .cycles = fused_cycles,
     .create = create,
     .destroy = destroy,

@@ -15,7 +15,8 @@ static bool make_twiddles(void *self, workspace_layout *room, bool fills)
     return true;
 }
 
-static void *partition(const long_cosine *c, workspace_layout *room, resla_array *samples, resla_array *spectrum)
+static void *partition(const long_cosine *c, workspace_layout *room, resla_array *samples,
+                       resla_array *spectrum)
 {
     *samples = array_at(c->samples, layout_take(room, 1, 1, array_bytes(&c->samples)));
     *spectrum = array_at(c->spectrum, layout_take(room, 1, 1, array_bytes(&c->spectrum)));
@@ -29,7 +30,8 @@ resla_status long_cosine_create(long_cosine *made, const fft_problem *problem, d
     resla_array half = problem->out;
     half.dtype = dtype_complex(half.dtype);
     half.shape[axis] = half.shape[axis] / 2 + 1;
-    *made = (long_cosine){*problem, array_packed(problem->out, order), array_packed(half, order), .twiddles = half};
+    *made = (long_cosine){*problem, array_packed(problem->out, order), array_packed(half, order),
+                          .twiddles = half};
     for (int i = 0; i < half.ndim; ++i)
         made->twiddles.strides[i] = i == axis;
     const bool forward = problem->sign < 0;
@@ -74,7 +76,8 @@ static void exchange(device *gpu, bool loads, resla_array own, resla_array given
     gpu_engine.copy(gpu, loads ? &own : &given, loads ? &given : &own, sign);
 }
 
-static void exchange_samples(const long_cosine *c, device *gpu, bool loads, resla_array own, resla_array given)
+static void exchange_samples(const long_cosine *c, device *gpu, bool loads, resla_array own,
+                             resla_array given)
 {
     const int64_t n = own.shape[c->problem.last], odd = n / 2;
     exchange(gpu, loads, stepped(c, own, 0, 1, n - odd), stepped(c, given, 0, 2, n - odd), 1);
@@ -83,7 +86,8 @@ static void exchange_samples(const long_cosine *c, device *gpu, bool loads, resl
 }
 
 /* Frequency k, twiddled, is cosine k less i times cosine n - k. */
-static void exchange_cosines(const long_cosine *c, device *gpu, bool loads, resla_array own, resla_array given)
+static void exchange_cosines(const long_cosine *c, device *gpu, bool loads, resla_array own,
+                             resla_array given)
 {
     const int64_t n = given.shape[c->problem.last], upper = loads ? n / 2 : (n - 1) / 2;
     const resla_array first = stepped(c, part_of(own, 1), 0, 1, 1);

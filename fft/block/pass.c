@@ -3,6 +3,7 @@
 
 #include "fft/block/pass_tables.h"
 #include "fft/block/tuning.h"
+#include "fft/common/cycles.h"
 
 #include <stdlib.h>
 

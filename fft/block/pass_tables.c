@@ -85,7 +85,8 @@ static bool make_chirp(void *self, workspace_layout *room, bool fills)
     const int64_t n = job->length, window = job->f.points.by;
     take_twiddles(&job->f, d->single, room, fills);
     /* The kernel reads a chirp for every point that a butterfly might have. */
-    void *before = take_complex(room, d->single, window), *spectrum = take_complex(room, d->single, job->f.spectrum_count);
+    void *before = take_complex(room, d->single, window),
+         *spectrum = take_complex(room, d->single, job->f.spectrum_count);
     const bool is_alike = d->pass->problem.basis == BASIS_FOURIER && job->scale == 1;
     void *after = is_alike ? before : take_complex(room, d->single, window);
     job->before = before, job->spectrum = spectrum, job->after = after;
@@ -114,7 +115,8 @@ static bool make_cosine(void *self, workspace_layout *room, bool fills)
          *after = take_complex(room, d->single, job->outputs);
     job->visits = visits, job->before = before, job->after = after;
     for (int k = 0; fills && k < job->outputs; ++k) {
-        visits[k] = (pass_visit){block_frequency_place(&job->f, k), block_frequency_place(&job->f, (half - k) % half)};
+        visits[k] = (pass_visit){block_frequency_place(&job->f, k),
+                                 block_frequency_place(&job->f, (half - k) % half)};
         table_set(before, d->single, k, exact_root(1, 4 * (int64_t)k + n, 4 * n));
         table_set(after, d->single, k, exact_root(1, k, 4 * n));
     }
@@ -123,7 +125,8 @@ static bool make_cosine(void *self, workspace_layout *room, bool fills)
 
 resla_status pass_tables_create(block_pass *pass, const int *axes, device *gpu)
 {
-    table_maker *const makers[] = {[PASS_DIRECT] = make_direct, [PASS_CHIRP] = make_chirp, [PASS_COSINE] = make_cosine};
+    table_maker *const makers[] = {
+        [PASS_DIRECT] = make_direct, [PASS_CHIRP] = make_chirp, [PASS_COSINE] = make_cosine};
     return tables_create(&pass->tables, gpu, makers[pass->kind],
                          &(draft){pass, axes, dtype_is_single(pass->problem.in.dtype)});
 }

@@ -2,14 +2,9 @@
 #include "fft/block/stages.h"
 
 #include "fft/block/tuning.h"
+#include "fft/common/cycles.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-static int knob(const char *name, int otherwise)
-{
-    return getenv(name) ? atoi(getenv(name)) : otherwise;
-} // KNOB
 
 enum { LANES = 32, BANK_BYTES = 128 };
 
@@ -73,6 +68,12 @@ static int fewest_lines(const block_request *wanted)
     return (int)min64(max64(wanted->abreast, 1), wanted->lines);
 }
 
+double block_narrow_cost(const block_request *wanted)
+{
+    const double held = points_of(wanted) * wanted->abreast * (double)point_bytes(wanted);
+    return 2 * held > BLOCK_FILL_BYTES ? BLOCK_NARROW_COST : 1;
+}
+
 double block_fft_cycles(const block_request *wanted, const device_caps *caps)
 {
     const double points = points_of(wanted), held = points * fewest_lines(wanted);
@@ -85,12 +86,11 @@ double block_fft_cycles(const block_request *wanted, const device_caps *caps)
         stages += factors_of((int)wanted->lengths[i], 2).count;
     const bool alone = 2 * shared_bytes(wanted, (int64_t)held, 0) > shared_limit(caps);
     const bool odd = doubled_to(1, (int64_t)points) > (int64_t)points;
-    const bool narrow = wanted->abreast && 2 * shared_bytes(wanted, (int64_t)held, 0) > BLOCK_FILL_BYTES;
-    return stages > BLOCK_MAX_STAGES ? INFINITY
-                                     : (BLOCK_STAGE_CYCLES * stages + BLOCK_LEVEL_CYCLES * log2(points)) *
-                                           (alone ? BLOCK_ALONE_COST : 1) * (odd ? BLOCK_ODD_COST : 1) *
-                                           (narrow ? BLOCK_NARROW_COST : 1) *
-                                           precision_cost(wanted->single ? RESLA_F32 : RESLA_F64, caps);
+    return stages > BLOCK_MAX_STAGES
+               ? INFINITY
+               : (BLOCK_STAGE_CYCLES * stages + BLOCK_LEVEL_CYCLES * log2(points)) *
+                     (alone ? BLOCK_ALONE_COST : 1) * (odd ? BLOCK_ODD_COST : 1) * block_narrow_cost(wanted) *
+                     precision_cost(wanted->single ? RESLA_F32 : RESLA_F64, caps);
 }
 
 int64_t block_fft_length(block_request wanted, int64_t least, const device_caps *caps)
@@ -99,8 +99,6 @@ int64_t block_fft_length(block_request wanted, int64_t least, const device_caps 
     double fastest = INFINITY;
     least = max64(least, MAX_RADIX + 1);
     wanted.rank = 1;
-    if (knob("K_LEN", 0))
-        return knob("K_LEN", 0); // KNOB
     for (int64_t n = least; n * (int64_t)point_bytes(&wanted) <= BLOCK_MAX_BYTES && n < 2 * least; ++n) {
         wanted.lengths[0] = n;
         const double own =
@@ -117,7 +115,7 @@ static int threads_for(const block_fft *f, size_t point_size)
     for (int i = 0; i < f->stages; ++i)
         largest = (int)max64(largest, f->stage[i].radix);
     const int64_t butterflies = f->points.by * f->lines.by / largest;
-    const int64_t rounds = max64(max64((knob("K_EACH", BLOCK_THREAD_POINTS) + largest / 2) / largest, 1),
+    const int64_t rounds = max64(max64((BLOCK_THREAD_POINTS + largest / 2) / largest, 1),
                                  ceil_div(butterflies, BLOCK_THREAD_BYTES / (int64_t)point_size));
     return (int)ceil_div(ceil_div(butterflies, rounds), LANES) * LANES;
 }
@@ -163,10 +161,8 @@ static double busy_share(block_fft f, int lines, size_t point_size)
 static int lines_for(const block_fft *f, const block_request *wanted, const device_caps *caps)
 {
     const int least = fewest_lines(wanted);
-    const int64_t fill = knob("K_BYTES", BLOCK_FILL_BYTES) / (int64_t)shared_bytes(wanted, f->points.by, 1);
+    const int64_t fill = BLOCK_FILL_BYTES / (int64_t)shared_bytes(wanted, f->points.by, 1);
     const int64_t spread = wanted->lines / ((int64_t)BLOCKS_WANTED * caps->multiprocessors);
-    if (knob("K_LINES", 0))
-        return knob("K_LINES", 0); // KNOB
     int best = least;
     double busiest = 0;
     for (int most = (int)min64(fill, spread),
@@ -263,7 +259,7 @@ block_fft block_fft_of(const block_request *wanted, const device_caps *caps)
     block_fft best = blank;
     for (int turn = 0, fewest = INT32_MAX; turn < TURNS; ++turn) {
         block_fft f = blank;
-        lay_stages(&f, knob("K_TURN", turn));
+        lay_stages(&f, turn);
         set_steps(&f);
         (void)choose_padding(&f, 0, wanted, caps);
         const int turns = choose_padding(&f, 1, wanted, caps);
@@ -275,11 +271,5 @@ block_fft block_fft_of(const block_request *wanted, const device_caps *caps)
     best.team = divisor_of(max64(best.threads / best.lines.by,
                                  best.interleaved ? 1 : min64(BLOCK_TEAM, ceil_div(best.points.by, 2))));
     best.shared = shared_of(&best, wanted);
-    if (knob("K_SAY", 0)) {
-        for (int i = 0; i < best.stages; ++i)
-            printf("%d.", best.stage[i].radix);
-        printf("L%d%sT%d,%zuK,b%d ", best.lines.by, best.interleaved ? "i" : "", best.threads,
-               best.shared >> 10, bank_turns(&best, wanted));
-    } // KNOB
     return best;
 }

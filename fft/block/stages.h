@@ -112,6 +112,9 @@ typedef struct block_request {
     bool in_order;     /* the kernel visits the spectrum in its natural order */
 } block_request;
 
+/* How much slower it is to move columns that are too long for a block to have more than a sector of them. */
+double block_narrow_cost(const block_request *wanted);
+
 /* The time for one point to go through the stages once, in a multiprocessor's cycles; INFINITY if a length
  * has a prime factor above 7 or the lines do not fit. */
 double block_fft_cycles(const block_request *wanted, const device_caps *caps);

@@ -5,7 +5,8 @@
 
 exact exact_root(long double size, int64_t turns, int64_t period)
 {
-    const long double angle = -6.283185307179586476925286766559L * (long double)(turns % period) / (long double)period;
+    const long double angle =
+        -6.283185307179586476925286766559L * (long double)(turns % period) / (long double)period;
     return (exact){size * cosl(angle), size * sinl(angle)};
 }
 
@@ -22,8 +23,9 @@ resla_status tables_create(device_tables *tables, device *gpu, table_maker *make
     (void)make(self, &room, false);
     *tables = (device_tables){.size = room.size};
     char *copy = calloc(1, room.size);
-    const resla_status status = copy && make(self, &(workspace_layout){copy, 0}, true) ? upload(tables, gpu, copy)
-                                                                                       : out_of_host_memory(gpu->error);
+    const resla_status status = copy && make(self, &(workspace_layout){copy, 0}, true)
+                                    ? upload(tables, gpu, copy)
+                                    : out_of_host_memory(gpu->error);
     free(copy);
     (void)make(self, &(workspace_layout){tables->memory, 0}, false);
     return status;
@@ -45,7 +47,8 @@ void take_twiddles(block_fft *f, bool single, workspace_layout *room, bool fills
         for (int angle = 0; angle < angles; ++angle)
             for (int power = 1; power < s->radix; power += power < 4 ? 1 : 4)
                 table_set(table, single,
-                          s->twiddles + row_place(angle, twiddle_slot(s->radix - 1) + 1) + twiddle_slot(power) * TABLE_ROW,
+                          s->twiddles + row_place(angle, twiddle_slot(s->radix - 1) + 1) +
+                              twiddle_slot(power) * TABLE_ROW,
                           exact_root(1, (int64_t)angle * power, (int64_t)angles * s->radix));
     }
 }

@@ -21,7 +21,8 @@ typedef struct device_tables {
  * writes them; false if it ran out of memory. */
 typedef bool table_maker(void *self, workspace_layout *room, bool fills);
 
-/* Waits for the stream. The maker's last call has the device's copy. tables_destroy follows even a failure. */
+/* Waits for the stream. The maker's last call has the device's copy. tables_destroy follows even a failure.
+ */
 resla_status tables_create(device_tables *tables, device *gpu, table_maker *make, void *self);
 void tables_destroy(device_tables *tables, device *gpu);
 
@@ -39,8 +40,8 @@ static inline void table_set(void *table, bool single, int64_t at, exact value)
 /* A table_maker's step for `f->twiddles`. */
 void take_twiddles(block_fft *f, bool single, workspace_layout *room, bool fills);
 
-/* Writes the spectrum of a line of one axis, in the order of the kernels' last stage. `line` is spent, and has
- * room for twice its points. */
+/* Writes the spectrum of a line of one axis, in the order of the kernels' last stage. `line` is spent, and
+ * has room for twice its points. */
 void block_spectrum(const block_fft *f, bool single, exact *line, void *spectrum);
 
 #endif

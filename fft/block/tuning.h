@@ -2,9 +2,6 @@
 #ifndef RESLA_FFT_BLOCK_TUNING_H
 #define RESLA_FFT_BLOCK_TUNING_H
 
-#include "fft/common/cycles.h"
-#include "fft/conv/traffic.h"
-
 /* A block takes lines while their bytes <= BLOCK_FILL_BYTES, */
 #define BLOCK_FILL_BYTES (40 << 10)
 /* and blocks >= BLOCKS_WANTED * sms. */
@@ -33,19 +30,5 @@
 #define BLOCK_NARROW_COST 1.25
 /* Taking the spectrum in order costs PASS_ORDER_CYCLES more. */
 #define PASS_ORDER_CYCLES 0.4
-/* Reading and writing a window of a convolution costs WINDOW_COMPLEX_CYCLES a point, or WINDOW_REAL_CYCLES.
- */
-#define WINDOW_COMPLEX_CYCLES 0.11
-#define WINDOW_REAL_CYCLES 0.32
-
-/* Along an axis whose largest prime factor is p, a point costs cuFFT a pass over memory if p <=
- * CUFFT_QUICK_PRIME, */
-#define CUFFT_QUICK_PRIME 31
-/* CUFFT_PRIME_CYCLES + p / CUFFT_PRIMES_A_CYCLE if p <= CUFFT_LARGEST_RADIX, */
-#define CUFFT_PRIME_CYCLES 1.5
-#define CUFFT_PRIMES_A_CYCLE 30.0
-#define CUFFT_LARGEST_RADIX 127
-/* and otherwise CUFFT_CHIRP_CYCLES * log2(length). */
-#define CUFFT_CHIRP_CYCLES 0.37
 
 #endif

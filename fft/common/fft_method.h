@@ -32,11 +32,13 @@ typedef struct fft_solver {
 typedef struct fft_method {
     const char *name;
 
-    /* The time on one multiprocessor, in cycles, or INFINITY if it cannot do the problem. The least is chosen.
+    /* The time on one multiprocessor, in cycles, or INFINITY if it cannot do the problem. The least is
+     * chosen.
      */
     double (*cycles)(const fft_problem *problem, const device_caps *caps);
 
-    /* Fills in the rest of a solver that has its method and problem. `destroy` follows if there is a state. */
+    /* Fills in the rest of a solver that has its method and problem. `destroy` follows if there is a state.
+     */
     resla_status (*create)(fft_solver *solver, device *gpu);
     void (*destroy)(void *state, device *gpu);
 

@@ -89,7 +89,8 @@ static resla_status create_routes(spectral *s, device *gpu)
 {
     const bool complex = dtype_is_complex(s->padded.dtype), pads = s->shape.pads, crops = s->shape.crops;
     const unsigned axes = (1U << s->given.count) - 1;
-    const fft_problem of_filter = {s->padded_filter, s->prepared, axes, 0, -1, 1, complex, .spends_input = true};
+    const fft_problem of_filter = {s->padded_filter, s->prepared,         axes, 0, -1, 1,
+                                   complex,          .spends_input = true};
     const fft_problem forward = {
         pads ? s->padded : s->given.in, s->spectrum, axes, 0, -1, 1, complex && pads, .spends_input = pads};
     const fft_problem inverse = {

@@ -1,5 +1,5 @@
-/* The constants of convolution on the GPU, measured on an H100 with `resla-perf --method`. Costs are in
- * cycles, summed over the card's `sms` multiprocessors. */
+/* The constants of transforms and convolution on the GPU, measured on an H100 with `resla-perf --method`.
+ * Costs are in cycles, summed over the card's `sms` multiprocessors. */
 #ifndef RESLA_FFT_COMMON_TUNING_H
 #define RESLA_FFT_COMMON_TUNING_H
 
@@ -31,8 +31,24 @@
 /* and FUSED_DOUBLE_THREADS for doubles. */
 #define FUSED_DOUBLE_THREADS 512
 
+/* ---- mixed-radix, beside fft/block/tuning.h ---- */
+
+/* Reading and writing a window of a convolution costs WINDOW_COMPLEX_CYCLES a point, or WINDOW_REAL_CYCLES.
+ */
+#define WINDOW_COMPLEX_CYCLES 0.11
+#define WINDOW_REAL_CYCLES 0.32
+
 /* ---- cufft ---- */
 
+/* Along an axis whose largest prime factor is p, a point costs cuFFT a pass over memory if p <=
+ * CUFFT_QUICK_PRIME, */
+#define CUFFT_QUICK_PRIME 31
+/* CUFFT_PRIME_CYCLES + p / CUFFT_PRIMES_A_CYCLE if p <= CUFFT_LARGEST_RADIX, */
+#define CUFFT_PRIME_CYCLES 1.5
+#define CUFFT_PRIMES_A_CYCLE 30.0
+#define CUFFT_LARGEST_RADIX 127
+/* and otherwise CUFFT_CHIRP_CYCLES * log2(length). */
+#define CUFFT_CHIRP_CYCLES 0.37
 /* An axis takes one pass if length * sizeof(element) <= CUFFT_ONE_PASS_BYTES, and otherwise two. */
 #define CUFFT_ONE_PASS_BYTES (64 << 10)
 /* An axis is padded to a power of two if that <= CUFFT_POWER_OF_TWO_WORTH * the shortest smooth length. */

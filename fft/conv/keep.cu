@@ -1,4 +1,5 @@
-/* Copying filters for the methods that work in windows, and finding their filter_limits. A block owns a filter. */
+/* Copying filters for the methods that work in windows, and finding their filter_limits. A block owns a
+ * filter. */
 #include "fft/conv/butterflies.cuh"
 #include "fft/conv/magnitude.cuh"
 #include "fft/conv/mend_window.cuh"

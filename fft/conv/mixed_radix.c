@@ -1,8 +1,8 @@
-/* "mixed-radix" for one axis, in windows of any smooth size, up to all that a block can hold. Like "fused", it crosses
- * memory once; its kernel is slower for a point, but may need far fewer. */
+/* "mixed-radix" for one axis, in windows of any smooth size, up to all that a block can hold. Like "fused",
+ * it crosses memory once; its kernel is slower for a point, but may need far fewer. */
 #include "fft/block/tables.h"
-#include "fft/block/tuning.h"
 #include "fft/conv/rows.h"
+#include "fft/conv/traffic.h"
 #include "fft/conv/window_filters.h"
 #include "fft/conv_method.h"
 
@@ -67,8 +67,8 @@ static void destroy(conv_solver *solver, device *gpu)
     free(s);
 }
 
-/* Any `run` entries in a row hold a pair that the kernel samples. It is no longer than what every output has in
- * reach, unless that is so little that testing the ends of the input is better. */
+/* Any `run` entries in a row hold a pair that the kernel samples. It is no longer than what every output has
+ * in reach, unless that is so little that testing the ends of the input is better. */
 static void choose_run(window_axis *x, const conv_problem *p)
 {
     enum { MIN_RUN = 64 };
@@ -92,7 +92,8 @@ static resla_status create(conv_solver *solver, device *gpu)
     workspace_layout room = {NULL, 0};
     (void)partition(&room, &s->job);
     solver->prepared_size = room.size;
-    solver->in_alignment = solver->out_alignment = dtype_is_complex(p->dtype) ? resla_dtype_size(p->dtype) : 0;
+    solver->in_alignment = solver->out_alignment =
+        dtype_is_complex(p->dtype) ? resla_dtype_size(p->dtype) : 0;
     const resla_status status = tables_create(&s->tables, gpu, make_tables, &s->job);
     solver->held_size = sizeof *s + s->tables.size;
     if (status != RESLA_OK)
@@ -111,8 +112,8 @@ static resla_status set_filter(const conv_solver *solver, device *gpu, const voi
     return RESLA_OK;
 }
 
-static resla_status run(const conv_solver *solver, device *gpu, const void *in, const void *prepared, void *out,
-                        void *workspace)
+static resla_status run(const conv_solver *solver, device *gpu, const void *in, const void *prepared,
+                        void *out, void *workspace)
 {
     (void)workspace;
     const rows_job *job = &((const mixed_radix *)solver->state)->job;
@@ -124,8 +125,9 @@ static resla_status run(const conv_solver *solver, device *gpu, const void *in, 
 const conv_method mixed_radix_conv_method = {
     .name = "mixed-radix",
     .reason = "the filter fits a window of a smooth size that is transformed on the chip, in one pass",
-    .limits = "the filter must have taps along at most two axes, and fit a window of 4096 x 16384 points: half as "
-              "wide in double, and less on a card with little shared memory",
+    .limits =
+        "the filter must have taps along at most two axes, and fit a window of 4096 x 16384 points: half as "
+        "wide in double, and less on a card with little shared memory",
     .cycles = cycles,
     .create = create,
     .set_filter = set_filter,

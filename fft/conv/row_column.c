@@ -3,8 +3,8 @@
  * they are cropped and written. The spectra in between are never put in order. Strays are looked for in whole
  * signals (strays.h). */
 #include "fft/block/tables.h"
-#include "fft/block/tuning.h"
 #include "fft/conv/rows.h"
+#include "fft/conv/traffic.h"
 #include "fft/conv/whole_surveys.h"
 #include "fft/conv/window_filters.h"
 #include "fft/conv_method.h"
@@ -44,7 +44,8 @@ static double cycles_with(const conv_problem *p, const device_caps *caps, const 
     const double along = points * (block_fft_cycles(&rows, caps) + window_point_cycles(p));
     return 2 * overlapped_cycles(0, 0, caps) + overlapped_cycles(along, in + spectra, caps) +
            overlapped_cycles(2 * points * block_fft_cycles(&columns, caps),
-                             spectra * (2 + (double)p->filters / transforms), caps) +
+                             spectra * block_narrow_cost(&columns) * (2 + (double)p->filters / transforms),
+                             caps) +
            overlapped_cycles(along, spectra + out, caps);
 }
 
@@ -136,8 +137,6 @@ static resla_status create(conv_solver *solver, device *gpu)
     const conv_problem *p = &solver->problem;
     windows w = {0};
     (void)choose(&w, p, &gpu->caps);
-    if (getenv("K_WY"))
-        w = windows_cover(p, atoi(getenv("K_WY")), atoi(getenv("K_WX"))); // KNOB
     const block_request rows = rows_of(p, &w), columns = columns_of(p, &w);
     const block_fft f = block_fft_of(&rows, &gpu->caps);
     row_column *s = solver->state = malloc(sizeof *s);

@@ -1,6 +1,6 @@
 #include "fft/conv/rows.h"
 
-#include "fft/block/tuning.h"
+#include "fft/common/tuning.h"
 
 #include <stdlib.h>
 

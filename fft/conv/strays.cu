@@ -76,29 +76,40 @@ DEVICE bool is_in_range(const conv_problem &p, const conv_surveys &surveys, doub
     return peak_is_in(peak_range_of(&p, double(surveys.signals.room), tap), entry);
 }
 
-/* The places along an axis that are `gap` apart, and the last. Every output has one in reach if gap <= taps. */
+/* The places along an axis that are `gap` apart, and the last. Every output has one in reach if gap <= taps.
+ */
 struct samples {
     int64_t last, gap, count;
 
-    DEVICE samples(const conv_axis &axis, int64_t apart) : last(axis.length - 1), gap(apart), count((last + gap - 1) / gap + 1) {}
+    DEVICE samples(const conv_axis &axis, int64_t apart)
+        : last(axis.length - 1), gap(apart), count((last + gap - 1) / gap + 1)
+    {
+    }
     DEVICE int64_t operator[](int64_t i) const { return min(i * gap, last); }
 };
 
-/* The peak of a signal of two axes from those of its rows, or zero unless samples show that every output has an
- * entry in reach that is too large for the foot of a cliff. Chance would often make a single entry so small, so
- * they are taken in pairs. For a whole block. */
+/* The peak of a signal of two axes from those of its rows, or zero unless samples show that every output has
+ * an entry in reach that is too large for the foot of a cliff. Chance would often make a single entry so
+ * small, so they are taken in pairs. For a whole block. */
 template <class T>
-DEVICE double settled_peak(const conv_problem &p, const conv_surveys &surveys, int64_t number, plane<T> signal)
+DEVICE double settled_peak(const conv_problem &p, const conv_surveys &surveys, int64_t number,
+                           plane<T> signal)
 {
     unsigned word = 0;
     for (int piece = 0; piece < surveys.transforms; ++piece)
         for (int row = threadIdx.x; row < surveys.rows; row += SURVEY_THREADS)
-            word = max(word, surveys.row_peaks[item::number_of(p, number, piece, surveys.transforms) * surveys.rows + row]);
-    const bool pairs = p.x.taps > 3 && p.x.length > 1, pairs_at_ends = pairs && least_reach(&p.x, p.wraps) > 1;
+            word = max(
+                word,
+                surveys
+                    .row_peaks[item::number_of(p, number, piece, surveys.transforms) * surveys.rows + row]);
+    const bool pairs = p.x.taps > 3 && p.x.length > 1,
+               pairs_at_ends = pairs && least_reach(&p.x, p.wraps) > 1;
     const samples ys(p.y, p.y.taps), xs(p.x, p.x.taps - pairs);
     real_of<T> least = INFINITY;
     for_own_points(0, 1, {0, 0, ys.count, xs.count}, 0, 1, [&](int64_t, int64_t i, int64_t j) {
-        const int64_t x = xs[j], beside = !(x > 0 && x < xs.last ? pairs : pairs_at_ends) ? x : x < xs.last ? x + 1 : x - 1;
+        const int64_t x = xs[j], beside = !(x > 0 && x < xs.last ? pairs : pairs_at_ends) ? x
+                                          : x < xs.last                                   ? x + 1
+                                                                                          : x - 1;
         least = min(least, larger(size_of(*signal.at(ys[i], x)), size_of(*signal.at(ys[i], beside))));
     });
     const heights found = block_heights({from_word<real_of<T>>(word), -least});

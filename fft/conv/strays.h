@@ -15,8 +15,8 @@ enum { SURVEY_THREADS = 256 }; /* in a block */
 typedef struct conv_surveys {
     plane_survey signals, filters;
 
-    /* Optional: the peaks that a method has found, as words, of so many rows in each of so many transforms of a
-     * signal, which are numbered as items. A few samples then settle most signals. */
+    /* Optional: the peaks that a method has found, as words, of so many rows in each of so many transforms of
+     * a signal, which are numbered as items. A few samples then settle most signals. */
     unsigned *row_peaks;
     int transforms, rows;
 } conv_surveys;

@@ -3,22 +3,13 @@
 #define RESLA_FFT_CONV_TRAFFIC_H
 
 #include "fft/common/conv_problem.h"
-#include "fft/common/tuning.h"
-#include "runtime/base/view.h"
-#include "runtime/device/caps.h"
+#include "fft/common/cycles.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 static inline bool is_one_row(const conv_problem *p)
 {
     return p->y.length == 1 && p->y.taps == 1;
-}
-
-/* Of arithmetic, against float. */
-static inline double precision_cost(resla_dtype dtype, const device_caps *caps)
-{
-    return dtype_is_single(dtype) ? 1 : caps->fast_fp64 ? CONV_FAST_DOUBLE_COST : CONV_SLOW_DOUBLE_COST;
 }
 
 /* For each element. One that has a sector to itself moves all 32 bytes between the caches. */
@@ -28,15 +19,13 @@ static inline double moved_bytes(resla_dtype type, int64_t stride)
     return fmax(size, fmin(size * (double)llabs(stride), 32) / 2);
 }
 
-/* The cycles of one launch that does so much work, and reads so many bytes beside the input. Work and traffic
- * overlap, but not perfectly. */
+/* The cycles of one launch that does so much work, and reads so many bytes beside the input. */
 static inline double one_pass_cycles(const conv_problem *p, const device_caps *caps, double work,
                                      double bytes)
 {
     const double in = (double)conv_entries(p) * moved_bytes(p->in_type, p->x.in_stride);
     const double out = (double)conv_outputs(p) * moved_bytes(p->out_type, p->x.out_stride);
-    const double traffic = ((double)p->signals * (in + out) + bytes) / CONV_BYTES_A_CYCLE;
-    return pow(pow(work, 4) + pow(traffic, 4), 0.25) + CONV_LAUNCH_CYCLES * caps->multiprocessors;
+    return overlapped_cycles(work, (double)p->signals * (in + out) + bytes, caps);
 }
 
 #endif

@@ -11,7 +11,8 @@ static inline size_t complex_size(resla_dtype dtype)
 }
 
 /* With so many complex numbers for the spectra. */
-static inline fused_filters take_window_filters(workspace_layout *room, const conv_problem *p, int64_t spectra)
+static inline fused_filters take_window_filters(workspace_layout *room, const conv_problem *p,
+                                                int64_t spectra)
 {
     fused_filters at;
     at.spectra = layout_take(room, 1, spectra, complex_size(p->dtype));

@@ -35,7 +35,8 @@ static double cycles(const conv_problem *p, const device_caps *caps)
            (double)launches * CONV_LAUNCH_CYCLES * caps->multiprocessors;
 }
 
-/* The surveys take the first pieces of the prepared filters and of the workspace. The rest is for the transforms. */
+/* The surveys take the first pieces of the prepared filters and of the workspace. The rest is for the
+ * transforms. */
 static resla_status create(conv_solver *solver, device *gpu)
 {
     TRY(spectral_create(solver, &gpu_engine, gpu));

@@ -1,7 +1,6 @@
 /* The transform through cuFFT, and an estimate of its time. */
-#include "fft/block/tuning.h"
+#include "fft/common/cycles.h"
 #include "fft/common/fft_route.h"
-#include "fft/cufft/cufft_length.h"
 #include "fft/fft.h"
 
 static int64_t largest_factor(int64_t n)
@@ -33,7 +32,8 @@ static double cycles(const fft_problem *p, const device_caps *caps)
     double all = fft_route_copies(&gpu_engine, p) * overlapped_cycles(0, bytes, caps);
     for (int i = 0; i < signal->ndim; ++i)
         if (p->axes >> i & 1 && signal->shape[i] > 1)
-            all += overlapped_cycles(points * point_cycles(signal->shape[i]) * precision_cost(signal->dtype, caps), bytes, caps);
+            all += overlapped_cycles(
+                points * point_cycles(signal->shape[i]) * precision_cost(signal->dtype, caps), bytes, caps);
     return all;
 }
 
@@ -42,4 +42,5 @@ static resla_status create(fft_solver *solver, device *gpu)
     return fft_route_solve(solver, &gpu_engine, gpu);
 }
 
-const fft_method cufft_fft_method = {.name = "cufft", .title = "cuFFT", .cycles = cycles, .create = create, FFT_ROUTE_METHOD};
+const fft_method cufft_fft_method = {
+    .name = "cufft", .title = "cuFFT", .cycles = cycles, .create = create, FFT_ROUTE_METHOD};

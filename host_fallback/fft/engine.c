@@ -39,14 +39,6 @@ static void copy_alike(const resla_array *to, const resla_array *from, double sc
                              dtype_is_single(to->dtype), dtype_is_complex(to->dtype) ? 2 : 1);
 }
 
-static resla_array real_parts(resla_array a)
-{
-    for (int i = 0; i < a.ndim && dtype_is_complex(a.dtype); ++i)
-        a.strides[i] *= 2;
-    a.dtype = resla_real_dtype(a.dtype);
-    return a;
-}
-
 static void copy(device *gpu, const resla_array *to, const resla_array *from, double scale)
 {
     (void)gpu;
@@ -60,7 +52,7 @@ static void copy(device *gpu, const resla_array *to, const resla_array *from, do
         copy_alike(to, from, scale);
         return;
     }
-    const resla_array real_to = real_parts(*to), real_from = real_parts(*from);
+    const resla_array real_to = array_real_parts(*to), real_from = array_real_parts(*from);
     if (dtype_is_complex(to->dtype))
         copy_alike(to, NULL, 0);
     copy_alike(&real_to, &real_from, scale);

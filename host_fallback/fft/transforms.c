@@ -13,6 +13,7 @@ static resla_status create(fft_solver *solver, device *gpu)
     return fft_route_solve(solver, &host_engine, gpu);
 }
 
-static const fft_method fftw_method = {.name = "fftw", .title = "FFTW", .cycles = cycles, .create = create, FFT_ROUTE_METHOD};
+static const fft_method fftw_method = {
+    .name = "fftw", .title = "FFTW", .cycles = cycles, .create = create, FFT_ROUTE_METHOD};
 
 const fft_method *const host_fft_methods[] = {&fftw_method, NULL};

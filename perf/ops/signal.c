@@ -95,8 +95,10 @@ static resla_status plan_transform(job *j, signal_state *s)
     options.method = j->b->options.method;
     const perf_case *c = j->c;
     const resla_array in = in_planes(s->in, c), out = in_planes(s->out, c);
-    TRY(from_resla(j->ctx, c->cosines ? dct_plan_create(j->ctx, &s->transform, &in, &out, c->axes, NULL, c->cosines, FFT_FORWARD, &options)
-                                      : fft_plan_create(j->ctx, &s->transform, &in, &out, c->axes, NULL, FFT_FORWARD, &options)));
+    TRY(from_resla(j->ctx, c->cosines ? dct_plan_create(j->ctx, &s->transform, &in, &out, c->axes, NULL,
+                                                        c->cosines, FFT_FORWARD, &options)
+                                      : fft_plan_create(j->ctx, &s->transform, &in, &out, c->axes, NULL,
+                                                        FFT_FORWARD, &options)));
     j->method = fft_plan_method(s->transform);
     return job_take_workspace(j, fft_plan_workspace_size(s->transform));
 }

@@ -27,8 +27,10 @@ static inline resla_array signal_array(void *data, resla_dtype dtype, int64_t ba
 /* With a volume's planes along an axis of their own. */
 static inline resla_array in_planes(resla_array a, const perf_case *c)
 {
-    return !c->planes ? a
-                      : resla_array_rowmajor(a.data, a.dtype, 4, (int64_t[]){a.shape[0], c->planes, a.shape[1] / c->planes, a.shape[2]});
+    return !c->planes
+               ? a
+               : resla_array_rowmajor(a.data, a.dtype, 4,
+                                      (int64_t[]){a.shape[0], c->planes, a.shape[1] / c->planes, a.shape[2]});
 }
 
 #endif

@@ -1,6 +1,6 @@
 /* Bare cuFFT on the job's own arrays, and convolution in three passes: forward, multiply, inverse. The
- * convolution is charged for neither padding nor cropping, nor for the filter's spectrum. A DCT has a real FFT
- * of its shape, which is not judged. */
+ * convolution is charged for neither padding nor cropping, nor for the filter's spectrum. A DCT has a real
+ * FFT of its shape, which is not judged. */
 #include "perf/peers/cufft_peer.h"
 
 #include "perf/bench/buffer.h"
@@ -117,7 +117,8 @@ static void release(const passes *p)
         resla_free(p->j->b->ctx, p->work[i]);
     }
     const perf_case *c = p->j->c;
-    void *const owned[] = {c->mode ? p->in : NULL, c->mode || c->cosines ? p->spectra : NULL, p->out, p->gains};
+    void *const owned[] = {c->mode ? p->in : NULL, c->mode || c->cosines ? p->spectra : NULL, p->out,
+                           p->gains};
     for (size_t i = 0; i < sizeof owned / sizeof *owned; i++)
         resla_free(p->j->b->ctx, owned[i]);
 }

@@ -60,8 +60,8 @@ static inline const char *library_method(void)
     return on_gpu() ? "cufft" : "fftw";
 }
 
-/* The methods of convolution on this back end, and then "auto". NULL follows the last. On the GPU, the first WINDOW_METHODS
- * take only two axes. */
+/* The methods of convolution on this back end, and then "auto". NULL follows the last. On the GPU, the first
+ * WINDOW_METHODS take only two axes. */
 enum { WINDOW_METHODS = 2 };
 const char *conv_method_name(int i);
 

@@ -123,8 +123,8 @@ START_TEST(every_mode_by_every_method)
 }
 END_TEST
 
-/* Too long for one pass over memory, so a method with windows may refuse them. For cuFFT, the last two are padded on
- * to a power of two. */
+/* Too long for one pass over memory, so a method with windows may refuse them. For cuFFT, the last two are
+ * padded on to a power of two. */
 static const signal_spec long_filters[] = {
     {.shape = SHAPE(2, 20000), .filter = SHAPE(1, 9000), .mode = CONV_SAME},
     {.shape = SHAPE(2, 10007), .filter = SHAPE(2, 10007), .mode = CONV_CIRCULAR, .flags = CONV_CORRELATE},

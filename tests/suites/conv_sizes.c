@@ -209,12 +209,14 @@ START_TEST(mixed_radix_is_chosen)
 {
     const signal_spec *spec = &mixed_radix_cases[_i];
     const resla_dtype dtype = _i ? RESLA_F32 : RESLA_C64;
-    const resla_array a = array_view(dtype, spec->shape, ARRAY_ROW_MAJOR), filter = array_view(dtype, spec->filter, ARRAY_ROW_MAJOR);
+    const resla_array a = array_view(dtype, spec->shape, ARRAY_ROW_MAJOR),
+                      filter = array_view(dtype, spec->filter, ARRAY_ROW_MAJOR);
     conv_options options;
     conv_options_init(&options);
     options.flags = CONV_CALLER_WORKSPACE;
     conv_plan *plan = NULL;
-    REQUIRE_OK(conv_plan_create(context, &plan, &a, &filter, &a, spec->shape.ndim - 1, NULL, spec->mode, &options));
+    REQUIRE_OK(
+        conv_plan_create(context, &plan, &a, &filter, &a, spec->shape.ndim - 1, NULL, spec->mode, &options));
     EXPECT_TEXT(conv_plan_method(plan), "mixed-radix");
     conv_plan_destroy(plan);
 }

@@ -39,7 +39,8 @@ START_TEST(the_reference_is_the_definition)
     const bool sines = _i % 2;
     const int type = 2 + _i / 2;
     tensor in = tensor_random(RESLA_C128, (extents)SHAPE(N), 1);
-    tensor found = exact_cosines(&in, (axis_list)AXES(0), (cosine_kind){sines, type, FFT_FORWARD, FFT_NORM_BACKWARD, false});
+    tensor found = exact_cosines(&in, (axis_list)AXES(0),
+                                 (cosine_kind){sines, type, FFT_FORWARD, FFT_NORM_BACKWARD, false});
     for (int k = 0; k < N; k++) {
         wide sum = 0;
         for (int j = 0; j < N; j++) {
@@ -108,9 +109,11 @@ START_TEST(bad_cosines_are_refused)
     other.shape[1] = 9;
     expect_refused(dct_compute(context, in, &other, 1, NULL, 2, FFT_FORWARD, NULL), "out.shape[1]");
     other = *out, other.dtype = RESLA_C64;
-    expect_refused(dst_plan_create(context, &c.transform, in, &other, 1, NULL, 3, FFT_FORWARD, NULL), "out.dtype");
+    expect_refused(dst_plan_create(context, &c.transform, in, &other, 1, NULL, 3, FFT_FORWARD, NULL),
+                   "out.dtype");
     other = resla_array_rowmajor(NULL, RESLA_C64, RESLA_MOST_AXES, (int64_t[]){2, 2, 2, 2, 2, 2, 2, 2});
-    expect_refused(dct_plan_create(context, &c.transform, &other, &other, 1, NULL, 2, FFT_FORWARD, NULL), "in.ndim");
+    expect_refused(dct_plan_create(context, &c.transform, &other, &other, 1, NULL, 2, FFT_FORWARD, NULL),
+                   "in.ndim");
     c.spec.flags = FFT_ORTHOGONALIZE | FFT_NO_ORTHOGONALIZE;
     expect_refused(signal_compute(&c), "options.flags");
     c.spec.flags = 0, c.spec.method = "makhoul";

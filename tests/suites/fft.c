@@ -7,8 +7,8 @@
 #include <float.h>
 #include <math.h>
 
-/* Real and complex, forward and inverse, by the library. A cuFFT plan takes tens of milliseconds, so on the GPU the rows of a
- * table take the two precisions in turn. */
+/* Real and complex, forward and inverse, by the library. A cuFFT plan takes tens of milliseconds, so on the
+ * GPU the rows of a table take the two precisions in turn. */
 static void verify_every_kind(signal_spec spec, int row)
 {
     spec.method = library_method();

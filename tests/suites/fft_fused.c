@@ -1,4 +1,5 @@
-/* The GPU's own transforms: every radix, chirps, several axes in one pass, layouts, and when they are chosen. */
+/* The GPU's own transforms: every radix, chirps, several axes in one pass, layouts, and when they are chosen.
+ */
 #include "tests/harness/launches.h"
 #include "tests/harness/signal_call.h"
 #include "tests/suites/suites.h"
@@ -14,9 +15,10 @@ static void verify_every_kind(signal_spec spec, int row)
     }
 }
 
-/* Each radix alone and then among others; and chirps whose windows are odd, just long enough, and far too long. */
-static const int64_t lengths[] = {2,   3,   4,   5,   6,   7,    8,  9,  10, 12,  16,  14,  45,  49,  72, 100,
-                                  144, 210, 256, 675, 960, 2048, 11, 13, 23, 127, 131, 257, 509, 1009};
+/* Each radix alone and then among others; and chirps whose windows are odd, just long enough, and far too
+ * long. */
+static const int64_t lengths[] = {2,   3,   4,   5,   6,   7,   8,    9,  10, 12, 16,  14,  45,  49,  72,
+                                  100, 144, 210, 256, 675, 960, 2048, 11, 13, 23, 127, 131, 257, 509, 1009};
 
 START_TEST(fused_lengths)
 {

@@ -89,7 +89,9 @@ START_TEST(the_norm_costs_no_range)
     const long double top = single ? FLT_MAX : DBL_MAX, least = single ? FLT_MIN : DBL_MIN;
     for (spec.norm = FFT_NORM_BACKWARD; spec.norm <= FFT_NORM_FORWARD; spec.norm++) {
         spec.inverse = spec.norm != FFT_NORM_FORWARD;
-        verify_by_both(dtype_of(_i), spec, (long double[]){top / (spec.norm == FFT_NORM_ORTHO ? 256 : 8), least, least / 64, 0, 1});
+        verify_by_both(
+            dtype_of(_i), spec,
+            (long double[]){top / (spec.norm == FFT_NORM_ORTHO ? 256 : 8), least, least / 64, 0, 1});
     }
 }
 END_TEST

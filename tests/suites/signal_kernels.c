@@ -24,7 +24,11 @@ static const signal_spec one_pass_cases[] = {
     {.shape = SHAPE(3, 41, 70), .filter = SHAPE(1, 9, 6), .last = 2, .mode = CONV_FULL, .method = "fused"},
     {.shape = SHAPE(3, 100), .filter = SHAPE(3, 100), .mode = CONV_CIRCULAR, .method = "mixed-radix"},
     {.shape = SHAPE(3, 701), .filter = SHAPE(1, 90), .mode = CONV_FULL, .method = "mixed-radix"},
-    {.shape = SHAPE(2, 41, 70), .filter = SHAPE(1, 19, 26), .last = 2, .mode = CONV_SAME, .method = "mixed-radix"},
+    {.shape = SHAPE(2, 41, 70),
+     .filter = SHAPE(1, 19, 26),
+     .last = 2,
+     .mode = CONV_SAME,
+     .method = "mixed-radix"},
     {.shape = SHAPE(1, 70, 67), .filter = SHAPE(1, 33, 35), .last = 2, .mode = CONV_SAME},
     {.shape = SHAPE(1, 50, 150), .filter = SHAPE(1, 45, 70), .last = 2, .mode = CONV_VALID},
 };

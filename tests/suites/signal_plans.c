@@ -2,8 +2,8 @@
 #include "tests/harness/signal_routes.h"
 #include "tests/suites/suites.h"
 
-#include <strings.h>
 #include "tests/support/threads.h"
+#include <strings.h>
 
 /* First in the caller's workspace. Then other arrays get the context's. */
 static void run_one_plan_twice(int route)
@@ -20,7 +20,9 @@ static void run_one_plan_twice(int route)
         c.transform ? fft_plan_backend(c.transform) : conv_plan_backend(c.convolution);
     EXPECT(backend == tested_backend, "%s: on back end %d", c.label, (int)backend);
     if (c.transform)
-        EXPECT(strncasecmp(fft_plan_describe(c.transform), c.spec.method, strlen(c.spec.method)) == 0 && strcmp(fft_plan_method(c.transform), c.spec.method) == 0, "%s: %s", c.label, fft_plan_describe(c.transform));
+        EXPECT(strncasecmp(fft_plan_describe(c.transform), c.spec.method, strlen(c.spec.method)) == 0 &&
+                   strcmp(fft_plan_method(c.transform), c.spec.method) == 0,
+               "%s: %s", c.label, fft_plan_describe(c.transform));
     else if (EXPECT_TEXT(conv_plan_method(c.convolution), c.spec.method))
         EXPECT_TEXT(conv_plan_describe(c.convolution), c.spec.method);
 
@@ -122,8 +124,9 @@ END_TEST
 
 START_TEST(a_misaligned_copy_is_described)
 {
-    signal_call c = signal_new(
-        RESLA_F32, (signal_spec){.shape = SHAPE(3, 16), .input = _i ? ARRAY_SHIFTED : ARRAY_ROW_MAJOR, .method = library_method()});
+    signal_call c = signal_new(RESLA_F32, (signal_spec){.shape = SHAPE(3, 16),
+                                                        .input = _i ? ARRAY_SHIFTED : ARRAY_ROW_MAJOR,
+                                                        .method = library_method()});
     REQUIRE_OK(signal_plan(&c));
     EXPECT_TEXT(fft_plan_describe(c.transform), _i ? "copies the input" : "straight through");
     signal_free(&c);

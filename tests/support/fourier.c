@@ -186,16 +186,18 @@ tensor exact_fft(const tensor *in, extents shape, axis_list axes, bool real, fft
     return half;
 }
 
-/* Sample j lies at 2 j + 1 on a circle of 4 n places, and frequency k at k, or k + 1 for sines. The line is laid
- * there with its mirror image, which is negated for sines. */
+/* Sample j lies at 2 j + 1 on a circle of 4 n places, and frequency k at k, or k + 1 for sines. The line is
+ * laid there with its mirror image, which is negated for sines. */
 static void cosines_along(const tensor *t, int axis, cosine_kind kind)
 {
     const bool from_samples = (kind.type == 2) == (kind.direction == FFT_FORWARD);
-    const int64_t n = t->shape.n[axis], stride = extents_strides(&t->shape).n[axis], size = extents_size(&t->shape);
+    const int64_t n = t->shape.n[axis], stride = extents_strides(&t->shape).n[axis],
+                  size = extents_size(&t->shape);
     const int64_t end = kind.sines ? n - 1 : 0;
     const long double weight = kind.orthogonal ? sqrtl(0.5L) : from_samples ? 1 : 0.5L;
     const bool divides = (kind.norm == FFT_NORM_FORWARD) == (kind.direction == FFT_FORWARD);
-    const long double scale = powl(2 * (long double)n, kind.norm == FFT_NORM_ORTHO ? -0.5L : -(long double)divides);
+    const long double scale =
+        powl(2 * (long double)n, kind.norm == FFT_NORM_ORTHO ? -0.5L : -(long double)divides);
     tensor circles = tensor_new((extents){2, {size / n, 4 * n}});
     for (int back = 0; back < 2; back++) {
         for (int64_t i = 0; i < size; i++) {

@@ -40,7 +40,8 @@ typedef struct fft_options {
     size_t size;    /* set by fft_options_init */
     fft_norm norm;  /* default FFT_NORM_BACKWARD */
     uint32_t flags; /* default 0 */
-    /* Default NULL, or "auto": the planner chooses between "cufft" and "fused" on the GPU. The host has "fftw". */
+    /* Default NULL, or "auto": the planner chooses between "cufft" and "fused" on the GPU. The host has
+     * "fftw". */
     const char *method;
 } fft_options;
 
@@ -58,19 +59,21 @@ RESLA_API resla_status fft_compute(resla_context *ctx, const resla_array *in, co
                                    int count, const int *axes, fft_direction direction,
                                    const fft_options *options);
 
-/* scipy.fft's dctn and dstn of `type` 2 or 3, or with FFT_INVERSE its idctn and idstn. The arrays have one shape
- * and one type; complex ones have at most 7 axes. With no norm, and along each axis in turn, out[k] is the sum of
- * in[j] times
+/* scipy.fft's dctn and dstn of `type` 2 or 3, or with FFT_INVERSE its idctn and idstn. The arrays have one
+ * shape and one type; complex ones have at most 7 axes. With no norm, and along each axis in turn, out[k] is
+ * the sum of in[j] times
  *
  *              type 2                             type 3
  *     cosine   2 cos(pi k (2j + 1) / 2n)          2 cos(pi (2k + 1) j / 2n), but half that for j = 0
  *     sine     2 sin(pi (k + 1)(2j + 1) / 2n)     2 sin(pi (2k + 1)(j + 1) / 2n), but half that for j = n - 1
  *
  * The inverse of either type is the other, and the norm counts 2n points for each axis. */
-RESLA_API resla_status dct_compute(resla_context *ctx, const resla_array *in, const resla_array *out, int count,
-                                   const int *axes, int type, fft_direction direction, const fft_options *options);
-RESLA_API resla_status dst_compute(resla_context *ctx, const resla_array *in, const resla_array *out, int count,
-                                   const int *axes, int type, fft_direction direction, const fft_options *options);
+RESLA_API resla_status dct_compute(resla_context *ctx, const resla_array *in, const resla_array *out,
+                                   int count, const int *axes, int type, fft_direction direction,
+                                   const fft_options *options);
+RESLA_API resla_status dst_compute(resla_context *ctx, const resla_array *in, const resla_array *out,
+                                   int count, const int *axes, int type, fft_direction direction,
+                                   const fft_options *options);
 
 /* One transform of arrays of given types, shapes and strides. It belongs to its context. */
 typedef struct fft_plan fft_plan;

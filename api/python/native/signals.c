@@ -28,8 +28,9 @@ PyObject *context_transform(PyObject *self, PyObject *arguments)
     resla_array in, out;
     axis_list along;
     int inverse = 0, norm = 0, basis = 0, type = 0, orthogonal = 0;
-    if (!PyArg_ParseTuple(arguments, CALL_FORMAT "(O&O&)O&piiip", CALL_ARGUMENTS(call), array_from_capsule, &in,
-                          array_from_capsule, &out, axes_from_tuple, &along, &inverse, &norm, &basis, &type, &orthogonal) ||
+    if (!PyArg_ParseTuple(arguments, CALL_FORMAT "(O&O&)O&piiip", CALL_ARGUMENTS(call), array_from_capsule,
+                          &in, array_from_capsule, &out, axes_from_tuple, &along, &inverse, &norm, &basis,
+                          &type, &orthogonal) ||
         !call_begin(&call, self))
         return NULL;
     fft_options options;
@@ -40,7 +41,8 @@ PyObject *context_transform(PyObject *self, PyObject *arguments)
     const int *axes = from_first(&along, &in);
     if (basis == FOURIER)
         return call_end(&call, fft_compute(call.ctx, &in, &out, along.count, axes, direction, &options));
-    return call_end(&call, (basis == SINE ? dst_compute : dct_compute)(call.ctx, &in, &out, along.count, axes, type, direction, &options));
+    return call_end(&call, (basis == SINE ? dst_compute : dct_compute)(call.ctx, &in, &out, along.count, axes,
+                                                                       type, direction, &options));
 }
 
 typedef struct convolution {
