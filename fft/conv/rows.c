@@ -1,6 +1,6 @@
 #include "fft/conv/rows.h"
 
-#include "fft/common/tuning.h"
+#include "fft/conv/traffic.h"
 
 #include <stdlib.h>
 

@@ -22,15 +22,27 @@ def _named(function: Callable[..., Array], name: str, doc: str) -> Callable[...,
 
 def _functions(name: str, basis: int, inverse: bool) -> tuple[Callable[..., Array], Callable[..., Array]]:
     def one(
-        x: Array, type: int = 2, n: int | None = None, axis: int = -1, norm: Norm = None, overwrite_x: bool = False,
-        workers: Any = None, orthogonalize: bool | None = None,
+        x: Array,
+        type: int = 2,
+        n: int | None = None,
+        axis: int = -1,
+        norm: Norm = None,
+        overwrite_x: bool = False,
+        workers: Any = None,
+        orthogonalize: bool | None = None,
     ) -> Array:
         s = None if n is None else [check_points(n)]
         return cosines(basis, inverse, x, type, s, [axis], norm, orthogonalize)
 
     def many(
-        x: Array, type: int = 2, s: _Numbers = None, axes: _Numbers = None, norm: Norm = None, overwrite_x: bool = False,
-        workers: Any = None, orthogonalize: bool | None = None,
+        x: Array,
+        type: int = 2,
+        s: _Numbers = None,
+        axes: _Numbers = None,
+        norm: Norm = None,
+        overwrite_x: bool = False,
+        workers: Any = None,
+        orthogonalize: bool | None = None,
     ) -> Array:
         lengths, along = None if s is None else listed(s), None if axes is None else listed(axes)
         return cosines(basis, inverse, x, type, lengths, along, norm, orthogonalize)

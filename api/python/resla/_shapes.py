@@ -27,7 +27,7 @@ def from_last(axis: int, ndim: int) -> int:
 
 def listed(numbers: Any) -> Any:
     """One number, even in an array, as a list of it."""
-    return numbers if hasattr(numbers, "__len__") and getattr(numbers, "ndim", 1) else [numbers]
+    return numbers if hasattr(numbers, "__len__") and getattr(numbers, "ndim", 1) > 0 else [numbers]
 
 
 def axes_from_last(axes: Any, ndim: int) -> tuple[int, ...]:

@@ -13,7 +13,7 @@ from resla._operation import Operation, Output
 from resla._place import Array, Place, Shape
 from resla._places import locate
 from resla._session import KeptPlan
-from resla._shapes import axes_from_last, listed, broadcast, from_last
+from resla._shapes import axes_from_last, broadcast, from_last, listed
 
 Mode: TypeAlias = Literal["full", "same", "valid", "circular", "causal"]
 Boundary: TypeAlias = Literal[

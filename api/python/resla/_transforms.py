@@ -40,7 +40,11 @@ def _outputs(o: TransformOptions, dtype: str, a: Shape) -> list[Output]:
 
 
 TRANSFORM = Operation(
-    "fft", "a", TransformOptions, _outputs, native=lambda o: ("transform", (o.axes, o.inverse, o.norm, o.basis, o.type, o.orthogonal))
+    "fft",
+    "a",
+    TransformOptions,
+    _outputs,
+    native=lambda o: ("transform", (o.axes, o.inverse, o.norm, o.basis, o.type, o.orthogonal)),
 )
 
 
@@ -135,7 +139,14 @@ def transform(
 
 
 def cosines(
-    basis: int, inverse: bool, x: Array, type: int, s: Lengths, axes: Axes, norm: Norm, orthogonalize: bool | None
+    basis: int,
+    inverse: bool,
+    x: Array,
+    type: int,
+    s: Lengths,
+    axes: Axes,
+    norm: Norm,
+    orthogonalize: bool | None,
 ) -> Array:
     place, (x,) = locate(x)
     dtype, scaling = common_type(place.type_name(x)), _scaling(norm)

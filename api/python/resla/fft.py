@@ -2,7 +2,6 @@
 
 import operator
 from collections.abc import Sequence
-from typing import Any
 
 from resla._cosines import dct, dctn, dst, dstn, idct, idctn, idst, idstn
 from resla._dtypes import COMPLEX, REAL, common_type
@@ -16,16 +15,16 @@ __all__ = [
     "dctn",
     "dst",
     "dstn",
-    "idct",
-    "idctn",
-    "idst",
-    "idstn",
     "fft",
     "fft2",
     "fftfreq",
     "fftn",
     "fftshift",
     "hfft",
+    "idct",
+    "idctn",
+    "idst",
+    "idstn",
     "ifft",
     "ifft2",
     "ifftn",
