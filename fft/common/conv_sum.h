@@ -56,13 +56,12 @@ static inline HOST_DEVICE tap_range tap_range_of(const conv_axis *a, conv_border
     return range;
 }
 
-/* Adds terms of a row whose first entry and first tap are at these places. */
-static inline HOST_DEVICE void conv_add_row(double_double *sum, const conv_problem *p, const conv_terms *t,
-                                            tap_range used, int64_t in, int64_t g, double in_scale,
+/* Adds terms whose entries are `step` apart from `at`, and whose taps follow each other from `g`. */
+static inline HOST_DEVICE void conv_add_run(double_double *sum, const conv_terms *t, int64_t count,
+                                            int64_t at, int64_t step, int64_t g, double in_scale,
                                             double g_scale)
 {
-    for (int64_t j = used.begin; j < used.end; ++j) {
-        const int64_t at = in + conv_source(p->border, used.origin - j, p->x.length) * t->in.x_stride;
+    for (int64_t j = 0; j < count; ++j, at += step) {
         const double entry =
             t->levels ? level_get(t->in.data, t->levels, at) : part_get(t->in.data, t->single, at);
         const double tap = part_get(t->g.data, t->single, g + j * t->g.x_stride);
@@ -74,6 +73,23 @@ static inline HOST_DEVICE void conv_add_row(double_double *sum, const conv_probl
         const double product = fma(entry * in_scale, tap * g_scale, 0.0);
         sum->low += fma(entry * in_scale, tap * g_scale, -product);
         double_double_add(sum, product);
+    }
+}
+
+/* Adds terms of a row whose first entry and first tap are at these places. The entries are evenly spaced
+ * after the row's end, within it, and before its start. */
+static inline HOST_DEVICE void conv_add_row(double_double *sum, const conv_problem *p, const conv_terms *t,
+                                            tap_range used, int64_t in, int64_t g, double in_scale,
+                                            double g_scale)
+{
+    const int64_t n = p->x.length;
+    for (int64_t j = used.begin, count = 0; j < used.end; j += count) {
+        const int64_t place = used.origin - j, first = conv_source(p->border, place, n), left = used.end - j;
+        count = place >= n ? place - n + 1 : place >= 0 ? place + 1 : left;
+        count = count < left ? count : left;
+        conv_add_run(sum, t, count, in + first * t->in.x_stride,
+                     (conv_source(p->border, place - 1, n) - first) * t->in.x_stride, g + j * t->g.x_stride,
+                     in_scale, g_scale);
     }
 }
 

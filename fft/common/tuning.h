@@ -40,6 +40,8 @@
 
 /* ---- cufft ---- */
 
+/* A pass of a transform costs CUFFT_TRAFFIC_SHARE * its traffic. That lies between an H100 and an H200. */
+#define CUFFT_TRAFFIC_SHARE 0.85
 /* Along an axis whose largest prime factor is p, a point costs cuFFT a pass over memory if p <=
  * CUFFT_QUICK_PRIME, */
 #define CUFFT_QUICK_PRIME 31

@@ -127,7 +127,9 @@ def test_cosines_and_sines(lib: Library, dtype: str, name: str, form: str, optio
     a = random((3, 4, 5, 2, 6), dtype)
     for kind in (2, 3):
         found = lib.call(getattr(resla.fft, name + form), a, type=kind, **options)
-        assert_close(found, getattr(scipy.fft, name + form)(a, kind, **options))
+        # SciPy forgets `orthogonalize` for complex input, so it gets the parts.
+        real, imaginary = [getattr(scipy.fft, name + form)(x, kind, **options) for x in (a.real, a.imag)]
+        assert_close(found, real + 1j * imaginary if np.iscomplexobj(a) else real)
 
 
 def test_cosines_of_integers() -> None:

@@ -74,6 +74,7 @@ static const struct {
     {{.shape = SHAPE(65536, 1024), .inverse = true}, "fused"},
     {{.shape = SHAPE(65536, 1024)}, "cufft"},
     {{.shape = SHAPE(65536, 1001)}, "cufft"},
+    {{.shape = SHAPE(15000, 33, 33), .last = 2, .inverse = true}, "cufft"},
     {{.shape = SHAPE(16, 2048, 2048), .last = 2}, "cufft"},
     {{.shape = SHAPE(16, 100003)}, "cufft"},
 };
