@@ -82,7 +82,14 @@ static void share_scale(series *s, const fft_problem *p)
     }
 }
 
-/* With `caps` NULL, every step is long. A pass takes as many axes as fit, if that is faster. */
+/* A factor that is shared out among steps keeps them all in range only if it is 1 or divides by the points.
+ */
+static bool needs_one_step(const fft_problem *p)
+{
+    return p->basis == BASIS_FOURIER && p->scale != 1 && p->scale * points_in(p, p->axes) > 1.25;
+}
+
+/* With `caps` NULL, every step is long. A pass takes as many axes as fit, if that is faster or is needed. */
 static void plan_steps(series *s, const fft_problem *p, const device_caps *caps)
 {
     unsigned axes[MAX_RANK] = {0};
@@ -98,7 +105,7 @@ static void plan_steps(series *s, const fft_problem *p, const device_caps *caps)
             const step more = step_along(s, p, best.problem.axes | axes[end], first == 0, end + 1 == count),
                        next = step_along(s, p, axes[end], false, end + 1 == count);
             const double together = pass_cycles(&more.problem, caps);
-            if (!(together < cycles + pass_cycles(&next.problem, caps)))
+            if (!(together < (needs_one_step(p) ? INFINITY : cycles + pass_cycles(&next.problem, caps))))
                 break;
             best = more, cycles = together;
         }
@@ -119,13 +126,6 @@ static bool copies_at_end(const series *s)
     return s->steps[s->count - 1].writes_spare;
 }
 
-/* A factor that is shared out by axes keeps every step in range only if it is 1 or divides by the points. */
-static bool keeps_range(const series *s, const fft_problem *p)
-{
-    return p->basis != BASIS_FOURIER || s->count == 1 || p->scale == 1 ||
-           p->scale * points_in(p, p->axes) < 1.5;
-}
-
 static double fused_cycles(const fft_problem *p, const device_caps *caps)
 {
     if (points_in(p, p->axes) == 1 || (is_halved(p) && fft_signal(p)->shape[p->last] == 1))
@@ -133,7 +133,7 @@ static double fused_cycles(const fft_problem *p, const device_caps *caps)
     series s;
     plan_steps(&s, p, caps);
     const double copy = copies_at_end(&s) ? overlapped_cycles(0, 2 * (double)array_bytes(&p->out), caps) : 0;
-    return s.cycles > 0 && keeps_range(&s, p) ? s.cycles + copy : INFINITY;
+    return s.cycles > 0 && (s.count == 1 || !needs_one_step(p)) ? s.cycles + copy : INFINITY;
 }
 
 static double long_cycles(const fft_problem *p, const device_caps *caps)
