@@ -3,12 +3,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+resla_matrix resla_colmajor_ld(const void *data, resla_dtype dtype, int64_t rows, int64_t cols, int64_t ld,
+                               int64_t batch)
+{
+    resla_matrix v = {(void *)data, dtype, 0, rows, cols, batch, 1, ld, 0};
+    /* A product that overflows is refused by name when the view is used. */
+    (void)__builtin_mul_overflow(ld, cols, &v.batch_stride);
+    return v;
+}
+
 resla_matrix resla_colmajor(const void *data, resla_dtype dtype, int64_t rows, int64_t cols, int64_t batch)
 {
-    resla_matrix v = {(void *)data, dtype, 0, rows, cols, batch, 1, rows, 0};
-    /* A product that overflows is refused by name when the view is used. */
-    (void)__builtin_mul_overflow(rows, cols, &v.batch_stride);
-    return v;
+    return resla_colmajor_ld(data, dtype, rows, cols, rows, batch);
 }
 
 resla_matrix resla_rowmajor(const void *data, resla_dtype dtype, int64_t rows, int64_t cols, int64_t batch)

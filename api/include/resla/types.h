@@ -60,6 +60,10 @@ RESLA_API resla_matrix resla_colmajor(const void *data, resla_dtype dtype, int64
 RESLA_API resla_matrix resla_rowmajor(const void *data, resla_dtype dtype, int64_t rows, int64_t cols,
                                       int64_t batch);
 
+/* Column-major with a leading dimension, as LAPACK and cuSOLVER take them. Matrices lie ld * cols apart. */
+RESLA_API resla_matrix resla_colmajor_ld(const void *data, resla_dtype dtype, int64_t rows, int64_t cols,
+                                         int64_t ld, int64_t batch);
+
 enum { RESLA_MOST_AXES = 8 };
 
 /* A non-owning view of an array in host or device memory. Element (i0, i1, ...) is data[i0 * strides[0] +
