@@ -111,7 +111,7 @@ int64_t block_fft_length(block_request wanted, int64_t least, const device_caps 
 
 static int threads_for(const block_fft *f, size_t point_size)
 {
-    int largest = 0;
+    int largest = 2;
     for (int i = 0; i < f->stages; ++i)
         largest = (int)max64(largest, f->stage[i].radix);
     const int64_t butterflies = f->points.by * f->lines.by / largest;
@@ -136,11 +136,11 @@ static void lay_stages(block_fft *f, int turn)
                 (fft_stage){radix, total / radix,    divisor_of(span), divisor_of(sharers),
                             span,  f->twiddle_count, span == sharers};
             f->twiddle_count += row_places(span / sharers, twiddle_slot(radix - 1) + 1);
+            f->last_butterflies = divisor_of(f->points.by / radix);
+            f->first_butterflies = f->stages == 1 ? f->last_butterflies : f->first_butterflies;
+            f->spectrum_count = row_places(f->last_butterflies.by, radix);
         }
     }
-    f->first_butterflies = divisor_of(f->points.by / f->stage[0].radix);
-    f->last_butterflies = divisor_of(f->points.by / f->stage[f->stages - 1].radix);
-    f->spectrum_count = row_places(f->last_butterflies.by, f->stage[f->stages - 1].radix);
 }
 
 /* The share of a multiprocessor's threads that has a butterfly, on average. */
