@@ -17,6 +17,8 @@ links() {
 need_libraries() {
   need liblapacke-dev links lapacke.h lapacke
   need libopenblas-dev links cblas.h openblas
+  need libcsv-dev links csv.h csv
+  need zlib1g-dev links zlib.h z
   [[ ${RESLA_CMAKE_FLAGS:-} == *RESLA_FFTW=OFF* ]] || need libfftw3-dev links fftw3.h fftw3f_threads
 }
 
