@@ -22,6 +22,12 @@ enum {
     ABSOLUTE_CUTOFF,
     RELATIVE_CUTOFF,
     MAX_DISCARDED,
+    ALL_VALUES,
+    CSV,
+    SEPARATOR,
+    DECIMAL,
+    SKIP_ROWS,
+    SKIP_COLUMNS,
     /* resla-mpi has none of the rest. */
     FULL,
     METHOD,
@@ -37,6 +43,12 @@ static const struct option options[] = {{"out", required_argument, NULL, 'o'},
                                         {"top", required_argument, NULL, TOP},
                                         {"full", no_argument, NULL, FULL},
                                         {"values-only", no_argument, NULL, VALUES_ONLY},
+                                        {"all-values", no_argument, NULL, ALL_VALUES},
+                                        {"csv", no_argument, NULL, CSV},
+                                        {"separator", required_argument, NULL, SEPARATOR},
+                                        {"decimal", required_argument, NULL, DECIMAL},
+                                        {"skip-rows", required_argument, NULL, SKIP_ROWS},
+                                        {"skip-columns", required_argument, NULL, SKIP_COLUMNS},
                                         {"backend", required_argument, NULL, BACKEND},
                                         {"memory-limit", required_argument, NULL, MEMORY_LIMIT},
                                         {"devices", required_argument, NULL, DEVICES},
@@ -129,6 +141,16 @@ static bool parse_backend(const char *value, resla_backend *backend, failure *wh
            REFUSE(why, "--backend takes " BACKEND_NAMES ", not '%s'", value);
 }
 
+static bool parse_separator(const char *value, char *separator, failure *why)
+{
+    const char *mark = strcmp(value, "tab") == 0 || strcmp(value, "\\t") == 0 ? "\t"
+                       : strcmp(value, "space") == 0                          ? " "
+                                                                              : value;
+    *separator = *mark;
+    return (strlen(mark) == 1 && strchr(",;|: \t", *mark)) ||
+           REFUSE(why, "--separator takes tab, space or one of , ; | and :, not '%s'", value);
+}
+
 static bool take_operand(arguments *args, const char *word, failure *why)
 {
     if (!args->has_command) {
@@ -190,6 +212,24 @@ static bool take_option(arguments *args, int option, const char *word, failure *
     case VALUES_ONLY:
         request->values_only = true;
         return true;
+    case ALL_VALUES:
+        request->all_values = true;
+        return true;
+    case CSV:
+        request->csv = true;
+        return true;
+    case SEPARATOR:
+        return parse_separator(optarg, &request->table.separator, why);
+    case DECIMAL:
+        request->table.decimal = *optarg;
+        return strcmp(optarg, ".") == 0 || strcmp(optarg, ",") == 0 ||
+               REFUSE(why, "--decimal takes . or , and not '%s'", optarg);
+    case SKIP_ROWS:
+        request->table.has_skip_rows = true;
+        return parse_count("--skip-rows", optarg, INT32_MAX, &request->table.skip_rows, why);
+    case SKIP_COLUMNS:
+        request->table.has_skip_columns = true;
+        return parse_count("--skip-columns", optarg, INT32_MAX, &request->table.skip_columns, why);
     case 'h':
         args->help = true;
         return true;
@@ -208,6 +248,8 @@ static bool check_request(const arguments *args, const program *self, failure *w
     const svd_request *request = &args->request;
     if (!request->file)
         return REFUSE(why, "usage: %s svd FILE [--out DIR]", self->name);
+    if (request->csv && !request->out)
+        return REFUSE(why, "--csv needs --out DIR");
     if (request->full && (request->top || request->values_only))
         return REFUSE(why, "--full cannot be combined with %s", request->top ? "--top" : "--values-only");
     if (request->full && request_truncates(request))

@@ -1,7 +1,9 @@
 #include "api/cli/input.h"
 
+#include "api/cli/gzip.h"
 #include "api/cli/matrix_market.h"
 #include "api/cli/npy.h"
+#include "api/cli/table.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -10,22 +12,49 @@
 /* A read error looks like the end of the file to the readers, which would blame the content. */
 static bool finish_step(const input *in, bool succeeded, failure *why)
 {
-    return ferror(in->stream) ? REFUSE(why, "cannot read: %s", strerror(errno)) : succeeded;
+    if (in->gzip_fault)
+        return REFUSE(why, "%s", in->gzip_fault);
+    return ferror(in->file) ? REFUSE(why, "cannot read: %s", strerror(errno)) : succeeded;
 }
 
-bool input_read_header(input *in, FILE *stream, failure *why)
+static bool read_header(input *in, const table_options *options, failure *why)
 {
-    *in = (input){.stream = stream};
-    const int first = ungetc(getc(stream), stream);
-    if (first == EOF)
-        return finish_step(in, REFUSE(why, "the file is empty"), why);
-    in->is_npy = first == (unsigned char)NPY_MAGIC[0];
-    return finish_step(in, in->is_npy ? npy_read_header(in, why) : market_read_header(in, why), why);
+    if (!format_detect(in->stream, &in->format, why))
+        return false;
+    if (in->format == FORMAT_TABLE)
+        return table_read_header(in, options, why);
+    if (options->separator || options->decimal || options->has_skip_rows || options->has_skip_columns)
+        return REFUSE(why,
+                      "--separator, --decimal, --skip-rows and --skip-columns are for tables, and this is %s",
+                      in->format == FORMAT_NPY ? ".npy" : "Matrix Market");
+    return in->format == FORMAT_NPY ? npy_read_header(in, why) : market_read_header(in, why);
+}
+
+bool input_read_header(input *in, FILE *file, const table_options *options, failure *why)
+{
+    *in = (input){.file = file, .stream = file};
+    if (ungetc(getc(file), file) == GZIP_FIRST_BYTE)
+        in->stream = gzip_open(file, &in->gzip_fault);
+    if (!in->stream)
+        return REFUSE(why, "out of memory");
+    return finish_step(in, read_header(in, options, why), why);
+}
+
+void input_end(input *in)
+{
+    table_end(&in->table);
+    if (in->stream && in->stream != in->file)
+        fclose(in->stream);
+    in->stream = NULL;
 }
 
 bool input_read_entries(input *in, failure *why)
 {
-    if (finish_step(in, in->is_npy ? npy_read_entries(in, why) : market_read_entries(in, why), why))
+    const bool sound = in->format == FORMAT_NPY      ? npy_read_entries(in, why)
+                       : in->format == FORMAT_MARKET ? market_read_entries(in, why)
+                                                     : table_read_entries(in, why);
+    table_end(&in->table);
+    if (finish_step(in, sound, why))
         return true;
     free(in->matrix.data);
     in->matrix.data = NULL;
@@ -36,7 +65,8 @@ bool input_declare(input *in, resla_dtype dtype, int64_t rows, int64_t cols, int
 {
     /* Empty axes count as 1, as in NumPy, so that strides cannot overflow either. */
     const int64_t axes[] = {rows, cols, batch};
-    int64_t bytes = (int64_t)resla_dtype_size(dtype);
+    const size_t size = resla_dtype_size(dtype);
+    int64_t bytes = (int64_t)(in->stored.size > size ? in->stored.size : size);
     for (int i = 0; i < 3; i++)
         if (axes[i] > 0 && __builtin_mul_overflow(bytes, axes[i], &bytes))
             return REFUSE(why,

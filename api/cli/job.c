@@ -18,7 +18,7 @@ bool job_blame_size(const job *j, failure *why)
     if (j->in.batched)
         failure_set(why, "a batch of %" PRId64 " x %" PRId64 " x %" PRId64 " needs %s", a->batch, a->rows,
                     a->cols, why->text);
-    else if (j->in.is_npy)
+    else if (j->in.format != FORMAT_MARKET)
         failure_set(why, "a %" PRId64 " x %" PRId64 " matrix needs %s", a->rows, a->cols, why->text);
     else
         failure_set(why,
@@ -56,6 +56,8 @@ static bool shape_results(job *j, failure *why)
     const int64_t k = a->rows < a->cols ? a->rows : a->cols, max_rank = j->request->options.max_rank;
     const int64_t needed = max_rank >= 0 && max_rank < k ? max_rank : k,
                   p = j->request->top ? j->request->top : needed;
+    if (j->request->csv && j->in.batched)
+        return REFUSE(why, "a CSV file holds one matrix, not a batch; leave out --csv");
     if (p > k)
         return REFUSE(why,
                       "--top %" PRId64 " is more than the %" PRId64 " singular values of a %" PRId64
@@ -71,7 +73,8 @@ static bool shape_results(job *j, failure *why)
 static bool lies_ready(const input *in)
 {
     struct stat status;
-    return in->is_npy && fstat(fileno(in->stream), &status) == 0 && S_ISREG(status.st_mode) &&
+    return in->format == FORMAT_NPY && npy_type_is_native(&in->stored) && in->stream == in->file &&
+           fstat(fileno(in->stream), &status) == 0 && S_ISREG(status.st_mode) &&
            (size_t)ftello(in->stream) % resla_dtype_size(in->matrix.dtype) == 0;
 }
 
@@ -82,7 +85,7 @@ bool job_open(job *j, const svd_request *request, failure *why)
     FILE *stream = piped ? stdin : fopen(request->file, "rb");
     if (!stream)
         return REFUSE(why, "%s: %s", j->name, strerror(errno));
-    if (!input_read_header(&j->in, stream, why) || !shape_results(j, why))
+    if (!input_read_header(&j->in, stream, &request->table, why) || !shape_results(j, why))
         return job_blame_input(j, why);
     j->maps_input = lies_ready(&j->in);
     return true;
@@ -96,8 +99,9 @@ void job_close(job *j)
         mapping_close_or_free(&j->result_maps[i], j->results[i].data);
     free(j->info);
     output_end(&j->out);
-    if (j->in.stream)
-        fclose(j->in.stream);
+    input_end(&j->in);
+    if (j->in.file)
+        fclose(j->in.file);
 }
 
 static bool map_entries(job *j, failure *why)
@@ -126,7 +130,7 @@ bool job_load(job *j, failure *why)
 
 bool job_reserve_files(job *j, failure *why)
 {
-    bool reserved = output_begin(&j->out, j->request->out, why);
+    bool reserved = output_begin(&j->out, j->request->out, j->request->csv, why);
     for (int i = 0; reserved && i < OUTPUT_COUNT; i++)
         reserved = !job_result(j, i) || output_reserve(&j->out, i, &j->results[i], why);
     return reserved;
@@ -173,7 +177,11 @@ bool job_publish(job *j, failure *why)
         arrays[i] = as_array(j, i);
     if (!output_publish(&j->out, arrays, why))
         return false;
-    printf("written:   %s in %s\n", j->request->values_only ? "s.npy" : "u.npy, s.npy and vh.npy",
-           j->request->out);
+    const char *const *names = output_names(j->request->csv);
+    if (j->request->values_only)
+        printf("written:   %s in %s\n", names[OUTPUT_S], j->request->out);
+    else
+        printf("written:   %s, %s and %s in %s\n", names[OUTPUT_U], names[OUTPUT_S], names[OUTPUT_VH],
+               j->request->out);
     return true;
 }

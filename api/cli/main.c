@@ -8,8 +8,9 @@ static const program resla = {
     .summary = "Usage: resla svd FILE [OPTION]...\n"
                "\n"
                "Computes A = U S Vh for the matrix in FILE, and prints the leading singular values, the\n"
-               "method, the back end, the time and the transfers. FILE is Matrix Market, or NumPy .npy with\n"
-               "an optional leading batch axis; - is standard input.\n",
+               "method, the back end, the time and the transfers. FILE is a CSV, TSV or whitespace table,\n"
+               "Matrix Market, or NumPy .npy with an optional leading batch axis, and may be gzipped;\n"
+               "- is standard input.\n",
     .own_options = "\n"
                    "Other jobs and methods:\n"
                    "      --full                square U and Vh instead of the thin ones\n"

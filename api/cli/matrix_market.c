@@ -48,10 +48,9 @@ static bool read_banner(text *t, market_header *h)
 {
     /* A byte order mark comes from editors, and a single % from printf("%%MatrixMarket"). */
     static const char name[] = "MatrixMarket";
-    (void)text_skip_prefix(t, "\xEF\xBB\xBF");
+    (void)text_skip_prefix(t, BYTE_ORDER_MARK);
     if (text_skip_prefix(t, "%%") == 0 || text_skip_prefix(t, name) != strlen(name))
-        return REFUSE(t->why, "neither .npy nor Matrix Market, which is ASCII text that begins with "
-                              "%%%%MatrixMarket; a compressed file must be unpacked first");
+        return TEXT_REFUSE(t, "the banner must begin with %%%%MatrixMarket");
     int object = 0, format = 0, field = 0, symmetry = 0;
     if (!read_choice(t, "the object", objects, &object) || !read_choice(t, "the format", formats, &format) ||
         !read_choice(t, "the field", fields, &field) ||

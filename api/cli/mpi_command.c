@@ -100,7 +100,7 @@ static bool prepare(rank_job *r, failure *why)
     if (!job_succeeded(j, machine_create_context(&r->machine, &j->ctx, request->context), why) ||
         !check_memory(r, why))
         return false;
-    if (owns_folder && !output_check(request->out, request->values_only, j->in.stream, why))
+    if (owns_folder && !output_check(request->out, request->csv, request->values_only, j->in.file, why))
         return false;
     return job_load(j, why) && (!owns_folder || job_reserve_files(j, why)) && allocate_results(r, why);
 }
@@ -150,7 +150,7 @@ static void report(const rank_job *r)
     const int on_gpus = (int)over_ranks(r, MPI_SUM, j->measured.counts.htod > 0);
     if (!is_root(r))
         return;
-    report_values(&j->in, &j->results[OUTPUT_S], j->info, request_truncates(j->request));
+    report_values(&j->in, &j->results[OUTPUT_S], j->info, j->request);
     report_ranks(j->ctx, r->all->size, on_gpus, &m);
 }
 

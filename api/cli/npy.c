@@ -15,18 +15,6 @@ enum {
     HEADER_LIMIT = 1 << 20
 };
 
-static const struct {
-    const char *code, *name;
-} types[] = {[RESLA_F32] = {"f4", "float32"},
-             [RESLA_F64] = {"f8", "float64"},
-             [RESLA_C64] = {"c8", "complex64"},
-             [RESLA_C128] = {"c16", "complex128"}};
-
-const char *npy_dtype_name(resla_dtype dtype)
-{
-    return types[dtype].name;
-}
-
 typedef struct header {
     char descr[32];
     bool structured, fortran_order;
@@ -126,8 +114,6 @@ static bool read_dictionary(FILE *stream, header *h, failure *why)
     unsigned char start[MAGIC_BYTES + 2];
     if (!read_header_bytes(stream, start, sizeof start, why))
         return false;
-    if (memcmp(start, NPY_MAGIC, MAGIC_BYTES) != 0)
-        return REFUSE(why, "neither .npy, which begins with \\x93NUMPY, nor Matrix Market");
     const int major = start[MAGIC_BYTES], minor = start[MAGIC_BYTES + 1];
     if (major < 1 || major > 3 || minor != 0)
         return REFUSE(why, ".npy version %d.%d is not supported; 1.0, 2.0 and 3.0 are", major, minor);
@@ -149,26 +135,14 @@ static bool read_dictionary(FILE *stream, header *h, failure *why)
     return sound;
 }
 
-static bool find_dtype(const char *descr, resla_dtype *dtype, failure *why)
+static int64_t data_bytes(const input *in)
 {
-    const char *code = descr + (*descr && strchr("<>=|", *descr));
-    for (*dtype = RESLA_F32; *dtype <= RESLA_C128; ++*dtype)
-        if (strcmp(code, types[*dtype].code) == 0)
-            return *descr != '>' ||
-                   REFUSE(why, "dtype '%s' is big-endian; convert with a.astype('<%s')", descr, code);
-    return REFUSE(why,
-                  "dtype '%s' is not float32, float64, complex64 or complex128; convert with a.astype(%s)",
-                  descr, *code == 'c' ? "complex" : "float");
-}
-
-static int64_t data_bytes(const resla_matrix *m)
-{
-    return m->batch * m->rows * m->cols * (int64_t)resla_dtype_size(m->dtype);
+    return in->matrix.batch * in->matrix.rows * in->matrix.cols * (int64_t)in->stored.size;
 }
 
 static bool check_length(const input *in, int64_t found, failure *why)
 {
-    const int64_t declared = data_bytes(&in->matrix);
+    const int64_t declared = data_bytes(in);
     if (found < declared)
         return REFUSE(why,
                       "the file holds %" PRId64 " of the %" PRId64
@@ -179,10 +153,10 @@ static bool check_length(const input *in, int64_t found, failure *why)
                   declared);
 }
 
-/* A pipe's length is checked as it is read. */
+/* The length of a pipe or of gzip data is checked as it is read. */
 static bool check_length_ahead(const input *in, failure *why)
 {
-    const off_t here = ftello(in->stream);
+    const off_t here = in->stream == in->file ? ftello(in->stream) : -1;
     if (here < 0 || fseeko(in->stream, 0, SEEK_END) != 0)
         return true;
     const off_t end = ftello(in->stream);
@@ -194,9 +168,9 @@ static bool check_length_ahead(const input *in, failure *why)
 bool npy_read_header(input *in, failure *why)
 {
     header h = {0};
-    resla_dtype dtype = RESLA_F64;
-    if (!read_dictionary(in->stream, &h, why) || !find_dtype(h.descr, &dtype, why))
+    if (!read_dictionary(in->stream, &h, why) || !npy_type_find(&in->stored, h.descr, why))
         return false;
+    const resla_dtype dtype = in->stored.solved_as;
     if (h.axes != 2 && h.axes != 3)
         return REFUSE(why,
                       "the array is %d-dimensional; reshape it to (rows, columns) or (batch, rows, columns)",
@@ -216,11 +190,31 @@ bool npy_read_header(input *in, failure *why)
     return check_length_ahead(in, why);
 }
 
+static bool read_converted(input *in, size_t *found, failure *why)
+{
+    unsigned char chunk[1 << 14]; /* a multiple of every type's size */
+    char *to = in->matrix.data;
+    for (size_t left = (size_t)data_bytes(in), got = sizeof chunk; left > 0 && got == sizeof chunk;
+         left -= got) {
+        got = fread(chunk, 1, left < sizeof chunk ? left : sizeof chunk, in->stream);
+        const size_t count = got / in->stored.size;
+        if (!npy_type_convert(&in->stored, chunk, count, to))
+            return REFUSE(why, "an entry is too large for a double; scale the array down");
+        to += count * resla_dtype_size(in->matrix.dtype);
+        *found += got;
+    }
+    return true;
+}
+
 bool npy_read_entries(input *in, failure *why)
 {
     if (!packed_allocate(&in->matrix, why))
         return false;
-    const size_t found = fread(in->matrix.data, 1, (size_t)data_bytes(&in->matrix), in->stream);
+    size_t found = 0;
+    if (npy_type_is_native(&in->stored))
+        found = fread(in->matrix.data, 1, (size_t)data_bytes(in), in->stream);
+    else if (!read_converted(in, &found, why))
+        return false;
     return check_length(in, (int64_t)found + (getc(in->stream) != EOF), why);
 }
 
@@ -228,7 +222,7 @@ bool npy_write_header(FILE *stream, const npy_array *array)
 {
     char dictionary[NPY_HEADER_BYTES];
     int used = snprintf(dictionary, sizeof dictionary, "{'descr': '<%s', 'fortran_order': False, 'shape': (",
-                        types[array->dtype].code);
+                        npy_type_of(array->dtype)->code);
     for (int i = 0; i < array->axes; i++)
         used += snprintf(dictionary + used, sizeof dictionary - (size_t)used, "%s%" PRId64, i ? ", " : "",
                          array->shape[i]);

@@ -22,7 +22,4 @@ enum { NPY_HEADER_BYTES = 128 };
 /* Writes all that precedes the data. */
 bool npy_write_header(FILE *stream, const npy_array *array);
 
-/* As NumPy spells it, such as "float32". */
-const char *npy_dtype_name(resla_dtype dtype);
-
 #endif

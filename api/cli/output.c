@@ -3,6 +3,7 @@
  * and they move back if a rename fails. */
 #include "api/cli/output.h"
 
+#include "api/cli/csv_writer.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
@@ -13,9 +14,20 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-static const char *const names[OUTPUT_COUNT] = {"u.npy", "s.npy", "vh.npy"};
-static const char *const old_names[OUTPUT_COUNT] = {"old-u.npy", "old-s.npy", "old-vh.npy"};
+static const char *const old_names[OUTPUT_COUNT] = {"old-u", "old-s", "old-vh"};
 static const char staging_template[] = ".resla-XXXXXX";
+
+const char *const *output_names(bool csv)
+{
+    static const char *const names[][OUTPUT_COUNT] = {{"u.npy", "s.npy", "vh.npy"},
+                                                      {"u.csv", "s.csv", "vh.csv"}};
+    return names[csv];
+}
+
+static const char *name_of(const staging *place, int which)
+{
+    return output_names(place->csv)[which];
+}
 
 static bool refuse_folder(const char *folder, failure *why)
 {
@@ -42,8 +54,9 @@ static bool is_writable(const char *folder)
     return true;
 }
 
-bool output_check(const char *folder, bool values_only, FILE *source, failure *why)
+bool output_check(const char *folder, bool csv, bool values_only, FILE *source, failure *why)
 {
+    const char *const *names = output_names(csv);
     struct stat source_status;
     if (!is_writable(folder) || fstat(fileno(source), &source_status) != 0)
         return refuse_folder(folder, why);
@@ -59,8 +72,8 @@ bool output_check(const char *folder, bool values_only, FILE *source, failure *w
         if (!S_ISREG(status.st_mode))
             return REFUSE(why, "%s is in the way, and is not a regular file", path);
         if (values_only && i != OUTPUT_S)
-            return REFUSE(why, "%s would not belong to the new s.npy; remove it or choose another folder",
-                          path);
+            return REFUSE(why, "%s would not belong to the new %s; remove it or choose another folder", path,
+                          names[OUTPUT_S]);
     }
     return true;
 }
@@ -70,7 +83,7 @@ static void discard(const void *data)
 {
     const output *out = data;
     for (int i = 0; i < OUTPUT_COUNT; i++)
-        unlinkat(out->hidden, names[i], 0);
+        unlinkat(out->hidden, name_of(&out->place, i), 0);
     rmdir(out->place.hidden);
     char path[PATH_MAX];
     memcpy(path, out->place.folder, sizeof path);
@@ -106,9 +119,13 @@ static bool make_hidden(output *out)
     return out->hidden >= 0;
 }
 
-bool output_begin(output *out, const char *folder, failure *why)
+bool output_begin(output *out, const char *folder, bool csv, failure *why)
 {
-    *out = (output){.begun = true, .folder = -1, .hidden = -1, .discarding = {.run = discard, .data = out}};
+    *out = (output){.begun = true,
+                    .place.csv = csv,
+                    .folder = -1,
+                    .hidden = -1,
+                    .discarding = {.run = discard, .data = out}};
     interrupt_hold();
     interrupt_add(&out->discarding);
     const bool made = (make_folders(out, folder) && make_hidden(out)) || refuse_folder(folder, why);
@@ -131,7 +148,7 @@ void output_end(output *out)
 
 static bool refuse_file(const staging *place, int which, failure *why)
 {
-    return REFUSE(why, "cannot write %s/%s: %s", place->folder, names[which], strerror(errno));
+    return REFUSE(why, "cannot write %s/%s: %s", place->folder, name_of(place, which), strerror(errno));
 }
 
 /* Asking for more than there is would fill the disk for everyone before it failed. */
@@ -148,7 +165,8 @@ static bool reserve(int file, double bytes)
 bool output_reserve(output *out, int which, const resla_matrix *view, failure *why)
 {
     char path[PATH_MAX];
-    out->files[which] = join(path, out->place.hidden, names[which]) ? fopen(path, "w+bx") : NULL;
+    out->files[which] =
+        join(path, out->place.hidden, name_of(&out->place, which)) ? fopen(path, "w+bx") : NULL;
     return (out->files[which] && reserve(fileno(out->files[which]), NPY_HEADER_BYTES + packed_bytes(view))) ||
            refuse_file(&out->place, which, why);
 }
@@ -175,7 +193,7 @@ static bool write_through(int file, size_t offset, const char *data, size_t byte
 bool output_put(const staging *place, int which, size_t offset, const void *data, size_t bytes, failure *why)
 {
     char path[PATH_MAX];
-    const int file = join(path, place->hidden, names[which]) ? open(path, O_WRONLY) : -1;
+    const int file = join(path, place->hidden, name_of(place, which)) ? open(path, O_WRONLY) : -1;
     if (file < 0)
         return refuse_file(place, which, why);
     const bool written =
@@ -192,6 +210,26 @@ static bool complete(FILE *file, const npy_array *array)
         bytes *= array->shape[i];
     return npy_write_header(file, array) && fflush(file) == 0 &&
            ftruncate(fileno(file), NPY_HEADER_BYTES + bytes) == 0 && fsync(fileno(file)) == 0;
+}
+
+/* The text takes the name of the file that it is made from. That is opened anew, so as to see what other
+ * machines wrote to it. */
+static bool rewrite_as_csv(output *out, int which, const npy_array *array)
+{
+    char path[PATH_MAX];
+    FILE *data = join(path, out->place.hidden, name_of(&out->place, which)) ? fopen(path, "rb") : NULL;
+    if (!data)
+        return false;
+    fclose(out->files[which]);
+    FILE *csv = out->files[which] = unlink(path) == 0 ? fopen(path, "wbx") : NULL;
+    const bool written =
+        csv && fseeko(data, NPY_HEADER_BYTES, SEEK_SET) == 0 &&
+        csv_write_matrix(csv, data, array->dtype, array->shape[0], array->axes > 1 ? array->shape[1] : 1) &&
+        fflush(csv) == 0 && fsync(fileno(csv)) == 0;
+    const int error = errno;
+    fclose(data);
+    errno = error;
+    return written;
 }
 
 typedef struct move {
@@ -217,6 +255,7 @@ static bool move_all(const staging *place, const move *moves, int count, failure
 
 static bool replace_set(output *out, failure *why)
 {
+    const char *const *names = output_names(out->place.csv);
     move moves[2 * OUTPUT_COUNT];
     int count = 0;
     struct stat status;
@@ -237,7 +276,8 @@ static bool replace_set(output *out, failure *why)
 bool output_publish(output *out, const npy_array arrays[OUTPUT_COUNT], failure *why)
 {
     for (int i = 0; i < OUTPUT_COUNT; i++)
-        if (out->files[i] && !complete(out->files[i], &arrays[i]))
+        if (out->files[i] &&
+            !(out->place.csv ? rewrite_as_csv(out, i, &arrays[i]) : complete(out->files[i], &arrays[i])))
             return refuse_file(&out->place, i, why);
     /* Two runs into one folder take turns, on file systems that have locks. Closing the folder unlocks it. */
     (void)flock(out->folder, LOCK_EX);

@@ -1,52 +1,103 @@
 #include "api/cli/report.h"
 
-#include "api/cli/npy.h"
+#include <float.h>
 #include <inttypes.h>
 
 enum { VALUES_SHOWN = 8, MATRICES_SHOWN = 4 };
 
-static void print_values(const resla_matrix *s, int64_t matrix, int64_t count)
+static void print_values(const resla_matrix *s, int64_t matrix, int64_t count, bool all)
 {
-    for (int64_t i = 0; i < count && i < VALUES_SHOWN; i++) {
+    for (int64_t i = 0; i < count && (all || i < VALUES_SHOWN); i++) {
         const int64_t at = matrix * s->batch_stride + i * s->row_stride;
         if (s->dtype == RESLA_F32)
-            printf(" %.6g", ((const float *)s->data)[at]);
+            printf(" %.*g", all ? FLT_DECIMAL_DIG : 6, ((const float *)s->data)[at]);
         else
-            printf(" %.12g", ((const double *)s->data)[at]);
+            printf(" %.*g", all ? DBL_DECIMAL_DIG : 12, ((const double *)s->data)[at]);
     }
     if (count == 0)
         printf(" none");
-    if (count > VALUES_SHOWN)
+    if (!all && count > VALUES_SHOWN)
         printf(" ... (%" PRId64 " in all)", count);
 }
 
-void report_values(const input *in, const resla_matrix *s, const svd_info *info, bool truncated)
+static void print_count(const char **before, int64_t count, const char *what)
+{
+    if (count == 0)
+        return;
+    printf("%s%" PRId64 " %s%s", *before, count, what, count > 1 ? "s" : "");
+    *before = ", ";
+}
+
+/* Prints the indices from `begin` up to `end`, counted from 1. */
+static void print_range(const char **before, int64_t begin, int64_t end, const char *what, const char *role)
+{
+    if (begin == end)
+        return;
+    if (begin + 1 == end)
+        printf("%s%s %" PRId64 " (%s)", *before, what, end, role);
+    else
+        printf("%s%ss %" PRId64 " to %" PRId64 " (%s)", *before, what, begin + 1, end, role);
+    *before = ", ";
+}
+
+static void report_table(const table *t)
+{
+    const char separator = t->grid.separator, quoted[] = {'\'', separator, '\'', '\0'};
+    printf("table:     separated by %s, with decimal %s\n",
+           separator == ' '    ? "spaces"
+           : separator == '\t' ? "tabs"
+                               : quoted,
+           t->decimal == ',' ? "commas" : "points");
+    const char *before = "skipped:   ";
+    print_range(&before, 0, t->lines_above, "line", "title or header");
+    print_range(&before, 0, t->layout.first_column, "column", "index or labels");
+    print_range(&before, t->layout.end_column, t->layout.width, "column", "labels");
+    print_count(&before, t->grid.empty_rows, "empty row");
+    print_count(&before, t->grid.comments, "comment");
+    if (*before == ',')
+        putchar('\n');
+}
+
+static void report_input(const input *in)
 {
     const resla_matrix *a = &in->matrix;
-    printf("matrix:    %" PRId64 " x %" PRId64 ", %s", a->rows, a->cols, npy_dtype_name(a->dtype));
+    const char *solved_as = npy_type_of(a->dtype)->name;
+    printf("matrix:    %" PRId64 " x %" PRId64 ", %s", a->rows, a->cols, solved_as);
+    if (in->format == FORMAT_NPY && in->stored.name != solved_as)
+        printf(" from %s", in->stored.name);
     if (in->batched)
         printf(", batch of %" PRId64, a->batch);
-    printf("\nvalues:   ");
+    putchar('\n');
+    if (in->format == FORMAT_TABLE)
+        report_table(&in->table);
+}
+
+void report_values(const input *in, const resla_matrix *s, const svd_info *info, const svd_request *request)
+{
+    const resla_matrix *a = &in->matrix;
+    const int64_t shown = request->all_values ? a->batch : MATRICES_SHOWN;
+    report_input(in);
+    printf("values:   ");
     if (!info) {
         puts(" none");
         return;
     }
-    for (int64_t b = 0; b < a->batch && b < MATRICES_SHOWN; b++) {
+    for (int64_t b = 0; b < a->batch && b < shown; b++) {
         if (in->batched)
             printf("%*s [%" PRId64 "]", b ? 10 : 0, "", b);
         if (info[b].code != RESLA_OK) {
             puts(" failed");
             continue;
         }
-        print_values(s, b, info[b].rank);
-        if (truncated)
+        print_values(s, b, info[b].rank, request->all_values);
+        if (request_truncates(request))
             printf("; kept rank %" PRId64 ", discarded weight %.3g", info[b].rank, info[b].discarded);
         else if (s->rows < a->rows && s->rows < a->cols)
             printf("; discarded weight %.3g", info[b].discarded);
         putchar('\n');
     }
-    if (a->batch > MATRICES_SHOWN)
-        printf("           ... (%" PRId64 " more)\n", a->batch - MATRICES_SHOWN);
+    if (a->batch > shown)
+        printf("           ... (%" PRId64 " more)\n", a->batch - shown);
 }
 
 static void report_transfers(const measurements *measured)

@@ -4,9 +4,10 @@
 
 #include "api/cli/input.h"
 #include "api/cli/measure.h"
+#include "api/cli/request.h"
 
 /* `info` is NULL if the matrices are empty. */
-void report_values(const input *in, const resla_matrix *s, const svd_info *info, bool truncated);
+void report_values(const input *in, const resla_matrix *s, const svd_info *info, const svd_request *request);
 
 void report_run(const resla_context *ctx, const svd_plan *plan, double plan_ms, const measurements *measured);
 

@@ -2,6 +2,7 @@
 #ifndef RESLA_CLI_REQUEST_H
 #define RESLA_CLI_REQUEST_H
 
+#include "api/cli/table_options.h"
 #include <resla/resla.h>
 #include <stdbool.h>
 
@@ -12,7 +13,8 @@ typedef struct svd_request {
     resla_options context;
     int32_t devices[RESLA_MOST_DEVICES]; /* context.devices, if it is set */
     int64_t top;                         /* 0 means all triplets */
-    bool full, values_only;
+    bool full, values_only, all_values, csv;
+    table_options table;
 } svd_request;
 
 static inline bool request_truncates(const svd_request *request)

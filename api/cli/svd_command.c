@@ -85,7 +85,7 @@ static bool explain_failure(const job *j, failure *why)
     if (failed > 0 && j->in.not_finite_line) {
         failure_set(why, "line %" PRId64 ": a NaN or Inf, so the matrix has no SVD", j->in.not_finite_line);
     } else if (failed > 0 && j->in.batched) {
-        report_values(&j->in, &j->results[OUTPUT_S], j->info, request_truncates(j->request));
+        report_values(&j->in, &j->results[OUTPUT_S], j->info, j->request);
         failure_set(why, "%" PRId64 " of %" PRId64 " matrices failed: %s", failed, j->in.matrix.batch,
                     why->text);
     }
@@ -97,7 +97,8 @@ static bool prepare(job *j, failure *why)
 {
     const svd_request *request = j->request;
     return check_memory(j, 0, why) &&
-           (!request->out || output_check(request->out, request->values_only, j->in.stream, why)) &&
+           (!request->out ||
+            output_check(request->out, request->csv, request->values_only, j->in.file, why)) &&
            job_succeeded(j, resla_create(&j->ctx, &request->context), why) && check_workspace(j, why) &&
            job_load(j, why) && place_results(j, why);
 }
@@ -109,7 +110,7 @@ static bool solve(job *j, failure *why)
         return false;
     if (!execute(j, made.plan, why))
         return explain_failure(j, why);
-    report_values(&j->in, &j->results[OUTPUT_S], j->info, request_truncates(j->request));
+    report_values(&j->in, &j->results[OUTPUT_S], j->info, j->request);
     report_run(j->ctx, made.plan, made.ms, &j->measured);
     report_policies(j->request->options.flags, &j->measured.counts);
     return true;

@@ -7,6 +7,8 @@ int main(void)
     Suite *suite = suite_create("cli");
     suite_add_tcase(suite, market_tests());
     suite_add_tcase(suite, npy_tests());
+    suite_add_tcase(suite, table_tests());
+    suite_add_tcase(suite, format_tests());
     suite_add_tcase(suite, program_tests());
     suite_add_tcase(suite, large_tests());
     SRunner *runner = srunner_create(suite);

@@ -138,8 +138,7 @@ static const struct {
     const char *text, *message;
 } faults[] = {
     {"", "the file is empty"},
-    {"1 2\n3 4\n", "neither .npy nor Matrix Market"},
-    {"\x1F\x8B\x08", "must be unpacked"},
+    {"% note\n" COORDINATE "real general\n2 2 1\n1 1 1\n", "must be the file's first"},
     {"%%MatrixMarket vector array real general\n", "line 1: the object, 'vector', is not one of: matrix"},
     {ARRAY "quaternion general\n", "is not one of: real, integer, complex, pattern"},
     {ARRAY "real\n1 1\n1\n", "line 1: the symmetry is missing"},

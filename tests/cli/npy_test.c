@@ -75,15 +75,71 @@ START_TEST(other_writers_and_empty_arrays_are_read)
 }
 END_TEST
 
+static const struct {
+    const char *code;
+    int size, parts;
+    const void *data; /* two elements */
+    resla_dtype dtype;
+    double complex first, second;
+} conversions[] = {
+    {"b1", 1, 1, (uint8_t[]){1, 0}, RESLA_F64, 1, 0},
+    {"i1", 1, 1, (int8_t[]){-128, 127}, RESLA_F64, -128, 127},
+    {"u1", 1, 1, (uint8_t[]){255, 1}, RESLA_F64, 255, 1},
+    {"i2", 2, 1, (int16_t[]){-300, 128}, RESLA_F64, -300, 128},
+    {"u2", 2, 1, (uint16_t[]){65534, 1}, RESLA_F64, 65534, 1},
+    {"i4", 4, 1, (int32_t[]){INT32_MIN, 7}, RESLA_F64, -0x1p31, 7},
+    {"u4", 4, 1, (uint32_t[]){0x80000001, 7}, RESLA_F64, 0x1p31 + 1, 7},
+    {"i8", 8, 1, (int64_t[]){INT64_MIN, -2}, RESLA_F64, -0x1p63, -2},
+    {"u8", 8, 1, (uint64_t[]){UINT64_MAX, 2}, RESLA_F64, 0x1p64, 2},
+    {"f2", 2, 1, (uint16_t[]){0xFBFF, 0x0003}, RESLA_F32, -65504, 0x3p-24},
+    {"f4", 4, 1, (float[]){1.5F, -3}, RESLA_F32, 1.5, -3},
+    {"f8", 8, 1, (double[]){0.1, -3}, RESLA_F64, 0.1, -3},
+    {"f16", 16, 1, (long double[]){0.1L, -3}, RESLA_F64, 0.1, -3},
+    {"c8", 4, 2, (float[]){1, 2, 3, -4}, RESLA_C64, 1 + 2 * I, 3 - 4 * I},
+    {"c16", 8, 2, (double[]){1, 2, 3, -4}, RESLA_C128, 1 + 2 * I, 3 - 4 * I},
+    {"c32", 16, 2, (long double[]){1, 2, 3, -4}, RESLA_C128, 1 + 2 * I, 3 - 4 * I},
+};
+
+START_TEST(every_number_type_is_read_in_either_byte_order)
+{
+    const int big = _i % 2, row = _i / 2, size = conversions[row].size,
+              bytes = 2 * conversions[row].parts * size;
+    unsigned char data[64];
+    for (int at = 0; at < bytes; at++)
+        data[at] = ((const unsigned char *)conversions[row].data)[big ? at ^ (size - 1) : at];
+    char dictionary[128];
+    snprintf(dictionary, sizeof dictionary, HEADER("'%c%s'", "False", "(2, 1)"), "<>"[big],
+             conversions[row].code);
+    const file f = make_file(1, dictionary, data, (size_t)bytes);
+    input in;
+    failure why;
+    ck_assert_msg(read_bytes(f.bytes, f.size, false, &in, &why), "%s", why.text);
+    ck_assert_int_eq(in.matrix.dtype, conversions[row].dtype);
+    ck_assert(matrix_get(&in.matrix, 0, 0) == conversions[row].first);
+    ck_assert(matrix_get(&in.matrix, 1, 0) == conversions[row].second);
+    free(in.matrix.data);
+}
+END_TEST
+
+START_TEST(a_long_double_beyond_a_double_is_refused)
+{
+    static const long double huge = 1e400L;
+    const file f = make_file(1, HEADER("'<f16'", "False", "(1, 1)"), &huge, sizeof huge);
+    input in;
+    failure why;
+    ck_assert(!read_bytes(f.bytes, f.size, false, &in, &why));
+    ASSERT_CONTAINS(why.text, "too large for a double");
+}
+END_TEST
+
 /* Each has 32 bytes of data. */
 static const struct {
     int version;
     const char *dictionary, *message;
 } faults[] = {
     {4, HEADER("'<f8'", "False", "(2, 2)"), "version 4.0 is not supported"},
-    {1, HEADER("'>f8'", "False", "(2, 2)"), "big-endian"},
-    {1, HEADER("'<i8'", "False", "(2, 2)"), "dtype '<i8' is not float32"},
-    {1, HEADER("'<f16'", "False", "(2, 1)"), "dtype '<f16' is not"},
+    {1, HEADER("'<M8[s]'", "False", "(2, 2)"), "dtype '<M8[s]' is not a number type"},
+    {1, HEADER("'<i2'", "False", "(3, 6)"), "holds 32 of the 36 bytes"},
     {1, HEADER("'|O'", "False", "(2, 2)"), "dtype '|O' is not"},
     {1, HEADER("''", "False", "(2, 2)"), "dtype '' is not"},
     {1, HEADER("[('x', '<f8')]", "False", "(2, 2)"), "structured"},
@@ -145,6 +201,8 @@ TCase *npy_tests(void)
     TCase *tests = tcase_create("npy");
     tcase_add_loop_test(tests, every_type_order_and_version_is_read, 0, 48);
     tcase_add_loop_test(tests, other_writers_and_empty_arrays_are_read, 0, LENGTH(spellings));
+    tcase_add_loop_test(tests, every_number_type_is_read_in_either_byte_order, 0, 2 * LENGTH(conversions));
+    tcase_add_test(tests, a_long_double_beyond_a_double_is_refused);
     tcase_add_loop_test(tests, every_fault_is_named, 0, LENGTH(faults));
     tcase_add_loop_test(tests, a_cut_at_any_byte_is_refused, 0, 4);
     tcase_add_test(tests, the_written_header_is_numpys);

@@ -23,7 +23,8 @@ bool read_bytes(const void *bytes, size_t size, bool piped, input *in, failure *
 {
     FILE *stream = piped ? open_pipe(bytes, size) : fmemopen((void *)bytes, size, "rb");
     ck_assert_ptr_nonnull(stream);
-    const bool sound = input_read_header(in, stream, why) && input_read_entries(in, why);
+    const bool sound = input_read_header(in, stream, &(table_options){0}, why) && input_read_entries(in, why);
+    input_end(in);
     fclose(stream);
     return sound;
 }

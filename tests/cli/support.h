@@ -13,6 +13,8 @@
 
 TCase *market_tests(void);
 TCase *npy_tests(void);
+TCase *table_tests(void);
+TCase *format_tests(void);
 TCase *program_tests(void);
 TCase *large_tests(void);
 

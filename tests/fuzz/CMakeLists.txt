@@ -28,10 +28,13 @@ function(add_fuzzer name)
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check ${PROJECT_BINARY_DIR} ${name} ${arg_RUNS})
 endfunction()
 
-set(matrix CHECKS heap.c reading.c ../../api/cli/failure.c LINK resla m -Wl,--wrap=calloc,--wrap=realloc
-  PARSER api/cli/input.c api/cli/matrix_market.c api/cli/npy.c api/cli/text.c)
+set(readers cell format grid gzip input matrix_market npy npy_type table table_layout text)
+list(TRANSFORM readers REPLACE ".+" "api/cli/\\0.c")
+set(matrix CHECKS heap.c reading.c ../../api/cli/failure.c ../../api/cli/memory.c
+  LINK resla resla-cli-codecs m -Wl,--wrap=calloc,--wrap=realloc PARSER ${readers})
 add_fuzzer(npy RUNS 150000 ${matrix})
 add_fuzzer(market RUNS 10000 ${matrix})
+add_fuzzer(table RUNS 10000 ${matrix})
 add_fuzzer(report RUNS 20000 CHECKS ../../perf/prof/profile.c ../../perf/prof/table.c
   PARSER perf/prof/layout.c perf/prof/reader.c)
 

@@ -1,6 +1,6 @@
 /* The Matrix Market reader. Line ends make no difference, even to a message, and an accepted matrix has its
  * declared symmetry, says whether it is finite, and survives being written again. */
-#include "api/cli/npy.h"
+#include "api/cli/gzip.h"
 #include "tests/fuzz/reading.h"
 #include "tests/fuzz/target.h"
 #include <inttypes.h>
@@ -23,18 +23,6 @@ static value value_at(const resla_matrix *m, int64_t row, int64_t col)
 static bool same_number(double a, double b)
 {
     return a == b || (isnan(a) && isnan(b));
-}
-
-static void check_line_ends(bytes file, const char *end, const reading *first)
-{
-    const bytes saved = bytes_with_line_ends(file, end);
-    bytes rest = saved;
-    const reading other = read_matrix(bytes_open_as_pipe(&rest));
-    REQUIRE(other.sound == first->sound && other.in.not_finite_line == first->in.not_finite_line);
-    REQUIRE(other.sound ? same_matrix(&other.in.matrix, &first->in.matrix)
-                        : strcmp(other.why.text, first->why.text) == 0);
-    free(other.in.matrix.data);
-    free(saved.data);
 }
 
 static void check_values(const input *in)
@@ -81,10 +69,12 @@ static void check_round_trip(const resla_matrix *m)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    if (size && data[0] == (uint8_t)NPY_MAGIC[0])
-        return 0; /* fuzz-npy's share */
     const bytes file = {(char *)data, size};
     const reading first = read_matrix(bytes_open(file));
+    if (first.in.format != FORMAT_MARKET || data[0] == GZIP_FIRST_BYTE) {
+        free(first.in.matrix.data);
+        return 0; /* the other targets' share */
+    }
     /* Until it has proved whole, a file costs what it holds and not what it declares. */
     REQUIRE(first.heap.by_realloc <= HEAP_LIMIT + 16 * (double)size);
     REQUIRE(first.sound || !strstr(first.why.text, "; it is truncated") || first.heap.by_calloc == 0);

@@ -13,10 +13,12 @@ static void check_pipe(bytes file, const reading *first)
     free(piped.in.matrix.data);
 }
 
-static void check_length(bytes file, const resla_matrix *m)
+static void check_length(bytes file, const input *in)
 {
-    const size_t size = (size_t)packed_bytes(m);
-    REQUIRE(size < file.size && memcmp(m->data, file.data + file.size - size, size) == 0);
+    const resla_matrix *m = &in->matrix;
+    const size_t size = (size_t)element_count(m) * in->stored.size;
+    REQUIRE(size < file.size);
+    REQUIRE(!npy_type_is_native(&in->stored) || memcmp(m->data, file.data + file.size - size, size) == 0);
     const reading cut = read_matrix(bytes_open((bytes){file.data, file.size - 1}));
     REQUIRE(!cut.sound && strstr(cut.why.text, "truncated"));
 }
@@ -40,15 +42,15 @@ static void check_round_trip(const input *in)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    if (size && data[0] != (uint8_t)NPY_MAGIC[0])
-        return 0; /* fuzz-market's share */
+    if (size < strlen(NPY_MAGIC) || memcmp(data, NPY_MAGIC, strlen(NPY_MAGIC)) != 0)
+        return 0; /* the other targets' share */
     const bytes file = {(char *)data, size};
     const reading first = read_matrix(bytes_open(file));
-    /* A file's length is known ahead, so it costs no more than it holds. */
-    REQUIRE(first.heap.by_calloc <= (double)size);
+    /* A file's length is known ahead, so it costs no more than it holds, with a double for each byte. */
+    REQUIRE(first.heap.by_calloc <= (double)size * sizeof(double));
     check_pipe(file, &first);
     if (first.sound) {
-        check_length(file, &first.in.matrix);
+        check_length(file, &first.in);
         check_round_trip(&first.in);
     }
     free(first.in.matrix.data);

@@ -51,7 +51,7 @@ static void check_packed(const resla_matrix *m)
 reading read_matrix(FILE *stream)
 {
     reading r = {0};
-    if (input_read_header(&r.in, stream, &r.why)) {
+    if (input_read_header(&r.in, stream, &(table_options){0}, &r.why)) {
         check_header(&r.in);
         /* What the program weighs against its memory, and the one element of an empty matrix. */
         const double announced =
@@ -61,10 +61,26 @@ reading read_matrix(FILE *stream)
         r.heap = heap_end();
         REQUIRE(r.heap.by_calloc + r.heap.by_realloc <= announced * (1 + 1e-15));
     }
+    input_end(&r.in);
     fclose(stream);
     if (r.sound)
         check_packed(&r.in.matrix);
     else
         REQUIRE(is_message(r.why.text) && !r.in.matrix.data);
     return r;
+}
+
+void check_line_ends(bytes file, const char *end, const reading *first)
+{
+    const bytes saved = bytes_with_line_ends(file, end);
+    bytes rest = saved;
+    const reading other = read_matrix(bytes_open_as_pipe(&rest));
+    /* The format is told from a fixed number of bytes. */
+    if (other.in.format == first->in.format) {
+        REQUIRE(other.sound == first->sound && other.in.not_finite_line == first->in.not_finite_line);
+        REQUIRE(other.sound ? same_matrix(&other.in.matrix, &first->in.matrix)
+                            : strcmp(other.why.text, first->why.text) == 0);
+    }
+    free(other.in.matrix.data);
+    free(saved.data);
 }

@@ -1,4 +1,4 @@
-/* Reading a matrix as the resla program does, with the checks that hold for both formats. */
+/* Reading a matrix as the resla program does, with the checks that hold for every format. */
 #ifndef RESLA_TESTS_FUZZ_READING_H
 #define RESLA_TESTS_FUZZ_READING_H
 
@@ -15,6 +15,9 @@ typedef struct reading {
 
 /* Closes the stream. */
 reading read_matrix(FILE *stream);
+
+/* With these line ends, and from a pipe, a text gives the same matrix or message. */
+void check_line_ends(bytes file, const char *end, const reading *first);
 
 int64_t element_count(const resla_matrix *m);
 

@@ -77,6 +77,20 @@ START_TEST(values_alone_are_printed_or_written)
 }
 END_TEST
 
+START_TEST(a_table_is_read_and_every_ranks_rows_are_written_as_csv)
+{
+    write_text("a", "name;x\na;0\nb;0\nc;-2,5\n");
+    expect_once(start(2, ":", false, "svd a --csv -o out"), 0,
+                "skipped:   line 1 (title or header), column 1");
+    ck_assert_str_eq(listing("out"), "s.csv u.csv vh.csv ");
+    ck_assert_double_eq_tol(strtod(read_text("out/s.csv"), NULL), 2.5, 1e-14);
+    char *at = (char *)read_text("out/u.csv");
+    for (int row = 0; row < 3; row++)
+        ck_assert_double_eq_tol(fabs(strtod(at, &at)), row == 2, 1e-14);
+    ck_assert_str_eq(at, "\n");
+}
+END_TEST
+
 static void save_sample(const char *path, int rows, int batch, double last_entry)
 {
     resla_matrix a = sample(RESLA_F64, rows, 8, batch);
@@ -153,6 +167,7 @@ int main(void)
     tcase_add_checked_fixture(tests, enter_scratch, leave_scratch);
     tcase_add_loop_test(tests, the_files_are_an_svd_of_the_input, 0, LENGTH(jobs));
     tcase_add_test(tests, values_alone_are_printed_or_written);
+    tcase_add_test(tests, a_table_is_read_and_every_ranks_rows_are_written_as_csv);
     tcase_add_loop_test(tests, a_failure_is_told_once_and_leaves_the_old_set, 0, LENGTH(failures));
     tcase_add_test(tests, a_full_disk_on_one_rank_leaves_the_old_set);
     tcase_add_test(tests, an_interrupt_leaves_the_old_set);
