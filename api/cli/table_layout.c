@@ -103,20 +103,26 @@ typedef struct search {
     failure *why;
 } search;
 
-/* A row of data, as wide as most are. NULL if no row has a number. */
+/* A row of data, as wide as most of the last ones are; of two widths, the greater. NULL if no row has a
+ * number. */
 static const grid_row *typical_row(const search *s)
 {
-    const grid_row *typical = NULL;
-    int64_t votes = 0, seen = 0;
-    for (int64_t r = s->g->count; r-- > 0 && seen < SAMPLE_LINES;) {
-        const grid_row *row = &s->g->rows[r];
-        const row_shape shape = shape_of(row, s->at->first_column);
-        if (shape.numbers == 0 || (typical && row->width != typical->width && !shape.clean))
-            continue;
-        if (votes == 0 && (!typical || row->width > typical->width || r > 0))
-            typical = row;
-        votes += row->width == typical->width ? 1 : -(votes > 0);
-        seen++;
+    const grid_row *voters[SAMPLE_LINES], *typical = NULL;
+    int weights[SAMPLE_LINES], count = 0, most = 0;
+    for (int64_t r = s->g->count; r-- > 0 && count < SAMPLE_LINES;) {
+        const row_shape shape = shape_of(&s->g->rows[r], s->at->first_column);
+        voters[count] = &s->g->rows[r];
+        weights[count] = shape.numbers >= shape.texts ? 3 : 1;
+        count += shape.numbers > 0;
+    }
+    for (int i = 0; i < count; i++) {
+        int votes = 0;
+        for (int j = 0; j < count; j++)
+            votes += voters[j]->width == voters[i]->width ? weights[j] : 0;
+        if (!typical || votes > most || (votes == most && voters[i]->width > typical->width)) {
+            typical = voters[i];
+            most = votes;
+        }
     }
     return typical;
 }
@@ -252,10 +258,13 @@ static bool skip_header_of_numbers(const search *s)
     const bool stands_out = names.length > (names.first == 1 ? 1 : 2) && fractions_below;
     if (headed || names.broken || !(counts_from_zero(names) || years || stands_out))
         return true;
+    /* Once the header is skipped, nothing shows that the first column has no name. */
+    const bool over_numbers = (shape.lead > 0 || !as_wide) && !is_label_column(s, below, 0);
     return ROW_REFUSE(s->why, row,
                       "the row that runs from %.0f to %.0f may be a header or data; give --skip-rows %" PRId64
-                      " if it is a header, or --skip-rows %" PRId64 " if it is data",
-                      names.first, names.last, row->line, row->line - 1);
+                      "%s if it is a header, or --skip-rows %" PRId64 " if it is data",
+                      names.first, names.last, row->line, over_numbers ? " --skip-columns 1" : "",
+                      row->line - 1);
 }
 
 /* What the rows above the numbers that are as wide as they say of one column. */

@@ -11,6 +11,7 @@ typedef struct table_layout {
     int64_t width;                    /* of every row of data, with its labels */
 } table_layout;
 
+/* Leaves the text as it is. */
 bool layout_find_separator(char *text, char *separator, failure *why);
 
 /* Refuses a table that could be meant in two ways. The cells in the result are still to be checked. */

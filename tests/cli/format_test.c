@@ -19,10 +19,9 @@ START_TEST(every_format_is_read_gzipped)
         save("a", &a);
     else
         write_text("a", _i == 1 ? small : "x,y\n0,3\n0,0\n-4,0\n");
-    outcome result =
-        run_after("(head -c 9 a | gzip; tail -c +10 a | gzip) >z", "svd z -o out --backend host", 0);
+    run_after("(head -c 9 a | gzip; tail -c +10 a | gzip) >z", "svd z -o out --backend host", 0);
     expect_svd_in("out", &a, 2, 2, 2);
-    result = run_after("head -c -1 z >cut", "svd - <cut", 1);
+    outcome result = run_after("head -c -1 z >cut", "svd - <cut", 1);
     ASSERT_CONTAINS(result.err, "the gzip data is truncated");
     result = run_after("(head -c -8 z; printf 12345678) >bad", "svd bad", 1);
     ASSERT_CONTAINS(result.err, "the gzip data is damaged");
