@@ -1,6 +1,6 @@
 """Check the manual: its C samples compile as C and as C++, its whole programs run, and its links resolve.
 
-A sample with a main() is a whole program, and must print the `text` block that follows it. Any other is the
+A sample with a main() is a whole program, and must print the page's next `text` block. Any other is the
 body of a function, which may use what assumed.h declares.
 """
 
@@ -68,7 +68,7 @@ def program_errors(source: str, expected: str | None, options: argparse.Namespac
 def broken_samples(page: Path, options: argparse.Namespace) -> Iterator[str]:
     text = page.read_text(encoding="utf-8")
     blocks = list(FENCED.finditer(text))
-    for block, following in zip(blocks, [*blocks[1:], None]):
+    for index, block in enumerate(blocks):
         if block[1] != "c":
             continue
         code, line = block[2], text.count("\n", 0, block.start(2)) + 1
@@ -78,7 +78,7 @@ def broken_samples(page: Path, options: argparse.Namespace) -> Iterator[str]:
             print(f"{page}:{line}: skipped, since this build lacks its header")
             continue
         if "int main(" in code:
-            expected = following[2] if following and following[1] == "text" else None
+            expected = next((later[2] for later in blocks[index:] if later[1] == "text"), None)
             errors = program_errors(origin + code, expected, options)
         else:
             body = origin + INCLUDE.sub("", code)
