@@ -151,6 +151,7 @@ endif()
 set_property(DIRECTORY PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/emulated.cmake)
 
 add_subdirectory(cli)
+add_subdirectory(docs)
 add_subdirectory(faults)
 add_subdirectory(fuzz)
 add_subdirectory(host)
