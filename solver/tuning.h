@@ -1,6 +1,6 @@
 /* The solver's constants, for a batch of m x n matrices with m >= n on a card with `sms` multiprocessors.
- * Those that set speed were measured on an H100 with `resla-perf`. docs/accuracy.md derives those that set
- * accuracy. */
+ * Those that set speed were measured on an H100 with `resla-perf`. docs/dev/numerics.md derives those that
+ * set accuracy. */
 #ifndef RESLA_SOLVER_TUNING_H
 #define RESLA_SOLVER_TUNING_H
 

@@ -1,4 +1,4 @@
-/* What an operation tells the pipeline. docs/architecture.md walks through adding one. */
+/* What an operation tells the pipeline. docs/dev/architecture.md walks through adding one. */
 #ifndef RESLA_API_PIPELINE_OP_H
 #define RESLA_API_PIPELINE_OP_H
 

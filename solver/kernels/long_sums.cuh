@@ -4,7 +4,7 @@
 
 #include "solver/kernels/tile.cuh"
 
-/* The rows that a sum in the data's precision takes before it is absorbed: see docs/accuracy.md. */
+/* The rows that a sum in the data's precision takes before it is absorbed: see docs/dev/numerics.md. */
 template <class T>
 DEVICE int short_run(int64_t n)
 {
