@@ -1,5 +1,5 @@
 target_sources(resla PRIVATE
-  algebra.c batch.c blas.c blas_room.c outputs.c packed.c workers.c
+  algebra.c batch.c blas.c blas_room.c outputs.c own_call.c packed.c workers.c
   eigh/drivers.c eigh/host_eigh.c
   fft/conv.c fft/direct_conv.c fft/engine.c fft/mend.c fft/survey.c fft/transforms.c
   qr/host_qr.c

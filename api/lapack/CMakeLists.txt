@@ -1,10 +1,10 @@
 # LAPACK's conventions, which the tests use too. They take only libresla's headers: see loader.h.
-add_library(resla_lapack_calls OBJECT call.c other.c workspace.c ${PROJECT_SOURCE_DIR}/runtime/base/dtype.c
+add_library(resla_lapack_calls OBJECT call.c check.c other.c workspace.c ${PROJECT_SOURCE_DIR}/runtime/base/dtype.c
   ${PROJECT_SOURCE_DIR}/runtime/base/error.c ${PROJECT_SOURCE_DIR}/runtime/base/view.c)
 target_include_directories(resla_lapack_calls PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/api/include)
 target_link_libraries(resla_lapack_calls PUBLIC m Threads::Threads ${CMAKE_DL_LIBS})
 
-add_library(resla_lapack_solver MODULE pool.c solve.c ${PROJECT_SOURCE_DIR}/runtime/device/canary.c
+add_library(resla_lapack_solver MODULE least_squares.c pool.c solve.c ${PROJECT_SOURCE_DIR}/runtime/device/canary.c
   ${PROJECT_SOURCE_DIR}/runtime/device/cuda_driver.c ${PROJECT_SOURCE_DIR}/runtime/device/driver_context.c)
 target_link_libraries(resla_lapack_solver PRIVATE resla_lapack_calls resla)
 

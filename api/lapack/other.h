@@ -1,4 +1,4 @@
-/* Calling the eight routines of another library. */
+/* Calling the same routines of another library. */
 #ifndef RESLA_API_LAPACK_OTHER_H
 #define RESLA_API_LAPACK_OTHER_H
 

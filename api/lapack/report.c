@@ -14,7 +14,10 @@ void report_log(const lapack_call *call, const char *place, const char *why)
     const int file = path ? open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666) : -1;
     if (file < 0)
         return;
-    const char jobs[] = {call->jobu, (char)(call->driver == GESVD ? call->jobvt : '\0'), '\0'};
+    const char second = (char)(call->driver == GESVD ? call->jobvt : call->uplo);
+    char jobs[sizeof "-2147483648"] = {call->jobu, second};
+    if (call->driver == GELSD) /* which has none */
+        (void)snprintf(jobs, sizeof jobs, "%d", call->nrhs);
     (void)dprintf(file, "%s %s %dx%d %s%s%s\n", routine_name(call->driver, call->dtype), jobs, call->m,
                   call->n, place, *why ? " " : "", why);
     (void)close(file);

@@ -50,6 +50,11 @@ static int32_t fail(const lapack_call *call, int32_t info, const char *why)
         fill_with_nan(&x.u);
     if (x.vh.data != x.a.data)
         fill_with_nan(&x.vh);
+    if (call->driver == GELSD) {
+        const resla_matrix b = call_b(call, max64(call->m, call->n));
+        fill_with_nan(&b);
+        *call->rank = 0;
+    }
     message_set(&last_error, "%s", why);
     report_log(call, "failed", why);
     return info;
@@ -64,13 +69,13 @@ static int32_t run_system(lapack_routine system, const lapack_call *call, const 
     return info;
 }
 
-/* LAPACK may never return if it is asked for vectors. For values alone it does, though gesvd sometimes loses
- * the NaN on the way. */
+/* LAPACK may never return if it is asked for vectors or a fit. For values alone it does, though gesvd
+ * sometimes loses the NaN on the way. */
 static int32_t answer_not_finite(lapack_routine system, const lapack_call *call)
 {
     const char *why = resla_status_string(RESLA_ERROR_NOT_FINITE);
     const lapack_jobs jobs = call_jobs(call);
-    if (!system || jobs.u != 'N' || jobs.vt != 'N')
+    if (!system || call->driver == GELSD || jobs.u != 'N' || jobs.vt != 'N')
         return fail(call, call_not_finite_info(call), why);
     const int32_t info = run_system(system, call, why);
     const resla_matrix s = call_operands(call).s;
@@ -81,8 +86,7 @@ static int32_t answer_not_finite(lapack_routine system, const lapack_call *call)
 
 static int32_t leave_to_system(lapack_routine system, const lapack_call *call, const char *why)
 {
-    const resla_matrix a = call_operands(call).a;
-    return entries_are_finite(&a) ? run_system(system, call, why) : answer_not_finite(system, call);
+    return call_a_is_finite(call) ? run_system(system, call, why) : answer_not_finite(system, call);
 }
 
 /* The host back end's own calls arrive here too, by way of LAPACKE. */
@@ -98,16 +102,26 @@ static void report_workspace(lapack_routine system, const lapack_call *call)
     workspace_report(call, system && routine_run(system, &query) == 0);
 }
 
+/* The host's time over the GPU's. gelsd forms no vectors on the host, and an eigensolver needs under half of
+ * an SVD's time there, while the card's latency falls by less. */
+static double gpu_gain(const lapack_call *call)
+{
+    const svd_operands x = call_operands(call);
+    const svd_shape shape = {call->dtype, call->m, call->n, 1, x.s.rows, x.u.cols, x.vh.rows};
+    return shape_gain(&shape) * (call->driver == SYEVD ? 0.6 : 1);
+}
+
 /* `system` is NULL if it cannot take the call. */
 static int32_t solve(lapack_routine system, const lapack_call *call)
 {
     /* Decided here, so that a program with only small problems never loads CUDA. The margin is for that cost.
      */
-    const svd_operands x = call_operands(call);
-    const svd_shape shape = {call->dtype, call->m, call->n, 1, x.s.rows, x.u.cols, x.vh.rows};
     const bool may_choose = system && backend_is_auto();
-    if (may_choose && shape_gain(&shape) < 1.5)
+    if (may_choose && gpu_gain(call) < 1.5)
         return leave_to_system(system, call, "too small to repay the trip");
+    const resla_matrix b = call_b(call, call->m);
+    if (system && !entries_are_finite(&b)) /* no error to LAPACK */
+        return leave_to_system(system, call, "B holds a NaN or Inf");
     const char *place = NULL;
     message error;
     const solver_module *module = module_load(&error);
@@ -123,7 +137,7 @@ static int32_t solve(lapack_routine system, const lapack_call *call)
     if (status == RESLA_ERROR_NOT_FINITE)
         return answer_not_finite(system, call);
     if (!system) {
-        report_once("an SVD failed", error.text);
+        report_once("a call to LAPACK failed", error.text);
         return fail(call, INFO_FAILED, error.text);
     }
     admit_fallback(error.text);
@@ -139,8 +153,10 @@ static int32_t answer(lapack_routine system, const lapack_call *call)
     }
     if (!workspace_suits_lapack(call))
         system = NULL;
-    if (call->lwork != WORKSPACE_QUERY && call->m > 0 && call->n > 0)
+    if (call_has_work(call))
         return solve(system, call);
+    if (call->driver == GELSD && !call_is_query(call))
+        *call->rank = 0;
     report_workspace(system, call);
     return 0;
 }
@@ -153,7 +169,7 @@ void lapack_serve(const lapack_arguments *given, const void *caller)
         const char *why = "the program's LAPACK has 64-bit integers";
         admit_fallback(why);
         routine_forward(system.routine, given);
-        if (call.lwork != WORKSPACE_QUERY)
+        if (!call_is_query(&call))
             report_log(&call, "system", why);
     } else if (is_reslas_own(module_if_loaded())) {
         routine_forward(system.routine, given);

@@ -6,6 +6,7 @@
 #include "host_fallback/eigh/drivers.h"
 
 #include "host_fallback/blas.h"
+#include "host_fallback/own_call.h"
 #include "host_fallback/packed.h"
 #include <inttypes.h>
 #include <lapacke.h>
@@ -100,7 +101,9 @@ static lapack_int run(eigh_driver which, const eigh_drivers *p, const eigh_array
 
 bool eigh_driver_run(eigh_driver which, const eigh_drivers *drivers, const eigh_arrays *x)
 {
+    own_call_begin();
     const bool converged = run(which, drivers, x) == 0;
+    own_call_end();
     if (which != DRIVER_SBEV && x->v.data != x->a.data)
         packed_copy(&x->v, &x->a);
     return converged;

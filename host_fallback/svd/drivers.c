@@ -4,10 +4,10 @@
 #include "host_fallback/svd/drivers.h"
 
 #include "host_fallback/blas.h"
+#include "host_fallback/own_call.h"
 #include "runtime/base/view.h"
 #include <inttypes.h>
 #include <lapacke.h>
-#include <resla/hooks.h>
 
 _Static_assert(sizeof(lapack_int) == 4, "the limits below are those of 32-bit LAPACK");
 
@@ -144,17 +144,10 @@ static bool run_gesvd(const driver_plan *p, const driver_arrays *x)
     }
 }
 
-static _Thread_local bool is_calling;
-
-int resla_is_calling_lapack(void)
-{
-    return is_calling;
-}
-
 bool driver_run(driver which, const driver_plan *plan, const driver_arrays *arrays)
 {
-    is_calling = true;
+    own_call_begin();
     const bool converged = which == DRIVER_GESDD ? run_gesdd(plan, arrays) : run_gesvd(plan, arrays);
-    is_calling = false;
+    own_call_end();
     return converged;
 }

@@ -20,7 +20,7 @@ if(RESLA_CUDA)
 endif()
 list(TRANSFORM wrapped PREPEND --wrap=)
 
-# Without the eight symbols, which would take over the tests' references too, and with main.c for the loader.
+# Without LAPACK's symbols, which would take over the tests' references too, and with main.c for the loader.
 set(objects $<TARGET_OBJECTS:resla>
   "$<FILTER:$<TARGET_OBJECTS:resla_lapack_solver>,EXCLUDE,/runtime/device/(canary|cuda_driver|driver_context)[.]c>"
   "$<FILTER:$<TARGET_OBJECTS:resla_lapack>,INCLUDE,/(report|serve|system)[.]c>"

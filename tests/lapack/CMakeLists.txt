@@ -1,4 +1,5 @@
-add_executable(test-lapack main.c conventions_test.c cuda_program_test.c routing_test.c trial.c)
+add_executable(test-lapack main.c conventions_test.c cuda_program_test.c gelsd_test.c routing_test.c
+  syevd_test.c trial.c workspace_test.c)
 target_link_libraries(test-lapack PRIVATE resla_lapack resla_lapack_calls resla_harness)
 set_target_properties(test-lapack PROPERTIES ENABLE_EXPORTS ON) # for xerbla_
 foreach(backend host auto)
@@ -46,6 +47,10 @@ if(NOT RESLA_SANITIZE)
     set(check COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-xeigtst ${PROJECT_BINARY_DIR} ${type})
     add_backend_test(xeigtst${type}-host host ${check})
     add_backend_test(xeigtst${type}-cuda cuda ${check})
+    foreach(backend host cuda)
+      add_backend_test(xeigtst${type}-sep-${backend} ${backend} ${check} sep)
+      add_backend_test(xlintst${type}-ls-${backend} ${backend} ${check} ls)
+    endforeach()
   endforeach()
   set_property(TEST xeigtstd-cuda xeigtstc-cuda xeigtstz-cuda APPEND PROPERTY LABELS long)
   set_tests_properties(xeigtsts-cuda PROPERTIES COST 2)

@@ -26,6 +26,9 @@ int main(void)
     if (on_gpu()) /* first, while the pool has still to make a context */
         add_cuda_program_tests(suite);
     add_convention_tests(suite);
+    add_gelsd_tests(suite);
+    add_syevd_tests(suite);
+    add_workspace_tests(suite);
     add_routing_tests(suite);
     return run_alone(suite);
 }

@@ -50,12 +50,17 @@ static void expect_one_line(message lines, const char *label, bool is_large)
            "the log is \"%s\", not one line with \"%s\"", lines.text, wanted);
 }
 
-int32_t run_in_its_place(const trial *t, bool is_large)
+int32_t run_logged(const lapack_call *arguments, const char *label, bool is_large)
 {
     const int file = log_begin();
-    const int32_t info = run_linked(&t->call);
-    expect_one_line(log_end(file), t->label, is_large);
+    const int32_t info = run_linked(arguments);
+    expect_one_line(log_end(file), label, is_large);
     return info;
+}
+
+int32_t run_in_its_place(const trial *t, bool is_large)
+{
+    return run_logged(&t->call, t->label, is_large);
 }
 
 START_TEST(each_call_is_solved_once_in_its_place)
@@ -93,6 +98,10 @@ START_TEST(the_host_back_end_reaches_the_real_lapack)
     openblas_set_num_threads(2);
     const int file = log_begin();
     const resla_status status = call_compute(&c);
+    double ones[] = {1, 1, 1, 1}, values[2];
+    const resla_matrix a = resla_colmajor(ones, RESLA_F64, 2, 2, 1),
+                       w = resla_colmajor(values, RESLA_F64, 2, 1, 1);
+    REQUIRE_OK(eigh_compute(context, &a, &w, NULL, NULL, NULL));
     const message lines = log_end(file);
     openblas_set_num_threads(1);
     EXPECT(!lines.text[0], "the log is \"%s\"", lines.text);

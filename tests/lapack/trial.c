@@ -73,14 +73,29 @@ static int64_t own_vectors(char job, int64_t all, int64_t k)
 }
 
 /* There is a spare column after it, for the sake of OpenBLAS's complex gemv: see reference.c. */
-static operand new_array(resla_dtype dtype, int64_t rows, int64_t cols, int fill)
+operand new_array(resla_dtype dtype, int64_t rows, int64_t cols, int fill)
 {
     operand x = operand_new(resla_colmajor(NULL, dtype, rows, cols + 2, 1), PADDED_COLUMNS, false, fill);
     x.view.cols = x.mirror.cols = cols;
     return x;
 }
 
-static void attach_workspace(lapack_call *call)
+/* To the lengths that a query has left in them. */
+static void resize_other_arrays(lapack_call *call)
+{
+    const resla_matrix rwork = resla_colmajor(call->rwork, resla_real_dtype(call->dtype), 1, 1, 1);
+    const int32_t lrwork = (int32_t)creal(matrix_get(&rwork, 0, 0)), liwork = *call->iwork;
+    free(call->rwork);
+    free(call->iwork);
+    call->rwork = must_alloc(lrwork, resla_dtype_size(rwork.dtype));
+    call->iwork = must_alloc(liwork, sizeof(int32_t));
+    if (call->driver == SYEVD) {
+        call->lrwork = lrwork;
+        call->liwork = liwork;
+    }
+}
+
+void attach_workspace(lapack_call *call)
 {
     const int64_t k = smaller(call->m, call->n), length = larger(call->m, call->n);
     double _Complex answer = 0;
@@ -91,10 +106,12 @@ static void attach_workspace(lapack_call *call)
     if (run_linked(call) != 0)
         give_up("a workspace query failed");
     call->lwork = (int32_t)work_reported(call);
+    if (call->driver == GELSD || call->driver == SYEVD)
+        resize_other_arrays(call);
     call->work = must_alloc(call->lwork + length, resla_dtype_size(call->dtype));
 }
 
-static void free_workspace(const lapack_call *call)
+void free_workspace(const lapack_call *call)
 {
     free(call->work);
     free(call->rwork);

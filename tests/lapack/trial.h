@@ -35,6 +35,13 @@ int32_t run_from(void *library, const lapack_call *call);
 int32_t run_linked(const lapack_call *arguments);
 int32_t run_system(const lapack_call *call);
 
+/* An array with a padded leading dimension. */
+operand new_array(resla_dtype dtype, int64_t rows, int64_t cols, int fill);
+
+/* Gives a call the workspace that a query asks for. */
+void attach_workspace(lapack_call *call);
+void free_workspace(const lapack_call *call);
+
 /* WORK(1). */
 double work_reported(const lapack_call *call);
 

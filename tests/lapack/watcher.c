@@ -9,12 +9,22 @@
 
 static _Atomic long solves, faulty;
 
-static bool descends_to_zero(const resla_matrix *s)
+/* Eigenvalues ascend, and singular values descend to zero or more. */
+static bool is_in_order(const lapack_call *call, const resla_matrix *s)
 {
-    for (int64_t i = 0; i < s->rows; i++)
-        if (!(creal(entry_get(s, i, 0)) >= (i + 1 < s->rows ? creal(entry_get(s, i + 1, 0)) : 0)))
+    const double sign = call->driver == SYEVD ? -1 : 1;
+    for (int64_t i = 1; i < s->rows; i++)
+        if (sign * creal(entry_get(s, i - 1, 0)) < sign * creal(entry_get(s, i, 0)))
             return false;
-    return true;
+    return call->driver == SYEVD || creal(entry_get(s, s->rows - 1, 0)) >= 0;
+}
+
+static bool has_right_rank(const lapack_call *call, const resla_matrix *s)
+{
+    int32_t rank = 0;
+    for (int64_t i = 0; i < s->rows; i++)
+        rank += creal(entry_get(s, i, 0)) > call_cutoff(call) * creal(entry_get(s, 0, 0));
+    return *call->rank == rank;
 }
 
 void lapack_serve(const lapack_arguments *given, const void *caller)
@@ -26,13 +36,14 @@ void lapack_serve(const lapack_arguments *given, const void *caller)
     routine_forward(routine_find(RTLD_NEXT, &call), given);
     depth--;
     message unused;
-    if (depth > 0 || call_check(&call, &unused) || call.lwork == WORKSPACE_QUERY || call.m == 0 ||
-        call.n == 0)
+    if (depth > 0 || call_check(&call, &unused) || !call_has_work(&call))
         return;
     const svd_operands x = call_operands(&call);
+    const resla_matrix b = call_b(&call, max64(call.m, call.n));
     solves++;
     faulty += *given->info != 0 || !entries_are_finite(&x.u) || !entries_are_finite(&x.s) ||
-              !entries_are_finite(&x.vh) || !descends_to_zero(&x.s);
+              !entries_are_finite(&x.vh) || !entries_are_finite(&b) || !is_in_order(&call, &x.s) ||
+              (call.driver == GELSD && !has_right_rank(&call, &x.s));
 }
 
 __attribute__((destructor)) static void report(void)
