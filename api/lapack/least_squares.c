@@ -72,8 +72,9 @@ static resla_status solve_scaled(resla_context *ctx, const lapack_call *call, co
 /* With a spare column, so that the data is NULL only if memory has run out. */
 static resla_matrix new_columns(resla_dtype dtype, int64_t rows, int64_t cols)
 {
-    return resla_colmajor(calloc((size_t)cols + 1, (size_t)rows * resla_dtype_size(dtype)), dtype, rows, cols,
-                          1);
+    resla_matrix columns = resla_colmajor(NULL, dtype, rows, cols, 1);
+    columns.data = calloc((size_t)cols + 1, (size_t)rows * resla_dtype_size(dtype));
+    return columns;
 }
 
 resla_status solve_least_squares(resla_context *ctx, const lapack_call *call, svd_options options,
