@@ -200,3 +200,78 @@ cusolverStatus_t cusolverDnXgesvdp(cusolverDnHandle_t handle, cusolverDnParams_t
                                      : solve(cuDoubleComplex(), 0.);
     });
 }
+
+/* The rest is for libresla_cusolver, which needs the queries. A solve that it passes on is refused. */
+
+struct syevjInfo {
+};
+
+cusolverStatus_t cusolverDnGetStream(cusolverDnHandle_t handle, cudaStream_t *stream)
+{
+    *stream = handle->stream;
+    return CUSOLVER_STATUS_SUCCESS;
+}
+
+cusolverStatus_t cusolverDnCreateSyevjInfo(syevjInfo_t *settings)
+{
+    *settings = new syevjInfo;
+    return CUSOLVER_STATUS_SUCCESS;
+}
+
+cusolverStatus_t cusolverDnDestroySyevjInfo(syevjInfo_t settings)
+{
+    delete settings;
+    return CUSOLVER_STATUS_SUCCESS;
+}
+
+#define EIGH(T, R) cusolverDnHandle_t, cusolverEigMode_t, cublasFillMode_t, int, const T *, int, const R *
+#define QUERIES(X, Xsy, T, R)                                                                                \
+    cusolverStatus_t cusolverDn##X##gesvdaStridedBatched_bufferSize(                                         \
+        cusolverDnHandle_t, cusolverEigMode_t, int, int, int, const T *, int, long long, const R *,          \
+        long long, const T *, int, long long, const T *, int, long long, int *size, int)                     \
+    {                                                                                                        \
+        return ask(size);                                                                                    \
+    }                                                                                                        \
+    cusolverStatus_t cusolverDn##Xsy##evd_bufferSize(EIGH(T, R), int *size)                                  \
+    {                                                                                                        \
+        return ask(size);                                                                                    \
+    }                                                                                                        \
+    cusolverStatus_t cusolverDn##Xsy##evj_bufferSize(EIGH(T, R), int *size, syevjInfo_t)                     \
+    {                                                                                                        \
+        return ask(size);                                                                                    \
+    }                                                                                                        \
+    cusolverStatus_t cusolverDn##Xsy##evjBatched_bufferSize(EIGH(T, R), int *size, syevjInfo_t, int)         \
+    {                                                                                                        \
+        return ask(size);                                                                                    \
+    }
+
+QUERIES(S, Ssy, float, float)
+QUERIES(D, Dsy, double, double)
+QUERIES(C, Che, cuComplex, float)
+QUERIES(Z, Zhe, cuDoubleComplex, double)
+
+cusolverStatus_t cusolverDnXgesvd_bufferSize(cusolverDnHandle_t, cusolverDnParams_t, signed char, signed char,
+                                             int64_t, int64_t, cudaDataType, const void *, int64_t,
+                                             cudaDataType, const void *, cudaDataType, const void *, int64_t,
+                                             cudaDataType, const void *, int64_t, cudaDataType,
+                                             size_t *on_device, size_t *on_host)
+{
+    *on_host = 0;
+    return ask(on_device);
+}
+
+#define TYPED_EIGH                                                                                           \
+    cusolverDnHandle_t, cusolverDnParams_t, cusolverEigMode_t, cublasFillMode_t, int64_t, cudaDataType,      \
+        const void *, int64_t, cudaDataType, const void *, cudaDataType, size_t *on_device, size_t *on_host
+
+cusolverStatus_t cusolverDnXsyevd_bufferSize(TYPED_EIGH)
+{
+    *on_host = 0;
+    return ask(on_device);
+}
+
+extern "C" cusolverStatus_t cusolverDnXsyevBatched_bufferSize(TYPED_EIGH, int64_t)
+{
+    *on_host = 0;
+    return ask(on_device);
+}

@@ -1,0 +1,21 @@
+if(NOT RESLA_CUDA)
+  return()
+endif()
+add_executable(test-cusolver main.c trial.c ../harness/stream.c)
+target_link_libraries(test-cusolver PRIVATE resla_cusolver resla_harness CUDA::cusolver CUDA::cudart_static ${CMAKE_DL_LIBS})
+if(RESLA_EMULATOR)
+  foreach(card k40 h100)
+    add_emulated_test(${card}-cusolver ${card} test-cusolver)
+  endforeach()
+  return()
+endif()
+add_backend_test(cusolver-calls cuda SHARDS 2 COMMAND test-cusolver)
+
+# A sanitizer's runtime cannot be preloaded into a program that was built without it.
+if(NOT RESLA_SANITIZE)
+  add_backend_test(cusolver-example cuda COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-example ${PROJECT_BINARY_DIR})
+  foreach(framework torch cupy)
+    add_backend_test(cusolver-${framework} cuda COMMAND ${PROJECT_SOURCE_DIR}/tests/python/interpret python3
+      ${CMAKE_CURRENT_SOURCE_DIR}/frameworks.py ${framework} $<TARGET_FILE:resla_cusolver>)
+  endforeach()
+endif()
