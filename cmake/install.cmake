@@ -7,6 +7,11 @@ install(TARGETS resla_lapack_solver LIBRARY DESTINATION lib)
 install(DIRECTORY api/include/resla DESTINATION include PATTERN mpi.h EXCLUDE)
 set(packages resla resla-lapack)
 
+if(RESLA_CUDA)
+  install(TARGETS resla_cusolver EXPORT resla LIBRARY DESTINATION lib)
+  install(TARGETS resla_cusolver_solver LIBRARY DESTINATION lib)
+endif()
+
 if(RESLA_MPI)
   install(TARGETS resla_mpi EXPORT resla LIBRARY DESTINATION lib)
   install(FILES api/include/resla/mpi.h DESTINATION include/resla)

@@ -20,3 +20,7 @@ if(RESLA_FORTRAN)
     add_test(NAME example-fit COMMAND example-fit)
   endif()
 endif()
+if(RESLA_CUDA) # tests/cusolver runs it
+  add_executable(example-gesvd gesvd.c)
+  target_link_libraries(example-gesvd PRIVATE CUDA::cudart_static CUDA::cusolver m)
+endif()
