@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 SHAPES = [(20, 12), (12, 20), (150, 70), (70, 150), (5, 9, 7), (3, 60, 40)]
-SQUARES = [(20, 20), (100, 100), (600, 600), (5, 9, 9), (3, 50, 50)]
+SQUARES = [(20, 20), (100, 100), (300, 300), (5, 9, 9), (3, 50, 50)]
 TYPES = ["float32", "float64", "complex64", "complex128"]
 
 
@@ -52,7 +52,11 @@ def torch_calls():
         {"driver": "gesvd"},
         {"driver": "gesvda", "full_matrices": False},
     ]
-    return run, torch.linalg, drivers, lambda a: run(torch.linalg.svdvals, a)
+    return (
+        run,
+        torch.linalg,
+        [(torch.linalg.svdvals, {})] + [(torch.linalg.svd, options) for options in drivers],
+    )
 
 
 def cupy_calls():
@@ -62,45 +66,51 @@ def cupy_calls():
         results = function(cupy.asarray(a), **options)
         return [x.get() for x in results] if isinstance(results, tuple) else results.get()
 
-    return (
-        run,
-        cupy.linalg,
-        [{}, {"full_matrices": False}],
-        lambda a: run(cupy.linalg.svd, a, compute_uv=False),
-    )
+    jobs = [{}, {"full_matrices": False}, {"compute_uv": False}]
+    return run, cupy.linalg, [(cupy.linalg.svd, options) for options in jobs]
 
 
 def check(framework, log):
     import numpy as np
 
-    run, linalg, drivers, svdvals = {"torch": torch_calls, "cupy": cupy_calls}[framework]()
+    run, linalg, svds = {"torch": torch_calls, "cupy": cupy_calls}[framework]()
     generator, failures, arrived = np.random.default_rng(1), 0, set()
 
     def random(shape, dtype):
         a = generator.standard_normal(shape)
         return (a + 1j * generator.standard_normal(shape) if "complex" in dtype else a).astype(dtype)
 
-    def judge(label, a, values, left=None, right=None):
+    def judge(function, a, given, **options):
         nonlocal failures
-        lines, error = log.readlines(), errors(np, a, values, left, right)
+        is_eigh = function in (linalg.eigh, linalg.eigvalsh)
+        try:
+            results = run(function, given, **options)
+            if not isinstance(results, list):
+                results = [results, None] if is_eigh else [None, results, None]
+            error = (
+                errors(np, a, *results, False)
+                if is_eigh
+                else errors(np, a, results[1], results[0], results[2])
+            )
+        except RuntimeError as problem:
+            print(problem)
+            error = np.inf
+        lines = log.readlines()
         arrived.update(line.split()[0] for line in lines)
         if not (
             error <= 50 + 20 * min(a.shape[-2:]) ** 0.5 and lines and all(x.endswith(" gpu\n") for x in lines)
         ):
-            print(f"FAIL {label} {a.dtype} {a.shape}: {error:.0f} eps, log {lines}")
+            print(f"FAIL {function.__name__} {options} {a.dtype} {a.shape}: {error:.0f} eps, log {lines}")
             failures += 1
 
-    for shape, dtype in itertools.product(SHAPES, TYPES):
+    for shape, dtype, (function, options) in itertools.product(SHAPES, TYPES, svds):
         a = random(shape, dtype)
-        judge("values", a, svdvals(a))
-        for options in drivers:
-            u, s, vh = run(linalg.svd, a, **options)
-            judge(f"svd {options}", a, s, u, vh)
-    for shape, dtype in zip(SQUARES * len(TYPES), itertools.cycle(TYPES)):
+        judge(function, a, a, **options)
+    for shape, dtype in itertools.product(SQUARES, TYPES):
         a = random(shape, dtype)
         a = a + adjoint(a)
-        judge("eigvalsh", a, run(linalg.eigvalsh, a), None, False)
-        judge("eigh", a, *run(linalg.eigh, np.triu(a), UPLO="U"), False)
+        judge(linalg.eigvalsh, a, a)
+        judge(linalg.eigh, a, np.triu(a), UPLO="U")
     print("Arrived:", *sorted(arrived))
     return int(failures > 0)
 

@@ -39,13 +39,12 @@ typedef struct trial {
     char name[48], label[96];
     resla_matrix input;
     operand a, s, u, v, info;
-    int lda, ldu, ldv;
+    int lda, ldu, ldv, lwork;
     cusolverDnHandle_t handle;
     gesvdjInfo_t gesvdj;
     syevjInfo_t syevj;
     guarded_workspace work;
     void *host_work;
-    int lwork;
     size_t device_bytes, host_bytes;
     double *on_host; /* gesvda's residuals, or gesvdp's perturbation; may be NULL */
 } trial;
