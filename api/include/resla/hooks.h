@@ -61,8 +61,8 @@ RESLA_API resla_status resla_set_transfer_callback(resla_context *ctx, resla_tra
 
 /* ---- For libraries that stand in for LAPACK ---- */
 
-/* Non-zero while this thread is in a call from the host back end to gesdd or gesvd. A library that defines
- * those over Resla must pass such a call on to the real one, or it would never end. */
+/* Non-zero while this thread is in a call from the host back end to gesdd, gesvd, syevd or heevd. A library
+ * that defines those over Resla must pass such a call on to the real one, or it would never end. */
 RESLA_API int resla_is_calling_lapack(void);
 
 #ifdef __cplusplus
