@@ -156,7 +156,7 @@ cell_kind cell_classify(const char *cell)
     if (is_date_or_time(cell))
         return CELL_TEXT;
     const bool starts_as_number = isdigit((unsigned char)cell[strspn(cell, "+-.([<>~='$ " MINUS_SIGN)]);
-    return starts_as_number || (strpbrk(cell, "0123456789") && !has_letter(cell)) ||
+    return starts_as_number || (strpbrk(cell, "0123456789") && (!has_letter(cell) || strchr(cell, '$'))) ||
                    cell_is_among(cell, suspects)
                ? CELL_SUSPECT
                : CELL_TEXT;

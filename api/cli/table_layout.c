@@ -3,6 +3,8 @@
 #include "api/cli/table_layout.h"
 
 #include "api/cli/cell.h"
+#include "api/cli/progression.h"
+#include <math.h>
 #include <stdlib.h>
 
 /* The separator is chosen from so many lines. */
@@ -10,6 +12,9 @@ enum { SAMPLE_LINES = 200 };
 
 /* A shorter column counts 1, 2 by chance too often. */
 enum { MIN_INDEX_ROWS = 3 };
+
+/* So many numbers are seldom in order by chance. A table with labels is likelier to have a header. */
+enum { MIN_SORTED = 8, MIN_SORTED_NAMES = 5 };
 
 enum { MIN_YEAR = 1800, MAX_YEAR = 2200 };
 
@@ -149,52 +154,6 @@ static void find_first_row(const search *s, const grid_row *typical)
     s->at->first_row = row - s->g->rows;
 }
 
-/* Whole numbers that rise in equal steps. */
-typedef struct progression {
-    int64_t length;
-    double first, last, step;
-    bool broken;
-} progression;
-
-static void progress(progression *p, const char *cell)
-{
-    const double value = strtod(cell, NULL);
-    if (p->length == 0)
-        *p = (progression){.first = value, .step = 1};
-    if (p->length == 1)
-        p->step = value - p->last;
-    p->broken |= !cell_is_whole(cell) || p->step <= 0 || (p->length > 0 && value - p->last != p->step);
-    p->last = value;
-    p->length++;
-}
-
-static progression along_row(const grid_row *row, int64_t from, int64_t end)
-{
-    progression p = {.broken = true};
-    const char *cell = grid_cell(row, from);
-    for (int64_t c = from; c < row->width && c < end; c++, cell = next_cell(cell))
-        progress(&p, cell);
-    return p;
-}
-
-static progression down_column(const search *s, int64_t first_row, int64_t column)
-{
-    progression p = {.broken = true};
-    for (int64_t r = first_row; r < s->g->count && (r == first_row || !p.broken); r++)
-        progress(&p, grid_cell(&s->g->rows[r], column));
-    return p;
-}
-
-static bool counts(progression p)
-{
-    return !p.broken && p.step == 1;
-}
-
-static bool counts_from_zero(progression p)
-{
-    return counts(p) && p.first == 0;
-}
-
 static bool has_fractions(const search *s, int64_t first_row, int64_t from)
 {
     for (int64_t r = first_row; r < s->g->count; r++) {
@@ -230,9 +189,45 @@ static void skip_trailing_labels(const search *s)
         at->end_column--;
 }
 
+/* A row with no first cell is a header, or a level of one, if pandas' index or a level of names shows it. */
+static void skip_rows_over_index(const search *s)
+{
+    const grid_row *rows = s->g->rows;
+    const int64_t first = s->at->first_row;
+    int64_t below = first;
+    while (below < s->g->count && !*rows[below].cells && rows[below].width == s->at->width)
+        below++;
+    const progression index = down_column(s->g, below, 0);
+    const bool under_level = first > 0 && rows[first - 1].width == s->at->width && !*rows[first - 1].cells;
+    if ((counts_from_zero(index) && index.length > 1) ||
+        (under_level && below == first + 1 && index.length > 0 &&
+         cell_classify(rows[below].cells) == CELL_NUMBER))
+        s->at->first_row = below;
+}
+
+static bool are_years(progression p)
+{
+    return is_sorted(p) && p.round && fmin(p.first, p.last) >= MIN_YEAR && fmax(p.first, p.last) <= MAX_YEAR;
+}
+
+/* Whether the first row is in order, as years, doses and wavelengths are, and unlike the next in that. */
+static bool differs_by_order(const search *s, progression names, int64_t lead)
+{
+    const progression next = along_row(&s->g->rows[s->at->first_row + 1], lead, s->at->end_column);
+    if (!is_sorted(names) || names.length < 2)
+        return false;
+    if (are_years(names) && !are_years(next))
+        return true;
+    if (names.round && names.length > 2 && !next.round)
+        return true;
+    const bool scale = names.even && names.length > 2 && (lead > 0 || names.first >= 100);
+    return (scale || names.length >= (lead > 0 ? MIN_SORTED_NAMES : MIN_SORTED)) && !is_sorted(next);
+}
+
 /* pandas numbers the columns from 0, and people name them by year or wavelength. */
 static bool skip_header_of_numbers(const search *s)
 {
+    skip_rows_over_index(s);
     const int64_t below = s->at->first_row + 1;
     const grid_row *row = &s->g->rows[s->at->first_row];
     const row_shape shape = shape_of(row, 0);
@@ -240,7 +235,7 @@ static bool skip_header_of_numbers(const search *s)
     if (below == s->g->count || shape.numbers == 0 || shape.others > 0)
         return true;
     const bool headed = s->at->first_row > 0 && row[-1].width == s->at->width;
-    const bool indexed = counts(down_column(s, below, 0)), as_wide = row->width == s->at->width;
+    const bool indexed = counts(down_column(s->g, below, 0)), as_wide = row->width == s->at->width;
     const bool has_corner = shape.lead > 0 && !*row->cells && !*grid_cell(row, shape.lead - 1);
     const bool over_labels =
         has_corner && is_label_column(s, below, shape.lead - 1) && *grid_cell(row + 1, shape.lead - 1);
@@ -256,12 +251,16 @@ static bool skip_header_of_numbers(const search *s)
     const bool years =
         names.first >= MIN_YEAR && names.last <= MAX_YEAR && (names.length > 1 || fractions_below);
     const bool stands_out = names.length > (names.first == 1 ? 1 : 2) && fractions_below;
-    if (headed || names.broken || !(counts_from_zero(names) || years || stands_out))
+    const bool regular = !names.broken && (counts_from_zero(names) || years || stands_out);
+    /* Between spaces, what passes for the header may be a title of as many words. */
+    const bool titled = s->g->separator == ' ' && names.length > 2 && fractions_below &&
+                        (counts_from_zero(names) || are_years(names));
+    if (headed ? !titled : !regular && !differs_by_order(s, names, shape.lead))
         return true;
     /* Once the header is skipped, nothing shows that the first column has no name. */
     const bool over_numbers = (shape.lead > 0 || !as_wide) && !is_label_column(s, below, 0);
     return ROW_REFUSE(s->why, row,
-                      "the row that runs from %.0f to %.0f may be a header or data; give --skip-rows %" PRId64
+                      "the row that runs from %g to %g may be a header or data; give --skip-rows %" PRId64
                       "%s if it is a header, or --skip-rows %" PRId64 " if it is data",
                       names.first, names.last, row->line, over_numbers ? " --skip-columns 1" : "",
                       row->line - 1);
@@ -304,7 +303,7 @@ static bool check_header_width(const search *s)
         return true;
     const grid_row *data = &s->g->rows[s->at->first_row], *header = data - 1;
     if (header->width == s->at->width - 1 && !s->options->has_skip_columns) {
-        const progression index = down_column(s, s->at->first_row, 0);
+        const progression index = down_column(s->g, s->at->first_row, 0);
         const bool several = header->width > 1;
         if (is_label_column(s, s->at->first_row, 0) ||
             (counts(index) && index.length > 1 && index.first <= 1 &&
@@ -326,22 +325,58 @@ static bool check_header_width(const search *s)
                       header->width, data->line, data->width, header->line);
 }
 
+/* Under a header, a row that has only its label, or stops after a number, is data with values missing. */
+static bool check_no_short_row(const search *s)
+{
+    const grid_row *data = &s->g->rows[s->at->first_row], *header = data;
+    while (header > s->g->rows && header[-1].width != s->at->width)
+        header--;
+    if (s->g->separator == ' ' || header == s->g->rows || header == data)
+        return true;
+    return (shape_of(header, 0).numbers == 0 && header->width > shape_of(data, 0).lead) ||
+           ROW_REFUSE(s->why, header,
+                      "the row has values missing; fill them or, to start at line %" PRId64
+                      ", give --skip-rows %" PRId64,
+                      data->line, data->line - 1);
+}
+
+static bool names_an_index(const char *name)
+{
+    static const char *const names[] = {"index", "id", "Unnamed: 0", "row", "#", "no", "no.", "nr", NULL};
+    static const char *const endings[] = {"_id", " id", ".id", NULL};
+    const size_t length = strlen(name);
+    return cell_is_among(name, names) || (length > 3 && cell_is_among(name + length - 3, endings));
+}
+
+static bool is_empty_column(const search *s, int64_t column)
+{
+    int64_t r = s->at->first_row;
+    while (r < s->g->count && !*grid_cell(&s->g->rows[r], column))
+        r++;
+    return r == s->g->count;
+}
+
 static bool skip_index_columns(const search *s)
 {
-    static const char *const index_names[] = {"index", "id",  "Unnamed: 0", "row", "#",
-                                              "no",    "no.", "nr",         NULL};
     for (table_layout *at = s->at; at->first_column < at->end_column - 1; at->first_column++) {
         const heading h = heading_of(s, at->first_column);
-        const progression p = down_column(s, at->first_row, at->first_column);
-        const bool called_index = h.name && cell_is_among(h.name, index_names);
+        const progression p = down_column(s->g, at->first_row, at->first_column);
+        const bool called_index = h.name && names_an_index(h.name);
+        if (h.name && !h.blank && is_empty_column(s, at->first_column))
+            break;
         if (is_label_column(s, at->first_row, at->first_column) || (h.blank && !h.name) ||
             (called_index && counts(p)))
             continue;
         if (called_index)
             return refuse_column(s, "is named as an index is");
         if (counts(p) && p.length >= MIN_INDEX_ROWS &&
-            (p.first == 0 || h.name || has_fractions(s, at->first_row, at->first_column)))
+            (p.first == 0 || h.name || p.length >= MIN_SORTED ||
+             has_fractions(s, at->first_row, at->first_column)))
             return refuse_column(s, "counts the rows");
+        if (p.rises && p.length >= MIN_SORTED &&
+            cell_is_whole(grid_cell(&s->g->rows[s->g->count - 1], at->first_column)) && p.round &&
+            has_fractions(s, at->first_row, at->first_column))
+            return refuse_column(s, "has whole numbers that rise from row to row");
         break;
     }
     return true;
@@ -352,7 +387,9 @@ static bool check_no_total(const search *s)
     static const char *const totals[] = {"total", "totals", "grand total", "sum",
                                          "all",   "mean",   "average",     NULL};
     const grid_row *last = &s->g->rows[s->g->count - 1];
-    return s->at->first_column == 0 || !cell_is_among(last->cells, totals) ||
+    const bool alone_unnamed =
+        !*last->cells && s->g->count - s->at->first_row > 2 && *last[-1].cells && *last[-2].cells;
+    return s->at->first_column == 0 || !(cell_is_among(last->cells, totals) || alone_unnamed) ||
            ROW_REFUSE(s->why, last,
                       "the row '%s' may only sum up the others; remove it or, if it is data, give "
                       "--skip-columns %" PRId64,
@@ -384,7 +421,7 @@ bool layout_find(table_layout *layout, const grid *g, const table_options *optio
     layout->width = typical->width;
     find_first_row(&s, typical);
     skip_trailing_labels(&s);
-    return (options->has_skip_rows || skip_header_of_numbers(&s)) && check_header_width(&s) &&
-           check_comments(&s) &&
+    return (options->has_skip_rows || skip_header_of_numbers(&s)) && check_no_short_row(&s) &&
+           check_header_width(&s) && check_comments(&s) &&
            (options->has_skip_columns || (skip_index_columns(&s) && check_no_total(&s)));
 }

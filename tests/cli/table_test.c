@@ -21,6 +21,10 @@ static const char *const saved[] = {
     ",,\n,Gr\366\337e,y\n,1.5,-2\n,1234.5,4\n,7,0.25\n",
     ",x,y\n5,1.5,-2\n9,1234.5,4\n2,7,0.25\n",
     ",0,1\n0,1.5,-2\n1,1234.5,4\n2,7,0.25\n",
+    ",0h,1h\n0,1.5,-2\n1,1234.5,4\n2,7,0.25\n",
+    ",0.5,24\n0,1.5,-2\n1,1234.5,4\n2,7,0.25\n",
+    ",p,p\n,2,1\n0,1.5,-2\n1,1234.5,4\n2,7,0.25\n",
+    ",p,p\n,2,1\n8,1.5,-2\n3,1234.5,4\n5,7,0.25\n",
     ",2019,2020\na,1.5,-2\nb,1234.5,4\nc,7,0.25\n",
     ",Unnamed: 0,x,y\n0,0,1.5,-2\n1,1,1234.5,4\n2,2,7,0.25\n",
     "id,0,1\n0,1.5,-2\n1,1234.5,4\n2,7,0.25\n",
@@ -58,6 +62,8 @@ static const struct {
     {"x,y\r\n\r\n1,2\r\n3,inf\r\n", "line 4: column 2, 'inf'"},
     {"$1,2\n$3,4\n", "line 1: column 1, '$1', is not a number"},
     {"1,2%\n3,4%\n", "line 1: column 2, '2%', is not a number"},
+    {"x,y\n1,R$ 2\n3,R$ 4\n", "'R$ 2', is not a number"},
+    {"n,a\nx,1\ny,3\n,4\n", "line 4: the row '' may only sum up"},
     {"TRUE,2\nFALSE,4\n", "'TRUE', is not a number"},
     {"1,0x10\n", "'0x10', is not a number"},
     {"1;12,34,5\n", "'12,34,5', is not a number"},
@@ -68,6 +74,9 @@ static const struct {
     {"a,1\nb,2,3\nc,4,5\n", "line 1: the row ends after column 2"},
     {"1,2\n3,4\nx,y\n5,6\n", "line 3: column 1, 'x'"},
     {"x,y\n1,234.5,2,7\n3,456.5,4,8\n", "line 1: the header has 2 cells, but line 2 has 4"},
+    {",a,b\nx,,\ny,3,4\nz,5,7\n", "line 2: the row has values missing"},
+    {"a,b,c\n5,n.d.,\n1,3,4\n7,5,7\n", "line 2: the row has values missing"},
+    {"a,b,c\n,1,2\n,3,5\n", "line 2: column 1 is empty"},
     {"1,2\n\"3,4\n5,6\n", "line 2: a quote is never closed"},
     {"1,2\n\"3\"4,5\n", "line 2: a quote is out of place"},
     {"1,5;2\n3.5;4\n", "line 1: '1,5' has a decimal comma, but '3.5' on line 2"},
@@ -83,6 +92,18 @@ START_TEST(every_fault_is_named)
 }
 END_TEST
 
+static const char *const plain[] = {
+    "1,2,3\n4,5,6\n7,8,9\n",          "1.0,2.0,3.0\n4.0,5.0,6.0\n7.0,8.0,9.0\n", "1 2 3\n0 1 4\n5 6 0\n",
+    "a b c\n1 2 3\n4.5 1 2\n3 1 2\n", "x,y,z\nm,s\n1,2,3\n9,5,6\n7,8,9\n",
+};
+
+START_TEST(small_orderly_data_raises_no_doubt)
+{
+    write_text("a", plain[_i]);
+    program_expect("svd a --backend host", 0, "3 x 3");
+}
+END_TEST
+
 /* The message offers both options, each of which gives its own result. */
 static const struct {
     const char *text, *options[2], *results[2];
@@ -91,6 +112,17 @@ static const struct {
     {"0,1,class\n5,3,a\n2,7,b\n", {"--skip-rows 1", "--skip-rows 0"}, {"2 x 2", "3 x 2"}},
     {"T\nland,2019,2020\na,3,4\n", {"--skip-rows 2", "--skip-rows 1"}, {"1 x 2", "2 x 2"}},
     {"400,410,420\n.5,.3,.4\n", {"--skip-rows 1", "--skip-rows 0"}, {"1 x 3", "2 x 3"}},
+    {"400.0,410.0,420.0\n.5,.9,.2\n", {"--skip-rows 1", "--skip-rows 0"}, {"1 x 3", "2 x 3"}},
+    {"land,2023,2022\na,3,4\n", {"--skip-rows 1", "--skip-rows 0"}, {"1 x 2", "2 x 2"}},
+    {"gene,0,1,4,24\na,.3,.4,.1,.2\n", {"--skip-rows 1", "--skip-rows 0"}, {"1 x 4", "2 x 4"}},
+    {"gene,0,1,2,4,24\na,5,9,2,7,7\n", {"--skip-rows 1", "--skip-rows 0"}, {"1 x 5", "2 x 5"}},
+    {"name,1,2,3\na,5,9,2\n", {"--skip-rows 1", "--skip-rows 0"}, {"1 x 3", "2 x 3"}},
+    {".1,.2,.4,.5,.7,.8,.9,2\n3,1,4,1,5,9,2,6\n", {"--skip-rows 1", "--skip-rows 0"}, {"1 x 8", "2 x 8"}},
+    {"My data table\n0 1 2\n.5 .9 .2\n", {"--skip-rows 2", "--skip-rows 1"}, {"1 x 3", "2 x 3"}},
+    {"user_id,x\n17,5\n4,3\n", {"--skip-columns 1", "--skip-columns 0"}, {"2 x 1", "2 x 2"}},
+    {"2,.5\n3,1\n5,1\n7,1\n8,1\n9,1\n20,1\n40,1\n",
+     {"--skip-columns 1", "--skip-columns 0"},
+     {"8 x 1", "8 x 2"}},
     {"0,5.5\n1,3\n2,4\n", {"--skip-columns 1", "--skip-columns 0"}, {"3 x 1", "3 x 2"}},
     {"id,x\n17,5\n4,3\n", {"--skip-columns 1", "--skip-columns 0"}, {"2 x 1", "2 x 2"}},
     {"x,y\n17,5,1\n4,3,1\n", {"--skip-columns 1", "--skip-columns 0"}, {"2 x 2", "2 x 3"}},
@@ -138,6 +170,7 @@ TCase *table_tests(void)
     tcase_add_loop_test(tests, a_table_as_people_save_it_is_the_clean_one, 0, LENGTH(saved));
     tcase_add_loop_test(tests, every_fault_is_named, 0, LENGTH(faults));
     tcase_add_loop_test(tests, a_doubt_is_refused_with_the_options_that_settle_it, 0, LENGTH(doubts));
+    tcase_add_loop_test(tests, small_orderly_data_raises_no_doubt, 0, LENGTH(plain));
     tcase_add_test(tests, the_report_says_what_was_skipped);
     return tests;
 }
