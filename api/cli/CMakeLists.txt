@@ -7,7 +7,7 @@ target_link_libraries(resla-cli-codecs INTERFACE ZLIB::ZLIB ${RESLA_CSV_LIBRARY}
 
 # The readers are a library of their own so that tests can feed them from memory.
 add_library(resla-cli-readers STATIC cell.c failure.c format.c grid.c gzip.c input.c matrix_market.c memory.c npy.c
-  npy_type.c progression.c table.c table_layout.c text.c)
+  npy_type.c progression.c table.c table_header.c table_layout.c table_search.c table_separator.c text.c)
 target_include_directories(resla-cli-readers PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(resla-cli-readers PUBLIC resla resla-cli-codecs m)
 

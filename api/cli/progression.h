@@ -4,6 +4,9 @@
 
 #include "api/cli/grid.h"
 
+/* So many numbers are seldom in order by chance. */
+enum { MIN_SORTED = 8 };
+
 typedef struct progression {
     int64_t length;
     double first, last, step;

@@ -2,6 +2,7 @@
 
 #include "api/cli/cell.h"
 #include "api/cli/memory.h"
+#include "api/cli/table_separator.h"
 #include <math.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -147,7 +148,7 @@ bool table_read_header(input *in, const table_options *options, failure *why)
     char *text =
         after_lines(t->text + (strncmp(t->text, BYTE_ORDER_MARK, mark) ? 0 : mark), options->skip_rows);
     char separator = options->separator;
-    if ((!separator && !layout_find_separator(text, &separator, why)) ||
+    if ((!separator && !table_find_separator(text, &separator, why)) ||
         !grid_split(&t->grid, text, (int64_t)options->skip_rows + 1, separator, why) ||
         !layout_find(&t->layout, &t->grid, options, why))
         return false;

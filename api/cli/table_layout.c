@@ -4,117 +4,21 @@
 
 #include "api/cli/cell.h"
 #include "api/cli/progression.h"
-#include <math.h>
-#include <stdlib.h>
+#include "api/cli/table_header.h"
 
-/* The separator is chosen from so many lines. */
-enum { SAMPLE_LINES = 200 };
+/* The width is chosen from so many rows. */
+enum { VOTING_ROWS = 200 };
 
 /* A shorter column counts 1, 2 by chance too often. */
 enum { MIN_INDEX_ROWS = 3 };
-
-/* So many numbers are seldom in order by chance. A table with labels is likelier to have a header. */
-enum { MIN_SORTED = 8, MIN_SORTED_NAMES = 5 };
-
-enum { MIN_YEAR = 1800, MAX_YEAR = 2200 };
-
-typedef struct row_shape {
-    int64_t lead; /* cells before the first number */
-    int64_t texts, numbers, others;
-    bool clean; /* it has numbers, with only names before them and no text after */
-} row_shape;
-
-static row_shape shape_of(const grid_row *row, int64_t from)
-{
-    row_shape s = {.clean = true};
-    const char *cell = grid_cell(row, from);
-    for (int64_t c = from; c < row->width; c++, cell = next_cell(cell)) {
-        const cell_kind kind = cell_classify(cell);
-        s.texts += kind == CELL_TEXT;
-        s.numbers += kind == CELL_NUMBER;
-        s.others += kind == CELL_MISSING || kind == CELL_SUSPECT;
-        s.lead += s.numbers == 0;
-        s.clean &= kind != CELL_SUSPECT && !(kind == CELL_TEXT && s.numbers > 0);
-    }
-    s.clean &= s.numbers > 0;
-    return s;
-}
-
-typedef struct trial {
-    int64_t score;
-    bool headed;         /* a row of names stands over the numbers, and is as wide */
-    bool decimal_commas; /* a row ends in a number that has a comma */
-} trial;
-
-/* A sample may end within quotes, and its rows so far still count. */
-static trial try_separator(char *sample, char separator)
-{
-    trial t = {0};
-    grid g;
-    failure ignored;
-    (void)grid_split(&g, sample, 1, separator, &ignored);
-    row_shape above = {0};
-    for (int64_t r = 0; r < g.count; r++) {
-        const grid_row *row = &g.rows[r];
-        const row_shape s = shape_of(row, 0);
-        if (row->width > 1 && s.numbers > 0) {
-            t.score += s.clean ? 3 : 1;
-            t.headed |= r > 0 && above.numbers == 0 && row[-1].width == row->width;
-            t.decimal_commas |= s.clean && strchr(grid_cell(row, row->width - 1), ',');
-        }
-        above = s;
-    }
-    free(g.rows);
-    return t;
-}
-
-bool layout_find_separator(char *text, char *separator, failure *why)
-{
-    /* Each is less likely than the next to stand within a cell, so it wins unless it fits far worse. */
-    static const char candidates[] = "\t;|, ";
-    enum { COMMA = 3, SPACE, COUNT };
-    const size_t length = (size_t)(after_lines(text, SAMPLE_LINES) - text);
-    char *sample = calloc(length + 2, 1);
-    if (!sample)
-        return REFUSE(why, "out of memory");
-    trial trials[COUNT];
-    int64_t best = 0;
-    for (int i = 0; i < COUNT; i++) {
-        memcpy(sample, text, length);
-        sample[length] = '\0';
-        trials[i] = try_separator(sample, candidates[i]);
-        best = trials[i].score > best ? trials[i].score : best;
-    }
-    free(sample);
-
-    int chosen = 0;
-    while (chosen < SPACE &&
-           (best ? 2 * trials[chosen].score <= best : !memchr(text, candidates[chosen], length)))
-        chosen++;
-    *separator = candidates[chosen];
-    if (chosen != COMMA || !trials[SPACE].decimal_commas || 2 * trials[SPACE].score <= best)
-        return true;
-    if (trials[SPACE].headed)
-        *separator = ' ';
-    return trials[SPACE].headed != trials[COMMA].headed ||
-           REFUSE(why, "the commas may separate cells or be decimal commas; say which with --separator , or "
-                       "--separator space");
-}
-
-typedef struct search {
-    const grid *g;
-    const table_options *options;
-    table_layout *at;
-    failure *why;
-} search;
 
 /* A row of data, as wide as most of the last ones are; of two widths, the greater. NULL if no row has a
  * number. */
 static const grid_row *typical_row(const search *s)
 {
-    const grid_row *voters[SAMPLE_LINES], *typical = NULL;
-    int weights[SAMPLE_LINES], count = 0, most = 0;
-    for (int64_t r = s->g->count; r-- > 0 && count < SAMPLE_LINES;) {
+    const grid_row *voters[VOTING_ROWS], *typical = NULL;
+    int weights[VOTING_ROWS], count = 0, most = 0;
+    for (int64_t r = s->g->count; r-- > 0 && count < VOTING_ROWS;) {
         const row_shape shape = shape_of(&s->g->rows[r], s->at->first_column);
         voters[count] = &s->g->rows[r];
         weights[count] = shape.numbers >= shape.texts ? 3 : 1;
@@ -154,31 +58,6 @@ static void find_first_row(const search *s, const grid_row *typical)
     s->at->first_row = row - s->g->rows;
 }
 
-static bool has_fractions(const search *s, int64_t first_row, int64_t from)
-{
-    for (int64_t r = first_row; r < s->g->count; r++) {
-        const char *cell = grid_cell(&s->g->rows[r], from);
-        for (int64_t c = from; c < s->g->rows[r].width && c < s->at->end_column; c++, cell = next_cell(cell))
-            if (strpbrk(cell, ".,"))
-                return true;
-    }
-    return false;
-}
-
-/* It has names or nothing. A name such as 3rd, or Namibia's NA, passes among others. */
-static bool is_label_column(const search *s, int64_t first_row, int64_t column)
-{
-    int64_t texts = 0, others = 0;
-    for (int64_t r = first_row; r < s->g->count; r++) {
-        const cell_kind kind = cell_classify(grid_cell(&s->g->rows[r], column));
-        if (kind == CELL_NUMBER)
-            return false;
-        texts += kind == CELL_TEXT;
-        others += kind == CELL_MISSING || kind == CELL_SUSPECT;
-    }
-    return others == 0 || texts > others;
-}
-
 /* Such as the class of each sample. One row alone does not show that its text is meant. */
 static void skip_trailing_labels(const search *s)
 {
@@ -187,83 +66,6 @@ static void skip_trailing_labels(const search *s)
     while (s->g->count - at->first_row > 1 && at->end_column > at->first_column + 1 &&
            is_label_column(s, at->first_row, at->end_column - 1))
         at->end_column--;
-}
-
-/* A row with no first cell is a header, or a level of one, if pandas' index or a level of names shows it. */
-static void skip_rows_over_index(const search *s)
-{
-    const grid_row *rows = s->g->rows;
-    const int64_t first = s->at->first_row;
-    int64_t below = first;
-    while (below < s->g->count && !*rows[below].cells && rows[below].width == s->at->width)
-        below++;
-    const progression index = down_column(s->g, below, 0);
-    const bool under_level = first > 0 && rows[first - 1].width == s->at->width && !*rows[first - 1].cells;
-    if ((counts_from_zero(index) && index.length > 1) ||
-        (under_level && below == first + 1 && index.length > 0 &&
-         cell_classify(rows[below].cells) == CELL_NUMBER))
-        s->at->first_row = below;
-}
-
-static bool are_years(progression p)
-{
-    return is_sorted(p) && p.round && fmin(p.first, p.last) >= MIN_YEAR && fmax(p.first, p.last) <= MAX_YEAR;
-}
-
-/* Whether the first row is in order, as years, doses and wavelengths are, and unlike the next in that. */
-static bool differs_by_order(const search *s, progression names, int64_t lead)
-{
-    const progression next = along_row(&s->g->rows[s->at->first_row + 1], lead, s->at->end_column);
-    if (!is_sorted(names) || names.length < 2)
-        return false;
-    if (are_years(names) && !are_years(next))
-        return true;
-    if (names.round && names.length > 2 && !next.round)
-        return true;
-    const bool scale = names.even && names.length > 2 && (lead > 0 || names.first >= 100);
-    return (scale || names.length >= (lead > 0 ? MIN_SORTED_NAMES : MIN_SORTED)) && !is_sorted(next);
-}
-
-/* pandas numbers the columns from 0, and people name them by year or wavelength. */
-static bool skip_header_of_numbers(const search *s)
-{
-    skip_rows_over_index(s);
-    const int64_t below = s->at->first_row + 1;
-    const grid_row *row = &s->g->rows[s->at->first_row];
-    const row_shape shape = shape_of(row, 0);
-    const progression names = along_row(row, shape.lead, s->at->end_column);
-    if (below == s->g->count || shape.numbers == 0 || shape.others > 0)
-        return true;
-    const bool headed = s->at->first_row > 0 && row[-1].width == s->at->width;
-    const bool indexed = counts(down_column(s->g, below, 0)), as_wide = row->width == s->at->width;
-    const bool has_corner = shape.lead > 0 && !*row->cells && !*grid_cell(row, shape.lead - 1);
-    const bool over_labels =
-        has_corner && is_label_column(s, below, shape.lead - 1) && *grid_cell(row + 1, shape.lead - 1);
-    const bool over_index =
-        shape.lead == 1 && (counts_from_zero(names) || (indexed && !names.broken)) && (has_corner || indexed);
-    const bool one_short = row->width == s->at->width - 1 && counts_from_zero(names) &&
-                           (indexed || is_label_column(s, below, 0));
-    if ((as_wide && (over_labels || over_index) && !(headed && *row[-1].cells)) || one_short) {
-        s->at->first_row++;
-        return true;
-    }
-    const bool fractions_below = has_fractions(s, below, shape.lead);
-    const bool years =
-        names.first >= MIN_YEAR && names.last <= MAX_YEAR && (names.length > 1 || fractions_below);
-    const bool stands_out = names.length > (names.first == 1 ? 1 : 2) && fractions_below;
-    const bool regular = !names.broken && (counts_from_zero(names) || years || stands_out);
-    /* Between spaces, what passes for the header may be a title of as many words. */
-    const bool titled = s->g->separator == ' ' && names.length > 2 && fractions_below &&
-                        (counts_from_zero(names) || are_years(names));
-    if (headed ? !titled : !regular && !differs_by_order(s, names, shape.lead))
-        return true;
-    /* Once the header is skipped, nothing shows that the first column has no name. */
-    const bool over_numbers = (shape.lead > 0 || !as_wide) && !is_label_column(s, below, 0);
-    return ROW_REFUSE(s->why, row,
-                      "the row that runs from %g to %g may be a header or data; give --skip-rows %" PRId64
-                      "%s if it is a header, or --skip-rows %" PRId64 " if it is data",
-                      names.first, names.last, row->line, over_numbers ? " --skip-columns 1" : "",
-                      row->line - 1);
 }
 
 /* What the rows above the numbers that are as wide as they say of one column. */
@@ -356,6 +158,22 @@ static bool is_empty_column(const search *s, int64_t column)
     return r == s->g->count;
 }
 
+/* For the first column of numbers, which go as `p` says. NULL if they are unlike an index. */
+static const char *how_like_an_index(const search *s, progression p, bool is_named)
+{
+    const table_layout *at = s->at;
+    const bool is_long = p.length >= MIN_SORTED;
+    if (counts(p) && p.length >= MIN_INDEX_ROWS)
+        return p.first == 0 || is_named || is_long || has_fractions(s, at->first_row, at->first_column)
+                   ? "counts the rows"
+                   : NULL;
+    const bool rises = p.rises && p.round && is_long &&
+                       cell_is_whole(grid_cell(&s->g->rows[s->g->count - 1], at->first_column));
+    return rises && has_fractions(s, at->first_row, at->first_column)
+               ? "has whole numbers that rise from row to row"
+               : NULL;
+}
+
 static bool skip_index_columns(const search *s)
 {
     for (table_layout *at = s->at; at->first_column < at->end_column - 1; at->first_column++) {
@@ -367,17 +185,8 @@ static bool skip_index_columns(const search *s)
         if (is_label_column(s, at->first_row, at->first_column) || (h.blank && !h.name) ||
             (called_index && counts(p)))
             continue;
-        if (called_index)
-            return refuse_column(s, "is named as an index is");
-        if (counts(p) && p.length >= MIN_INDEX_ROWS &&
-            (p.first == 0 || h.name || p.length >= MIN_SORTED ||
-             has_fractions(s, at->first_row, at->first_column)))
-            return refuse_column(s, "counts the rows");
-        if (p.rises && p.length >= MIN_SORTED &&
-            cell_is_whole(grid_cell(&s->g->rows[s->g->count - 1], at->first_column)) && p.round &&
-            has_fractions(s, at->first_row, at->first_column))
-            return refuse_column(s, "has whole numbers that rise from row to row");
-        break;
+        const char *doubt = called_index ? "is named as an index is" : how_like_an_index(s, p, h.name);
+        return !doubt || refuse_column(s, doubt);
     }
     return true;
 }

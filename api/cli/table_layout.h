@@ -1,4 +1,4 @@
-/* Finding the numbers in a table: what separates its cells, and which rows and columns only name things. */
+/* Finding the numbers in a table: which rows and columns only name things. */
 #ifndef RESLA_CLI_TABLE_LAYOUT_H
 #define RESLA_CLI_TABLE_LAYOUT_H
 
@@ -10,9 +10,6 @@ typedef struct table_layout {
     int64_t first_column, end_column; /* of the numbers; the second is one past them */
     int64_t width;                    /* of every row of data, with its labels */
 } table_layout;
-
-/* Leaves the text as it is. */
-bool layout_find_separator(char *text, char *separator, failure *why);
 
 /* Refuses a table that could be meant in two ways. The cells in the result are still to be checked. */
 bool layout_find(table_layout *layout, const grid *g, const table_options *options, failure *why);

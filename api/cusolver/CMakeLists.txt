@@ -13,13 +13,14 @@ target_include_directories(resla_cusolver_calls PUBLIC ${PROJECT_SOURCE_DIR} ${P
 target_include_directories(resla_cusolver_calls SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(resla_cusolver_calls PUBLIC m Threads::Threads ${CMAKE_DL_LIBS})
 
-add_library(resla_cusolver_solver MODULE companion.c finish.cu solve.c ${PROJECT_SOURCE_DIR}/api/lapack/pool.c ${device})
+add_library(resla_cusolver_solver MODULE companion.c finish.cu solve.c ../stand_in/pool.c ${device})
 target_link_libraries(resla_cusolver_solver PRIVATE resla_cusolver_calls resla CUDA::cudart_static)
 if(RESLA_EMULATOR)
   emulate_kernels(resla_cusolver_solver)
 endif()
 
-add_library(resla_cusolver SHARED entry_eigh.c entry_objects.c entry_svd.c real.c records.c serve.c)
+add_library(resla_cusolver SHARED entry_eigh.c entry_objects.c entry_svd.c real.c records.c serve.c
+  ../stand_in/report.c)
 add_library(resla::cusolver ALIAS resla_cusolver)
 add_dependencies(resla_cusolver resla_cusolver_solver)
 target_compile_definitions(resla_cusolver PRIVATE RESLA_CUSOLVER_MODULE="$<TARGET_FILE_NAME:resla_cusolver_solver>")

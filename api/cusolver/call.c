@@ -1,10 +1,9 @@
 #include "api/cusolver/call.h"
 
+#include "runtime/base/layout.h"
 #include "runtime/base/view.h"
 
 #include <string.h>
-
-enum { ALIGNMENT = 256 };
 
 /* A residual is summed in min(MAX_PARTS, m n / PART_ENTRIES) parts, rounded up. */
 enum { MAX_PARTS = 1024, PART_ENTRIES = 1024 };
@@ -91,37 +90,29 @@ dn_operands call_operands(const dn_call *call)
     return x;
 }
 
-static size_t aligned(size_t bytes)
+static dn_scratch partition(const dn_call *call, workspace_layout *room)
 {
-    return (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    dn_scratch at = {.parts = min64(MAX_PARTS, ceil_div(call->m * call->n, PART_ENTRIES))};
+    layout_align(room);
+    at.outcomes = layout_take(room, call->batch, 1, sizeof *at.outcomes);
+    if (call->driver == GESVDA)
+        at.sums = layout_take(room, call->batch, 1 + at.parts, sizeof *at.sums);
+    else if (overwrites_a(call))
+        at.factor = layout_take(room, call->batch, (call->jobu == 'O' ? call->m : call->n) * call->n,
+                                resla_dtype_size(call->dtype));
+    return at;
 }
 
-static size_t outcome_bytes(const dn_call *call)
-{
-    return aligned((size_t)call->batch * sizeof(svd_info));
-}
-
-static int64_t part_count(const dn_call *call)
-{
-    return min64(MAX_PARTS, ceil_div(call->m * call->n, PART_ENTRIES));
-}
-
-/* No driver has both a factor and sums. */
 dn_scratch call_scratch(const dn_call *call)
 {
-    char *start = (char *)call->work + (aligned((uintptr_t)call->work) - (uintptr_t)call->work);
-    void *rest = start + outcome_bytes(call);
-    return (dn_scratch){(svd_info *)start, rest, rest, part_count(call)};
+    return partition(call, &(workspace_layout){call->work, 0});
 }
 
 size_t call_scratch_bytes(const dn_call *call)
 {
     if (!has_sound_sizes(call))
         return SIZE_MAX;
-    size_t each = 0;
-    if (call->driver == GESVDA)
-        each = (size_t)(1 + part_count(call)) * sizeof(double);
-    else if (overwrites_a(call))
-        each = (size_t)((call->jobu == 'O' ? call->m : call->n) * call->n) * resla_dtype_size(call->dtype);
-    return ALIGNMENT + outcome_bytes(call) + (size_t)call->batch * each;
+    workspace_layout room = {NULL, 0};
+    (void)partition(call, &room);
+    return room.size;
 }

@@ -34,8 +34,7 @@ static resla_status prepare(companion *c, void *stream, message *error)
         TRY(pool_take(&lent, true, error));
         c->lent = lent;
     }
-    const resla_status status = resla_set_stream(c->lent.ctx, stream);
-    return status == RESLA_OK ? RESLA_OK : FAIL(error, status, "%s", resla_last_error(c->lent.ctx));
+    return pool_explain(&c->lent, resla_set_stream(c->lent.ctx, stream), error);
 }
 
 resla_status companion_enter(companion **entered, void *handle, void *stream, message *error)

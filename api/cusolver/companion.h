@@ -2,7 +2,7 @@
 #ifndef RESLA_API_CUSOLVER_COMPANION_H
 #define RESLA_API_CUSOLVER_COMPANION_H
 
-#include "api/lapack/pool.h"
+#include "api/stand_in/pool.h"
 
 #include <cuda_runtime_api.h>
 #include <pthread.h>

@@ -2,15 +2,13 @@
 #include "api/cusolver/serve.h"
 
 #include "api/cusolver/module.h"
+#include "api/stand_in/report.h"
 #include "runtime/base/backend_name.h"
 
 #include <ctype.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdio.h>
-#include <unistd.h>
 
 static const dn_module *_Atomic module;
 static message load_failure;
@@ -28,24 +26,11 @@ static char printable(char job)
     return (char)(isgraph((unsigned char)job) ? job : '?');
 }
 
-/* Opened for each line, since the program may close descriptors that it does not know. */
 static void log_call(const dn_call *call, const char *place, const char *why)
 {
-    const char *path = secure_getenv("RESLA_CUSOLVER_LOG");
-    const int file = path ? open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666) : -1;
-    if (file < 0)
-        return;
-    (void)dprintf(file, "%s %c%c %" PRId64 "x%" PRId64 "x%" PRId64 " %s%s%s\n", call->name,
-                  call_is_eigh(call) && call->jobu == 'O' ? 'V' : printable(call->jobu),
-                  printable(call->jobv), call->batch, call->m, call->n, place, *why ? " " : "", why);
-    (void)close(file);
-}
-
-static void say_once(const char *outcome, const char *why)
-{
-    static atomic_flag said = ATOMIC_FLAG_INIT;
-    if (!atomic_flag_test_and_set(&said))
-        (void)fprintf(stderr, "resla: %s: %s\n", outcome, why);
+    report_log("RESLA_CUSOLVER_LOG", place, why, "%s %c%c %" PRId64 "x%" PRId64 "x%" PRId64, call->name,
+               call_is_eigh(call) && call->jobu == 'O' ? 'V' : printable(call->jobu), printable(call->jobv),
+               call->batch, call->m, call->n);
 }
 
 /* The host back end has nothing to offer data that is on a GPU. */
@@ -53,7 +38,7 @@ static bool is_turned_on(message *why)
 {
     resla_backend backend = RESLA_BACKEND_DEFAULT;
     if (backend_from_environment(&backend, why) != RESLA_OK) {
-        say_once("using cuSOLVER", why->text);
+        report_once("using cuSOLVER", why->text);
         return false;
     }
     if (backend == RESLA_BACKEND_HOST)
@@ -91,7 +76,7 @@ static dn_outcome solve(real_cusolver real, dn_call *call, bool suits_cusolver, 
     const dn_outcome outcome = module ? module->solve(call, call->is_batched ? NO_RECORD : record, why)
                                       : FAIL(why, DECLINED, "%s", load_failure.text);
     if (outcome != SERVED)
-        say_once(outcome == FAILED ? "a call failed" : "using cuSOLVER", why->text);
+        report_once(outcome == FAILED ? "a call failed" : "using cuSOLVER", why->text);
     return outcome;
 }
 
@@ -121,7 +106,7 @@ bool serve_report(real_cusolver real, cusolverDnHandle_t handle, const void *par
     *status = is_batched ? CUSOLVER_STATUS_NOT_SUPPORTED : REAL(real, cusolverDnGetStream, handle, &stream);
     if (*status == CUSOLVER_STATUS_SUCCESS &&
         module->fetch(handle, stream, record, report, &why) != RESLA_OK) {
-        say_once("a call failed", why.text);
+        report_once("a call failed", why.text);
         *status = CUSOLVER_STATUS_EXECUTION_FAILED;
     }
     return true;

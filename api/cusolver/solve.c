@@ -8,11 +8,6 @@
 
 #include <resla/eigh.h>
 
-static resla_status explained(const companion *c, resla_status status, message *error)
-{
-    return status == RESLA_OK ? RESLA_OK : FAIL(error, status, "%s", resla_last_error(c->lent.ctx));
-}
-
 static const resla_matrix *if_wanted(const resla_matrix *factor)
 {
     return factor->data ? factor : NULL;
@@ -83,7 +78,7 @@ static resla_status finish(companion *c, const dn_call *call, const dn_operands 
     if (!call->residuals)
         return RESLA_OK;
     const size_t bytes = (size_t)call->batch * sizeof(double);
-    return explained(c, resla_copy(c->lent.ctx, call->residuals, scratch.sums, bytes), error);
+    return pool_explain(&c->lent, resla_copy(c->lent.ctx, call->residuals, scratch.sums, bytes), error);
 }
 
 static dn_outcome solve_with(companion *c, const dn_call *call, int record, message *error)
@@ -96,7 +91,7 @@ static dn_outcome solve_with(companion *c, const dn_call *call, int record, mess
     resla_matrix *over_a = call->jobu == 'O' ? &x.u : call->jobv == 'O' ? &x.vh : NULL;
     if (over_a)
         *over_a = resla_colmajor(scratch.factor, call->dtype, over_a->rows, over_a->cols, call->batch);
-    if (!has_run(explained(c, compute(c->lent.ctx, call, &x, scratch.outcomes), error)))
+    if (!has_run(pool_explain(&c->lent, compute(c->lent.ctx, call, &x, scratch.outcomes), error)))
         return DECLINED;
     return finish(c, call, &x, &wanted, record, error) == RESLA_OK ? SERVED : FAILED;
 }
@@ -117,12 +112,12 @@ static resla_status fetch_with(companion *c, void *stream, int record, jacobi_re
         return FAIL(error, RESLA_ERROR_CAPTURE,
                     "the residual and sweeps cannot be read during graph capture");
     if (!c->fetched)
-        TRY(explained(c, resla_alloc(c->lent.ctx, &c->fetched, sizeof *report), error));
+        TRY(pool_explain(&c->lent, resla_alloc(c->lent.ctx, &c->fetched, sizeof *report), error));
     if (c->reported)
         TRY(cuda_status(cudaStreamWaitEvent(stream, c->reported, 0), "following an event", error));
     launch_load_report(stream, c->fetched, record);
     TRY(launch_status(error));
-    return explained(c, resla_copy(c->lent.ctx, report, c->fetched, sizeof *report), error);
+    return pool_explain(&c->lent, resla_copy(c->lent.ctx, report, c->fetched, sizeof *report), error);
 }
 
 static resla_status fetch(void *handle, void *stream, int record, jacobi_report *report, message *error)

@@ -4,11 +4,12 @@ add_library(resla_lapack_calls OBJECT call.c check.c other.c workspace.c ${PROJE
 target_include_directories(resla_lapack_calls PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/api/include)
 target_link_libraries(resla_lapack_calls PUBLIC m Threads::Threads ${CMAKE_DL_LIBS})
 
-add_library(resla_lapack_solver MODULE least_squares.c pool.c solve.c ${PROJECT_SOURCE_DIR}/runtime/device/canary.c
-  ${PROJECT_SOURCE_DIR}/runtime/device/cuda_driver.c ${PROJECT_SOURCE_DIR}/runtime/device/driver_context.c)
+add_library(resla_lapack_solver MODULE least_squares.c solve.c ../stand_in/pool.c
+  ${PROJECT_SOURCE_DIR}/runtime/device/canary.c ${PROJECT_SOURCE_DIR}/runtime/device/cuda_driver.c
+  ${PROJECT_SOURCE_DIR}/runtime/device/driver_context.c)
 target_link_libraries(resla_lapack_solver PRIVATE resla_lapack_calls resla)
 
-add_library(resla_lapack SHARED entry.c loader.c report.c serve.c system.c)
+add_library(resla_lapack SHARED entry.c loader.c serve.c system.c ../stand_in/report.c)
 add_library(resla::lapack ALIAS resla_lapack)
 add_dependencies(resla_lapack resla_lapack_solver)
 target_compile_definitions(resla_lapack PRIVATE RESLA_LAPACK_MODULE="$<TARGET_FILE_NAME:resla_lapack_solver>")

@@ -14,8 +14,9 @@ typedef enum lapack_driver { GESVD, GESDD, GELSD, SYEVD, LAPACK_DRIVERS } lapack
 typedef struct lapack_call {
     lapack_driver driver;
     resla_dtype dtype;
-    char jobu, jobvt; /* as given; gesdd's jobz is in both */
-    int32_t m, n, lda, ldu, ldvt, lwork;
+    char jobu, jobvt, uplo; /* as given; gesdd's jobz is in the first two */
+    int32_t m, n, lda, ldu, ldvt;
+    int32_t lwork, lrwork, liwork;
     void *a, *s, *u, *vt, *work, *rwork;
     int32_t *iwork;
 
@@ -23,9 +24,6 @@ typedef struct lapack_call {
     void *b;
     const void *rcond;
     int32_t *rank;
-
-    char uplo; /* syevd's */
-    int32_t lrwork, liwork;
 } lapack_call;
 
 /* The same as it arrives. Integers are still behind their pointers, since their width is not yet known. */

@@ -1,14 +1,15 @@
 /* Who answers a call, Resla or the system's LAPACK, and with what INFO. */
 #include "api/lapack/loader.h"
-#include "api/lapack/report.h"
 #include "api/lapack/system.h"
 #include "api/lapack/workspace.h"
+#include "api/stand_in/report.h"
 #include "host_fallback/entries.h"
 #include "runtime/base/backend_name.h"
 #include "solver/common/svd_work.h"
 
 #include <math.h>
 #include <resla/lapack.h>
+#include <stdio.h>
 
 /* A positive INFO is LAPACK's only word for a failure that is not an argument's. */
 enum { INFO_FAILED = 1 };
@@ -18,6 +19,15 @@ static _Thread_local message last_error;
 const char *resla_lapack_last_error(void)
 {
     return last_error.text;
+}
+
+static void log_call(const lapack_call *call, const char *place, const char *why)
+{
+    char jobs[sizeof "-2147483648"] = {call->jobu, (char)(call->driver == GESVD ? call->jobvt : call->uplo)};
+    if (call->driver == GELSD) /* which has none */
+        (void)snprintf(jobs, sizeof jobs, "%d", call->nrhs);
+    report_log("RESLA_LAPACK_LOG", place, why, "%s %s %dx%d", routine_name(call->driver, call->dtype), jobs,
+               call->m, call->n);
 }
 
 static bool backend_is_auto(void)
@@ -56,7 +66,7 @@ static int32_t fail(const lapack_call *call, int32_t info, const char *why)
         *call->rank = 0;
     }
     message_set(&last_error, "%s", why);
-    report_log(call, "failed", why);
+    log_call(call, "failed", why);
     return info;
 }
 
@@ -65,7 +75,7 @@ static int32_t run_system(lapack_routine system, const lapack_call *call, const 
     const int32_t info = routine_run(system, call);
     if (info != 0)
         message_set(&last_error, "the system's LAPACK returned INFO = %d", info);
-    report_log(call, "system", why);
+    log_call(call, "system", why);
     return info;
 }
 
@@ -131,7 +141,7 @@ static int32_t solve(lapack_routine system, const lapack_call *call)
         module ? module->solve(call, may_choose, &place, &error) : RESLA_ERROR_UNSUPPORTED;
     if (status == RESLA_OK) {
         report_workspace(system, call);
-        report_log(call, place, "");
+        log_call(call, place, "");
         return 0;
     }
     if (status == RESLA_ERROR_NOT_FINITE)
@@ -170,7 +180,7 @@ void lapack_serve(const lapack_arguments *given, const void *caller)
         admit_fallback(why);
         routine_forward(system.routine, given);
         if (!call_is_query(&call))
-            report_log(&call, "system", why);
+            log_call(&call, "system", why);
     } else if (is_reslas_own(module_if_loaded())) {
         routine_forward(system.routine, given);
     } else {

@@ -1,7 +1,7 @@
 #include "api/lapack/solve.h"
 
 #include "api/lapack/least_squares.h"
-#include "api/lapack/pool.h"
+#include "api/stand_in/pool.h"
 #include "runtime/base/view.h"
 
 #include <resla/counts.h>

@@ -1,5 +1,5 @@
 /* Every allocation fails in turn: alone, and then with all that follow it. */
-#include "api/lapack/pool.h"
+#include "api/stand_in/pool.h"
 #include "tests/faults/fault_tests.h"
 #include "tests/lapack/trial.h"
 

@@ -1,5 +1,5 @@
 /* A device that is full, or has failed. */
-#include "api/lapack/pool.h"
+#include "api/stand_in/pool.h"
 #include "tests/faults/fault_tests.h"
 #include "tests/harness/verify.h"
 #include "tests/lapack/trial.h"

@@ -28,7 +28,8 @@ function(add_fuzzer name)
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check ${PROJECT_BINARY_DIR} ${name} ${arg_RUNS})
 endfunction()
 
-set(readers cell format grid gzip input matrix_market npy npy_type progression table table_layout text)
+set(readers cell format grid gzip input matrix_market npy npy_type progression table table_header table_layout
+  table_search table_separator text)
 list(TRANSFORM readers REPLACE ".+" "api/cli/\\0.c")
 set(matrix CHECKS heap.c reading.c ../../api/cli/failure.c ../../api/cli/memory.c
   LINK resla resla-cli-codecs m -Wl,--wrap=calloc,--wrap=realloc PARSER ${readers})

@@ -9,7 +9,7 @@ add_backend_test(lapack-cuda cuda SHARDS 3 COMMAND test-lapack)
 set_property(TEST lapack-cuda-2 APPEND PROPERTY LABELS long)
 
 # The pool alone, over mock_cards.c in place of libresla and CUDA's driver.
-set(pool_sources runtime/device/canary.c api/lapack/pool.c runtime/device/driver_context.c runtime/base/error.c)
+set(pool_sources runtime/device/canary.c api/stand_in/pool.c runtime/device/driver_context.c runtime/base/error.c)
 list(TRANSFORM pool_sources PREPEND ${PROJECT_SOURCE_DIR}/)
 add_executable(test-lapack-pool mock_cards.c pool_test.c ${pool_sources})
 target_include_directories(test-lapack-pool PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/api/include)

@@ -134,8 +134,9 @@ START_TEST(a_query_reads_and_writes_no_matrix)
     for (int i = 0; i < COUNT(sides); i++) {
         double _Complex answer = 0;
         const int32_t n = sides[i];
-        lapack_call call = {asked.driver,    dtype_of(_i),   asked.jobu, asked.jobvt, n, n, n, n, n,
-                            WORKSPACE_QUERY, .work = &answer};
+        lapack_call call = {asked.driver,   dtype_of(_i), asked.jobu, asked.jobvt, .m = n,
+                            .n = n,         .lda = n,     .ldu = n,   .ldvt = n,   .lwork = WORKSPACE_QUERY,
+                            .work = &answer};
         const int32_t info = run_linked(&call);
         const double reported = work_reported(&call);
         if (!EXPECT(info == 0 && reported >= 1 && reported <= INT32_MAX, "side %d: INFO = %d, WORK(1) = %g",

@@ -1,6 +1,6 @@
 /* test-lapack-pool: libresla_lapack's contexts when the program resets or changes its card. No GPU is
  * touched. */
-#include "api/lapack/pool.h"
+#include "api/stand_in/pool.h"
 #include "tests/lapack/mock_cards.h"
 
 #include <check.h>

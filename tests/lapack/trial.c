@@ -129,11 +129,11 @@ static double *system_values(const resla_matrix *a)
                         dtype,
                         'N',
                         'N',
-                        m,
-                        n,
-                        (int32_t)copy.view.col_stride,
-                        1,
-                        1,
+                        .m = m,
+                        .n = n,
+                        .lda = (int32_t)copy.view.col_stride,
+                        .ldu = 1,
+                        .ldvt = 1,
                         .a = copy.view.data,
                         .s = must_alloc(smaller(m, n), sizeof(double))};
     attach_workspace(&call);

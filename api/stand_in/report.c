@@ -1,25 +1,28 @@
 #define _GNU_SOURCE
-#include "api/lapack/report.h"
+#include "api/stand_in/report.h"
 
 #include <fcntl.h>
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+enum { MAX_CALL_TEXT = 128 };
+
 /* Opened for each line, since the program may close descriptors that it does not know. */
-void report_log(const lapack_call *call, const char *place, const char *why)
+void report_log(const char *variable, const char *place, const char *why, const char *format, ...)
 {
-    const char *path = secure_getenv("RESLA_LAPACK_LOG");
+    const char *path = secure_getenv(variable);
     const int file = path ? open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666) : -1;
     if (file < 0)
         return;
-    const char second = (char)(call->driver == GESVD ? call->jobvt : call->uplo);
-    char jobs[sizeof "-2147483648"] = {call->jobu, second};
-    if (call->driver == GELSD) /* which has none */
-        (void)snprintf(jobs, sizeof jobs, "%d", call->nrhs);
-    (void)dprintf(file, "%s %s %dx%d %s%s%s\n", routine_name(call->driver, call->dtype), jobs, call->m,
-                  call->n, place, *why ? " " : "", why);
+    char call[MAX_CALL_TEXT];
+    va_list values;
+    va_start(values, format);
+    (void)vsnprintf(call, sizeof call, format, values);
+    va_end(values);
+    (void)dprintf(file, "%s %s%s%s\n", call, place, *why ? " " : "", why);
     (void)close(file);
 }
 

@@ -1,4 +1,4 @@
-#include "api/lapack/pool.h"
+#include "api/stand_in/pool.h"
 
 #include "runtime/device/driver_context.h"
 
@@ -88,6 +88,11 @@ static resla_status prepare(pooled *made, int device)
     return RESLA_OK;
 }
 
+resla_status pool_explain(const pooled *lent, resla_status status, message *error)
+{
+    return status == RESLA_OK ? RESLA_OK : FAIL(error, status, "%s", resla_last_error(lent->ctx));
+}
+
 static resla_status create(pooled *made, int device, bool gpu_only, message *error)
 {
     resla_options options;
@@ -99,7 +104,7 @@ static resla_status create(pooled *made, int device, bool gpu_only, message *err
     resla_status status = resla_create(&made->ctx, &options);
     if (status == RESLA_OK)
         status = prepare(made, device);
-    return status == RESLA_OK ? RESLA_OK : FAIL(error, status, "%s", resla_last_error(made->ctx));
+    return pool_explain(made, status, error);
 }
 
 resla_status pool_take(pooled *lent, bool gpu_only, message *error)
