@@ -6,7 +6,6 @@
 
 #include <math.h>
 #include <stddef.h>
-#include <string.h>
 #include <strings.h>
 
 typedef struct conv_state {
@@ -34,25 +33,16 @@ static const conv_method *const *methods_for(const problem *p)
     return on_host(p) ? host_conv_methods : gpu_conv_methods;
 }
 
-/* A choice among one back end's methods. */
-typedef struct candidates {
-    const conv_method *const *table;
-    const conv_adapter *adapter;
-    const device_caps *caps;
-} candidates;
-
 /* The fastest of the methods, or the named one, and its cycles: INFINITY if it cannot do the problem. An axis
  * with one tap may as well be part of the batch, so that is tried too. */
 static double fastest(conv_solver *best, const conv_parameters *wanted, const resla_array views[ARRAY_COUNT],
-                      candidates among, const conv_method *named)
+                      conv_candidates among, const conv_method *named)
 {
     const signal_job *job = &wanted->job;
-    const conv_method *alone[] = {named, NULL, NULL};
-    for (const conv_method *const *m = among.table; named && *m; ++m)
-        alone[1] = *m != named && strcmp((*m)->name, named->name) == 0 ? *m : alone[1];
-    const conv_method *const *const tried = !named                    ? among.table
-                                            : named == &any_transform ? among.table + 1
-                                                                      : alone;
+    if (named == &any_transform)
+        ++among.table;
+    else if (named)
+        among.name = named->name;
     double cycles = INFINITY;
     unsigned one_tap = 0;
     for (int i = 0; i < job->count; ++i)
@@ -66,7 +56,7 @@ static double fastest(conv_solver *best, const conv_parameters *wanted, const re
                 given.axes[given.count++] = job->axes[i];
         const conv_problem recast =
             conv_problem_of(&given, (conv_mode)job->variety, job->flags, wanted->extras);
-        conv_method_improve(best, &cycles, tried, among.adapter, &recast, among.caps);
+        conv_method_improve(best, &cycles, among, &recast);
     }
     return cycles;
 }
@@ -74,7 +64,7 @@ static double fastest(conv_solver *best, const conv_parameters *wanted, const re
 /* A small filter is summed directly whatever the cost, so that each output's error follows its own terms. If
  * the border is zero, it may have been passed as the input. */
 static double choose(conv_solver *best, const conv_parameters *wanted, const resla_array views[ARRAY_COUNT],
-                     candidates among, const conv_method *named)
+                     conv_candidates among, const conv_method *named)
 {
     double taps = 1, entries = wanted->extras.border == CONV_BORDER_ZERO ? 1 : INFINITY;
     for (int i = 0; i < wanted->job.count; ++i) {
@@ -95,7 +85,7 @@ static double gpu_gain(const problem *call)
     return !problem_has(call, ARRAY_IN)
                ? 0
                : choose(&(conv_solver){0}, call->parameters, call->operands,
-                        (candidates){host_conv_methods, &host_conv_adapter, NULL}, named) /
+                        (conv_candidates){host_conv_methods, .adapter = &host_conv_adapter}, named) /
                      host_cycles;
 }
 
@@ -139,8 +129,8 @@ static resla_status create(void *state, const problem *chunk, requirements *need
     if (!problem_has(chunk, ARRAY_IN))
         return RESLA_OK;
     conv_solver solver = {0};
-    const candidates among = {methods_for(chunk), on_host(chunk) ? &host_conv_adapter : &gpu_conv_adapter,
-                              &gpu->caps};
+    const conv_candidates among = {
+        methods_for(chunk), on_host(chunk) ? &host_conv_adapter : &gpu_conv_adapter, .caps = &gpu->caps};
     (void)choose(&solver, given, s->base.local, among, named);
     if (!solver.method && !named)
         return FAIL(gpu->error, RESLA_ERROR_MEMORY,

@@ -36,11 +36,6 @@ static double points_in(const fft_problem *p, unsigned axes)
     return points;
 }
 
-static bool is_halved(const fft_problem *p)
-{
-    return p->in.dtype != p->out.dtype;
-}
-
 /* The step along these axes, which may be the first that a forward transform takes and may be the last.
  * Making real data goes the other way. */
 static step step_along(const series *s, const fft_problem *p, unsigned axes, bool first, bool last)
@@ -52,7 +47,7 @@ static step step_along(const series *s, const fft_problem *p, unsigned axes, boo
     made.problem.out = ends && !made.writes_spare ? p->out : s->between;
     if (ends && made.writes_spare)
         made.problem.out = array_packed(p->out, array_order(&p->out));
-    if (!is_halved(p))
+    if (!fft_is_halved(p))
         made.problem.last = __builtin_ctz(axes);
     return made;
 }
@@ -62,11 +57,11 @@ static int list_axes(const fft_problem *p, unsigned axes[MAX_RANK])
 {
     const axis_order order = array_order(&p->out);
     int count = 0;
-    if (is_halved(p))
+    if (fft_is_halved(p))
         axes[count++] = 1U << p->last;
     for (int i = 0; i < p->out.ndim; ++i)
         if (p->axes >> order.at[i] & 1 && p->out.shape[order.at[i]] > 1 &&
-            !(is_halved(p) && order.at[i] == p->last))
+            !(fft_is_halved(p) && order.at[i] == p->last))
             axes[count++] = 1U << order.at[i];
     return count;
 }
@@ -95,7 +90,7 @@ static void plan_steps(series *s, const fft_problem *p, const device_caps *caps)
     unsigned axes[MAX_RANK] = {0};
     const int count = list_axes(p, axes);
     const resla_array *spectrum = fft_makes_real(p) ? &p->in : &p->out;
-    const bool clashes = p->in_place && (is_halved(p) || !arrays_lie_alike(&p->in, &p->out));
+    const bool clashes = p->in_place && (fft_is_halved(p) || !arrays_lie_alike(&p->in, &p->out));
     *s = (series){.has_spare = clashes || (fft_makes_real(p) && count > 1), .out = p->out};
     s->between = s->has_spare ? array_packed(*spectrum, array_order(&p->out)) : p->out;
     for (int first = 0, end = 1; first < count; first = end++) {
@@ -128,7 +123,7 @@ static bool copies_at_end(const series *s)
 
 static double fused_cycles(const fft_problem *p, const device_caps *caps)
 {
-    if (points_in(p, p->axes) == 1 || (is_halved(p) && fft_signal(p)->shape[p->last] == 1))
+    if (points_in(p, p->axes) == 1 || (fft_is_halved(p) && fft_signal(p)->shape[p->last] == 1))
         return INFINITY;
     series s;
     plan_steps(&s, p, caps);

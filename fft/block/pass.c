@@ -15,7 +15,7 @@ typedef struct line_axes {
 static line_axes axes_of(const fft_problem *p)
 {
     const axis_order order = array_order(&p->out);
-    const int halved = p->in.dtype != p->out.dtype ? p->last : -1;
+    const int halved = fft_is_halved(p) ? p->last : -1;
     line_axes axes = {0};
     for (int64_t i = p->out.ndim - 1; i >= 0; --i)
         if (p->axes >> order.at[i] & 1 && order.at[i] != halved)

@@ -11,19 +11,22 @@ const conv_method *conv_method_named(const conv_method *const *table, const char
     return *table;
 }
 
-void conv_method_improve(conv_solver *best, double *cycles, const conv_method *const *table,
-                         const conv_adapter *adapter, const conv_problem *problem, const device_caps *caps)
+void conv_method_improve(conv_solver *best, double *cycles, conv_candidates among,
+                         const conv_problem *problem)
 {
     conv_problem plain;
     const bool adapts = !conv_is_plain(problem) && conv_plain_problem(&plain, problem);
-    for (; *table; ++table) {
-        const double own = (*table)->cycles(problem, caps);
-        const double adapted =
-            adapts ? (*table)->cycles(&plain, caps) + conv_adapter_cycles(adapter, problem, caps) : INFINITY;
+    for (const conv_method *const *m = among.table; *m; ++m) {
+        if (among.name && strcasecmp((*m)->name, among.name) != 0)
+            continue;
+        const double own = (*m)->cycles(problem, among.caps);
+        const double adapted = adapts ? (*m)->cycles(&plain, among.caps) +
+                                            conv_adapter_cycles(among.adapter, problem, among.caps)
+                                      : INFINITY;
         if (fmin(own, adapted) < *cycles)
             *best = own <= adapted
-                        ? (conv_solver){*table, .problem = *problem}
-                        : (conv_solver){*table, .problem = plain, .adapter = adapter, .given = *problem};
+                        ? (conv_solver){*m, .problem = *problem}
+                        : (conv_solver){*m, .problem = plain, .adapter = among.adapter, .given = *problem};
         *cycles = fmin(*cycles, fmin(own, adapted));
     }
 }

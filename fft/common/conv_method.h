@@ -50,10 +50,19 @@ typedef struct conv_method {
  * in a row may share a name; this finds the first. */
 const conv_method *conv_method_named(const conv_method *const *table, const char *name);
 
-/* Tries the table's methods on a problem, as it is and through the adapter, and puts into `best` any that
- * takes fewer than `*cycles`. */
-void conv_method_improve(conv_solver *best, double *cycles, const conv_method *const *table,
-                         const conv_adapter *adapter, const conv_problem *problem, const device_caps *caps);
+/* A choice among one back end's methods: those from `table` on, and of those only the ones called `name`,
+ * unless that is NULL. */
+typedef struct conv_candidates {
+    const conv_method *const *table;
+    const conv_adapter *adapter;
+    const device_caps *caps;
+    const char *name;
+} conv_candidates;
+
+/* Tries each on a problem, as it is and through the adapter, and puts into `best` any that takes fewer than
+ * `*cycles`. */
+void conv_method_improve(conv_solver *best, double *cycles, conv_candidates among,
+                         const conv_problem *problem);
 
 /* The method's `create` and `run`, with the adapter's passes around them if there are any. */
 resla_status conv_solver_create(conv_solver *solver, device *gpu);

@@ -67,6 +67,12 @@ static inline const resla_array *fft_signal(const fft_problem *p)
     return dtype_is_complex(p->out.dtype) ? &p->in : &p->out;
 }
 
+/* Whether one array is real, and the other has half the spectrum. */
+static inline bool fft_is_halved(const fft_problem *p)
+{
+    return p->in.dtype != p->out.dtype;
+}
+
 static inline bool fft_makes_real(const fft_problem *p)
 {
     return dtype_is_complex(p->in.dtype) && !dtype_is_complex(p->out.dtype);

@@ -28,7 +28,7 @@ static bool widens(const fft_route *r)
 {
     const fft_problem *p = &r->problem;
     const int64_t n = last_length(p);
-    return p->in.dtype != p->out.dtype && (n == 1 || (n % 2 && r->on->pairs_odd_rows && item_count(p) > 1));
+    return fft_is_halved(p) && (n == 1 || (n % 2 && r->on->pairs_odd_rows && item_count(p) > 1));
 }
 
 static resla_array as_library_sees(const fft_route *r, resla_array a)
@@ -130,7 +130,7 @@ static bool try_places(fft_route *r, fft_place source, fft_place target, axis_or
 static axis_order library_order(const fft_problem *p)
 {
     const axis_order given = array_order(&p->out);
-    const unsigned halved = p->in.dtype != p->out.dtype ? 1U << p->last : 0;
+    const unsigned halved = fft_is_halved(p) ? 1U << p->last : 0;
     const unsigned groups[] = {halved, p->axes & ~halved, ~p->axes};
     axis_order order = {{0}};
     for (int group = 0, count = 0; group < 3; ++group)

@@ -26,7 +26,7 @@ static double cycles(const fft_problem *p, const device_caps *caps)
     if (p->basis != BASIS_FOURIER && p->axes)
         return INFINITY;
     const resla_array *signal = fft_signal(p);
-    const bool halves = p->in.dtype != p->out.dtype && signal->shape[p->last] % 2 == 0;
+    const bool halves = fft_is_halved(p) && signal->shape[p->last] % 2 == 0;
     const double points = (double)array_count(signal) / (halves ? 2 : 1),
                  bytes = CUFFT_TRAFFIC_SHARE * 2 * points *
                          (double)resla_dtype_size(dtype_complex(signal->dtype));
