@@ -11,29 +11,10 @@
  * Kernels for PIXELS also take what is not plain: they read the border through its map, convert integers as
  * they read and write, and write a passed channel as they read it. */
 #include "fft/common/tuning.h"
+#include "fft/conv/border_map.cuh"
 #include "fft/conv/butterflies.cuh"
 #include "fft/conv/magnitude.cuh"
 #include "fft/conv/mend_window.cuh"
-
-/* conv_source along an axis with a near border that is not zero, in few instructions. A place too far out for
- * it gives some entry. */
-struct border_map {
-    int length, before, after, slope;
-
-    DEVICE border_map(conv_border border, int64_t of)
-        : length(int(of)), before(int(conv_source(border, -1, of))), after(int(conv_source(border, of, of))),
-          slope(int(conv_source(border, -2, of)) - before)
-    {
-    }
-
-    DEVICE unsigned operator()(int at) const
-    {
-        const int source = at < 0        ? before - slope * (at + 1)
-                           : at < length ? at
-                                         : after - slope * (at - length);
-        return min(unsigned(source), unsigned(length - 1));
-    }
-};
 
 /* A thread's points in one window. They share a column, unless the window is a row, and lie STEP apart on the
  * other axis. */

@@ -18,28 +18,40 @@ DEVICE bool is_empty(box b)
     return b.top >= b.bottom || b.left >= b.right;
 }
 
-/* A surveyed signal or filter. */
-template <class T>
-struct operand {
-    using R = real_of<T>;
+/* The entries that stand at the places from `first` to before `end`, where a near border replicates or turns
+ * back. They are a range too. */
+DEVICE void fold(conv_border border, int64_t length, int64_t &first, int64_t &end)
+{
+    const int64_t one = conv_source(border, first, length), other = conv_source(border, end - 1, length);
+    const bool has_start = first <= 0 && end > 0, has_end = first < length && end >= length;
+    first = has_start ? 0 : min(one, other);
+    end = has_end ? length : max(one, other) + 1;
+}
 
-    plane<T> entries;
+/* A surveyed signal or filter, stored as E. */
+template <class E>
+struct operand {
+    using R = real_of<value_of<E>>;
+
+    plane<E> entries;
     cell_grid grid;
     const R *cells;
     R loud;              /* as loud_size gives it */
     box at_zero;         /* what output (0, 0, 0) has in reach, */
     int64_t front, back; /* in the slices from the first to before the second */
-    bool wraps;
+    conv_border border;
 
     /* The spans are the other operand's sides. */
-    DEVICE operand(const conv_problem &p, plane<T> of, const plane_survey &survey, int64_t number,
+    DEVICE operand(const conv_problem &p, plane<E> of, const plane_survey &survey, int64_t number,
                    double least, int64_t z_span, int64_t y_span, int64_t x_span)
         : entries(of), grid(survey.grid), cells(static_cast<const R *>(survey.cells) + number * grid.count),
           loud(R(least)), at_zero{p.y.offset + 1 - y_span, p.x.offset + 1 - x_span, p.y.offset + 1,
                                   p.x.offset + 1},
-          front(p.z.offset + 1 - z_span), back(p.z.offset + 1), wraps(p.wraps)
+          front(p.z.offset + 1 - z_span), back(p.z.offset + 1), border(p.border)
     {
     }
+
+    DEVICE bool wraps() const { return border == CONV_BORDER_WRAP; }
 
     DEVICE loudness loudness_of(R size) const { return size == 0 ? ALL_ZERO : size < loud ? QUIET : LOUD; }
 
@@ -59,7 +71,7 @@ struct operand {
                     found = most;
                 for (int y = 0; y < rows && found < most; ++y)
                     for (int first = 0; first < columns && found < most; first += BURST) {
-                        const T *const line = entries.at(part.top + y, part.left);
+                        const E *const line = entries.at(part.top + y, part.left);
                         R peak = 0;
 #pragma unroll
                         for (int x = 0; x < BURST; ++x)
@@ -71,13 +83,15 @@ struct operand {
         return found;
     }
 
-    /* The same for any box of any slice. Around it are zeros, or its repetitions. */
+    /* The same for any box of any slice. Around it is the border. */
     __device__ __noinline__ loudness loudness_in_slice(int64_t slice, box b, loudness found) const
     {
         operand own = *this;
         own.entries = entries.slice(slice), own.cells += slice * grid.in_slice;
-        for (int64_t y = wraps ? -grid.height : 0; y <= (wraps ? grid.height : 0); y += grid.height)
-            for (int64_t x = wraps ? -grid.width : 0; x <= (wraps ? grid.width : 0); x += grid.width) {
+        if (border != CONV_BORDER_ZERO && !wraps() && !is_empty(b))
+            fold(border, grid.height, b.top, b.bottom), fold(border, grid.width, b.left, b.right);
+        for (int64_t y = wraps() ? -grid.height : 0; y <= (wraps() ? grid.height : 0); y += grid.height)
+            for (int64_t x = wraps() ? -grid.width : 0; x <= (wraps() ? grid.width : 0); x += grid.width) {
                 const box part = overlap({b.top + y, b.left + x, b.bottom + y, b.right + x},
                                          {0, 0, grid.height, grid.width});
                 if (found < LOUD && !is_empty(part))
@@ -88,8 +102,8 @@ struct operand {
 
     __device__ __noinline__ loudness loudness_in_depth(int64_t z, box b, loudness found) const
     {
-        const int64_t end = wraps ? z + back : min(z + back, grid.depth);
-        for (int64_t slice = wraps ? z + front : max(z + front, int64_t(0)); slice < end && found < LOUD;
+        const int64_t end = wraps() ? z + back : min(z + back, grid.depth);
+        for (int64_t slice = wraps() ? z + front : max(z + front, int64_t(0)); slice < end && found < LOUD;
              ++slice)
             found = loudness_in_slice(conv_wrapped(slice, grid.depth), b, found);
         return found;
@@ -142,10 +156,11 @@ struct operand {
     }
 };
 
-/* Mends a part of the outputs that start at `out`. With `all`, none is kept. For a whole block. */
-template <class T>
-DEVICE void mend_part(const conv_problem &p, const operand<T> &in, const operand<T> &g, bool all,
-                      unsigned part, unsigned parts, T *out)
+/* Calls `redo(z, y, x, is_zero)` for those of a part of the outputs that are not kept. With `all`, none is.
+ * For a whole block. */
+template <class E, class T, class Redo>
+DEVICE void mend_part(const conv_problem &p, const operand<E> &in, const operand<T> &g, bool all,
+                      unsigned part, unsigned parts, Redo redo)
 {
     const cell_grid outputs = cell_grid_of(p.z.outputs, p.y.outputs, p.x.outputs);
     const int64_t step = parts * warp_count();
@@ -172,8 +187,7 @@ DEVICE void mend_part(const conv_problem &p, const operand<T> &in, const operand
                 const unsigned quieter =
                     min(in.loudness_at(z, y, x, cell, entries), g.loudness_at(z, y, x, cell, taps));
                 if (quieter != LOUD)
-                    out[z * p.z.out_stride + y * p.y.out_stride + x * p.x.out_stride] =
-                        quieter == QUIET ? summed(p, in.entries, g.entries, z, y, x) : make<T>(0);
+                    redo(z, y, x, quieter == ALL_ZERO);
             }
         }
     }

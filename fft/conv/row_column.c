@@ -39,8 +39,9 @@ static double cycles_with(const conv_problem *p, const device_caps *caps, const 
         return INFINITY;
     const block_request rows = rows_of(p, w), columns = columns_of(p, w);
     const double spectra = points * (double)complex_size(p->dtype);
-    const double in = (double)p->signals * (double)conv_entries(p) * moved_bytes(p->dtype, p->x.in_stride),
-                 out = (double)p->signals * (double)conv_outputs(p) * moved_bytes(p->dtype, p->x.out_stride);
+    const double in = (double)p->signals * (double)conv_entries(p) * moved_bytes(p->in_type, p->x.in_stride),
+                 out =
+                     (double)p->signals * (double)conv_outputs(p) * moved_bytes(p->out_type, p->x.out_stride);
     const double along = points * (block_fft_cycles(&rows, caps) + window_point_cycles(p));
     return 2 * overlapped_cycles(0, 0, caps) + overlapped_cycles(along, in + spectra, caps) +
            overlapped_cycles(2 * points * block_fft_cycles(&columns, caps),
@@ -179,7 +180,7 @@ static resla_status run(const conv_solver *solver, device *gpu, const void *in, 
     back.rows = (int)min64(back.w.y.step, back.p.y.outputs);
     launch_rows_forward(gpu->stream, &s->job, in, at.spectra, at.surveys.row_peaks);
     launch_columns(gpu->stream, &back, &s->columns, at.filters, at.spectra);
-    launch_rows_inverse(gpu->stream, &back, at.spectra, out);
+    launch_rows_inverse(gpu->stream, &back, in, at.spectra, out);
     launch_signal_survey(gpu->stream, &s->job.p, &at.surveys, in, NULL);
     launch_mend(gpu->stream, &s->job.p, &at.surveys, in, out);
     return RESLA_OK;

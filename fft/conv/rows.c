@@ -7,7 +7,8 @@
 bool rows_can_do(const conv_problem *p)
 {
     const double most = INT32_MAX / 4;
-    return conv_is_plain(p) && !conv_has_depth(p) && p->x.taps <= BLOCK_MAX_BYTES &&
+    const bool takes_pixels = p->dtype == RESLA_F32 && !is_one_row(p) && conv_border_is_near(p);
+    return (conv_is_plain(p) || takes_pixels) && !conv_has_depth(p) && p->x.taps <= BLOCK_MAX_BYTES &&
            (double)(p->x.length + BLOCK_MAX_BYTES) * (double)(llabs(p->x.in_stride) + p->x.out_stride) < most;
 }
 
@@ -55,6 +56,8 @@ rows_job rows_job_of_filters(const rows_job *signals)
     job.p.batch_axes = 1;
     job.p.batch[0] = (conv_batch_axis){p->filters, .in_stride = conv_taps(p), .filter_step = 1};
     job.p.signals = p->filters;
+    job.p.in_type = job.p.out_type = p->dtype;
+    job.p.border = CONV_BORDER_ZERO, job.p.passes = false;
     job.w.x.start = job.w.x.turn, job.w.y.start = job.w.y.turn;
     job.w.transforms = job.w.x.count = job.w.y.count = 1;
     job.x_period = job.w.x.size, job.y_period = job.w.y.size;

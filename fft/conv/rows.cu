@@ -4,13 +4,18 @@
  *
  * Along one axis a single kernel does it all, and guards its outputs as fused.cu does. The first stage leaves
  * each butterfly's peak in shared memory. At the end a warp finds a row's, and samples the input for quiet
- * runs. */
+ * runs.
+ *
+ * The kernel for PIXELS does the two halves of a convolution along two axes that is not plain: it reads the
+ * border through its map, converts integers as it reads and writes, and copies the rows of a passed channel.
+ */
 #include "fft/block/stages.cuh"
+#include "fft/conv/border_map.cuh"
 #include "fft/conv/magnitude.cuh"
 #include "fft/conv/mend_window.cuh"
 #include "fft/conv/rows.h"
 
-template <class T>
+template <class T, bool PIXELS>
 struct window_rows : block_lines<real_of<T>> {
     using R = real_of<T>;
     using C = complex<R>;
@@ -40,24 +45,29 @@ struct window_rows : block_lines<real_of<T>> {
     {
         const conv_problem &p = job.p;
         const windows &w = job.w;
-        window_row row = {{}, {}, {NOWHERE, NOWHERE}, {}, 0, 0, 0, 0, false};
+        window_row row = {{}, {}, {NOWHERE, NOWHERE}, {}, 0, 0, 0, 0, false, false};
         if (!exists(number))
             return row;
         const unsigned transform = job.rows > 1 ? number / job.rows : number,
                        y = number - transform * job.rows;
         const item own(p, transform, unsigned(w.transforms));
-        row.filter = own.filter, row.piece = own.piece;
+        row.filter = own.filter, row.piece = own.piece, row.is_passed = PIXELS && own.is_passed;
         row.spectrum = job.in_tables ? int64_t(own.filter) * job.f.spectrum_count
                                      : (int64_t(transform) * w.y.size + y) * w.x.size;
 #pragma unroll
         for (int part = 0; part < WINDOWS; ++part) {
             const unsigned window = WINDOWS * own.piece + part,
                            down = w.y.count > 1 ? window / unsigned(w.x.count) : window >= w.x.count;
-            const int64_t top = down * w.y.step + y, source = conv_wrapped(top + w.y.start, job.y_period);
+            const int64_t top = down * w.y.step + y;
+            int64_t source = conv_wrapped(top + w.y.start, job.y_period);
+            if (PIXELS && p.border != CONV_BORDER_ZERO)
+                source = border_map(p.border, p.y.length)(int(top + w.y.start));
             const int left = int((window - down * w.x.count) * w.x.step);
             row.in[part] = own.in + source * p.y.in_stride;
             row.out[part] = own.out + top * p.y.out_stride + left * p.x.out_stride;
-            if (down < w.y.count && source >= 0 && source < p.y.length)
+            if (row.is_passed)
+                row.in[part] = own.in + top * p.y.in_stride + left * p.x.in_stride;
+            else if (down < w.y.count && source >= 0 && source < p.y.length)
                 row.start[part] = left + int(w.x.start);
             if (down < w.y.count && top < p.y.outputs)
                 row.outputs[part] = int(min(w.x.step, p.x.outputs - left));
@@ -102,6 +112,25 @@ struct window_rows : block_lines<real_of<T>> {
         }
     }
 
+    template <class E, int N>
+    DEVICE void read_pixels(const E *in, line_index at, C (&x)[N]) const
+    {
+        const int stride = int(job.p.x.in_stride), hop = this->hop();
+        const border_map source(job.p.border, job.p.x.length);
+        const bool extends = job.p.border != CONV_BORDER_ZERO;
+#pragma unroll
+        for (int part = 0; part < WINDOWS; ++part) {
+            const E *const row = in + rows[at.line].in[part];
+            const int start = rows[at.line].start[part];
+#pragma unroll
+            for (int r = 0; r < N; ++r) {
+                const int place = start + at.index + r * hop, entry = int(source(place));
+                const bool is_entry = start != NOWHERE && (extends || entry == place);
+                (part ? x[r].im : x[r].re) = is_entry ? row[entry * stride] : E{};
+            }
+        }
+    }
+
     template <int N>
     DEVICE void write_spectrum(whole<C> *spectra, line_index at, const C (&x)[N]) const
     {
@@ -114,20 +143,41 @@ struct window_rows : block_lines<real_of<T>> {
     }
 
     /* From the conjugates of the outputs. */
-    template <int N>
-    DEVICE void write(T *out, line_index at, const C (&x)[N]) const
+    template <class E, int N>
+    DEVICE void write(E *out, line_index at, const C (&x)[N]) const
     {
         const int stride = int(job.p.x.out_stride), hop = this->hop();
 #pragma unroll
         for (int part = 0; part < WINDOWS; ++part) {
-            const spaced<whole<T>> outputs(reinterpret_cast<whole<T> *>(out) + rows[at.line].out[part] +
+            const spaced<whole<E>> outputs(reinterpret_cast<whole<E> *>(out) + rows[at.line].out[part] +
                                                at.index * stride,
                                            hop * stride);
             const int left = rows[at.line].outputs[part] - at.index;
 #pragma unroll
             for (int r = 0; r < N; ++r)
                 if (r * hop < left)
-                    outputs[r] = {part ? make<T>(-x[r].im) : convert<T>(conjugate(x[r]))};
+                    outputs[r] = {stored_as<E>(part ? make<T>(-x[r].im) : convert<T>(conjugate(x[r])))};
+        }
+    }
+
+    /* Whether there is nothing to transform. */
+    DEVICE bool are_all_passed() const
+    {
+        bool all = true;
+        for (int line = threadIdx.x; line < job.f.lines.by; line += blockDim.x)
+            all &= rows[line].is_passed || !exists(number_of(line));
+        return !__syncthreads_or(!all);
+    }
+
+    /* For a whole block. */
+    DEVICE void copy_passed(const T *in, T *out) const
+    {
+#pragma unroll 1
+        for (int i = 0; i < WINDOWS * job.f.lines.by; ++i) {
+            const window_row &row = rows[i / WINDOWS];
+            const signal_ends<T, true> ends(job.p, in, row.in[i % WINDOWS], out, row.out[i % WINDOWS]);
+            for (int x = threadIdx.x; row.is_passed && x < row.outputs[i % WINDOWS]; x += blockDim.x)
+                ends.write(0, 0, x, ends.read(0, 0, x));
         }
     }
 
@@ -204,21 +254,33 @@ struct window_rows : block_lines<real_of<T>> {
     }
 };
 
-/* With no `spectra`, it convolves. Otherwise it writes them if there is an input, and reads them if not;
- * those are conjugates, as columns_kernel leaves them. One kernel does all three, since they share most of
- * their code. */
-template <class T>
+/* FORWARD writes the rows' spectra. INVERSE reads them as conjugates, as columns_kernel leaves them. */
+enum class rows_step { CONVOLVE, FORWARD, INVERSE };
+
+/* One kernel does all three steps, since they share most of their code. */
+template <class T, bool PIXELS>
 static __global__ void __launch_bounds__(block_threads<real_of<T>>)
-    rows_kernel(rows_job job, const T *in, fused_filters filters, T *out, whole<complex<real_of<T>>> *spectra,
-                unsigned *row_peaks)
+    rows_kernel(rows_job job, rows_step step, const T *in, fused_filters filters, T *out,
+                whole<complex<real_of<T>>> *spectra, unsigned *row_peaks)
 {
     using R = real_of<T>;
-    const window_rows<T> own(job);
-    if (in) {
+    const window_rows<T, PIXELS> own(job);
+    const bool convolves = !PIXELS && step == rows_step::CONVOLVE;
+    if constexpr (PIXELS) {
+        if (job.p.passes && step == rows_step::INVERSE)
+            own.copy_passed(in, out);
+        if (job.p.passes && own.are_all_passed())
+            return;
+    }
+    if (step != rows_step::INVERSE) {
         R peak = 0;
         own.first_stage(
             [&](line_index at, auto &x) {
-                own.read(in, at, x);
+                if constexpr (PIXELS)
+                    as_stored<true>(in, job.p.in_type,
+                                    [&](auto *entries) { own.read_pixels(entries, at, x); });
+                else
+                    own.read(in, at, x);
                 peak = 0;
 #pragma unroll
                 for (const auto &point : x)
@@ -235,11 +297,11 @@ static __global__ void __launch_bounds__(block_threads<real_of<T>>)
             });
         own.template middle_stages<false>();
     }
-    if (!spectra)
+    if (convolves)
         own.template last_stage<true, true>([&](line_index at, auto &x) {
             multiply_spectra(x, complex_at<R>(filters.spectra, own.rows[at.line].spectrum), at.index);
         });
-    else if (in)
+    else if (step == rows_step::FORWARD)
         own.template last_stage<true, false>([&](line_index at, auto &x) {
             if (own.exists(own.number_of(at.line)))
                 own.write_spectrum(spectra, at, x);
@@ -251,18 +313,19 @@ static __global__ void __launch_bounds__(block_threads<real_of<T>>)
             for (int r = 0; r < radix_of<decltype(x)>; ++r)
                 x[r] = loaded(places[r]);
         });
-    if (out) {
+    if (step != rows_step::FORWARD) {
         own.template middle_stages<true>();
         own.retrace_first_stage([&](line_index at, auto &x) {
-            if (std::is_same_v<T, double> && job.p.integers && !spectra) {
+            if (std::is_same_v<T, double> && job.p.integers && convolves) {
 #pragma unroll
                 for (auto &point : x)
                     point = {R(conv_rounded(point.re)), R(-conv_rounded(-point.im))};
             }
-            own.write(out, at, x);
+            if (!PIXELS || !own.rows[at.line].is_passed)
+                as_stored<PIXELS>(out, job.p.out_type, [&](auto *outputs) { own.write(outputs, at, x); });
         });
     }
-    if (!spectra)
+    if (convolves)
         own.mend(in, filters, out);
 }
 
@@ -275,6 +338,8 @@ static __global__ void __launch_bounds__(block_threads<R>)
     const block_lines<R> own = {job.f};
     const unsigned transforms = unsigned(job.p.signals * job.w.transforms), strip = blockIdx.x / transforms,
                    transform = blockIdx.x - strip * transforms;
+    if (job.p.passes && item(job.p, transform, unsigned(job.w.transforms)).is_passed)
+        return;
     const int pitch = job.w.x.size, first = strip * job.f.lines.by,
               last = min(job.f.lines.by, pitch - first) - 1;
     const int64_t points = int64_t(job.w.y.size) * pitch;
@@ -316,31 +381,32 @@ static __global__ void __launch_bounds__(block_threads<R>)
     });
 }
 
-static void launch_rows(void *stream, const rows_job *job, const void *in, const fused_filters &filters,
-                        void *out, void *spectra, unsigned *peaks)
+static void launch_rows(void *stream, const rows_job *job, rows_step step, const void *in,
+                        const fused_filters &filters, void *out, void *spectra, unsigned *peaks)
 {
     for_type(job->p.dtype, [&](auto type) {
         using T = TYPE_OF(type);
-        launch_blocks(stream, rows_kernel<T>, job->f, job->p.signals * job->w.transforms * job->rows, *job,
-                      static_cast<const T *>(in), filters, static_cast<T *>(out),
-                      static_cast<whole<complex<real_of<T>>> *>(spectra), peaks);
+        launch_blocks(
+            stream, conv_is_plain(&job->p) ? rows_kernel<T, false> : rows_kernel<T, std::is_same_v<T, float>>,
+            job->f, job->p.signals * job->w.transforms * job->rows, *job, step, static_cast<const T *>(in),
+            filters, static_cast<T *>(out), static_cast<whole<complex<real_of<T>>> *>(spectra), peaks);
     });
 }
 
 void launch_rows_conv(void *stream, const rows_job *job, const void *in, const fused_filters *filters,
                       void *out)
 {
-    launch_rows(stream, job, in, *filters, out, nullptr, nullptr);
+    launch_rows(stream, job, rows_step::CONVOLVE, in, *filters, out, nullptr, nullptr);
 }
 
 void launch_rows_forward(void *stream, const rows_job *job, const void *in, void *spectra, unsigned *peaks)
 {
-    launch_rows(stream, job, in, {}, nullptr, spectra, peaks);
+    launch_rows(stream, job, rows_step::FORWARD, in, {}, nullptr, spectra, peaks);
 }
 
-void launch_rows_inverse(void *stream, const rows_job *job, void *spectra, void *out)
+void launch_rows_inverse(void *stream, const rows_job *job, const void *in, void *spectra, void *out)
 {
-    launch_rows(stream, job, nullptr, {}, out, spectra, nullptr);
+    launch_rows(stream, job, rows_step::INVERSE, in, {}, out, spectra, nullptr);
 }
 
 void launch_columns(void *stream, const rows_job *job, const block_fft *columns, const void *filters,

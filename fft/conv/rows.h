@@ -16,11 +16,12 @@ typedef struct window_row {
     int64_t spectrum; /* where it starts */
     unsigned filter, piece, peak;
     bool is_suspect;
+    bool is_passed; /* then `in` is the first output's own entry */
 } window_row;
 
 typedef struct rows_job {
     block_fft f;
-    conv_problem p; /* plain, and with no depth */
+    conv_problem p; /* as rows_can_do allows */
     windows w;
     int64_t y_period;
     int x_period;   /* with which the input repeats, or zero */
@@ -29,7 +30,7 @@ typedef struct rows_job {
     bool in_tables; /* the spectra are the filters', laid out for multiply_spectra */
 } rows_job;
 
-/* Whether the rows' kernels can index it. */
+/* Whether there is a kernel for it, which can index it. */
 bool rows_can_do(const conv_problem *p);
 
 /* Of reading and writing. */
@@ -53,9 +54,9 @@ void launch_rows_conv(void *stream, const rows_job *job, const void *in, const f
                       void *out);
 
 /* Its two halves, with the spectra of the rows in memory. `peaks` may be NULL; it gets each row's, as a word
- * (magnitude.cuh). */
+ * (magnitude.cuh). The inverse reads only the passed channels of `in`. */
 void launch_rows_forward(void *stream, const rows_job *job, const void *in, void *spectra, unsigned *peaks);
-void launch_rows_inverse(void *stream, const rows_job *job, void *spectra, void *out);
+void launch_rows_inverse(void *stream, const rows_job *job, const void *in, void *spectra, void *out);
 
 /* Convolves the columns of those spectra in place, or with no `filters` only transforms them. */
 void launch_columns(void *stream, const rows_job *job, const block_fft *columns, const void *filters,

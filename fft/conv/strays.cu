@@ -91,9 +91,9 @@ struct samples {
 /* The peak of a signal of two axes from those of its rows, or zero unless samples show that every output has
  * an entry in reach that is too large for the foot of a cliff. Chance would often make a single entry so
  * small, so they are taken in pairs. For a whole block. */
-template <class T>
+template <class E, class T = value_of<E>>
 DEVICE double settled_peak(const conv_problem &p, const conv_surveys &surveys, int64_t number,
-                           plane<T> signal)
+                           plane<E> signal)
 {
     unsigned word = 0;
     for (int piece = 0; piece < surveys.transforms; ++piece)
@@ -118,15 +118,17 @@ DEVICE double settled_peak(const conv_problem &p, const conv_surveys &surveys, i
 
 /* With `out`, only the range matters. A few entries show that the peak is not too low, and an overflow on the
  * way spreads to the first output, so the rest need not be read. */
-template <class T>
+template <class E, class T = value_of<E>>
 __global__ void __launch_bounds__(SURVEY_THREADS, is_single<T> ? 4 : 3)
-    signal_kernel(int64_t first, conv_problem p, conv_surveys surveys, const T *in, const T *out)
+    signal_kernel(int64_t first, conv_problem p, conv_surveys surveys, const E *in, const T *out)
 {
     const plane_survey &survey = surveys.signals;
     const int64_t number = first + blockIdx.x / survey.parts;
     const unsigned part = blockIdx.x % survey.parts;
     const conv_place at = conv_place_of(&p, number, false);
-    const plane<T> signal = given_signal(p, in + at.in);
+    if (at.is_passed)
+        return;
+    const plane<E> signal = given_signal(p, in + at.in);
     heights found = {};
     if (out && finite_test(out[at.out]) == 0) {
         const double sampled =
@@ -136,22 +138,25 @@ __global__ void __launch_bounds__(SURVEY_THREADS, is_single<T> ? 4 : 3)
     }
     if (surveys.row_peaks)
         found.peak = settled_peak(p, surveys, number, signal);
-    if (survey.copy)
-        fill_margins(p, survey, signal, number, part);
+    if constexpr (std::is_same_v<E, T>)
+        if (survey.copy)
+            fill_margins(p, survey, signal, number, part);
     if (found.peak == 0)
         found = survey_part(survey, number, part, signal, false);
     if (threadIdx.x == 0)
         survey.found[number * survey.parts + part] = found;
 }
 
-template <class T>
+template <class E, bool PIXELS, class T = value_of<E>>
 __global__ void __launch_bounds__(SURVEY_THREADS, 4)
-    mend_kernel(int64_t first, conv_problem p, conv_surveys surveys, const T *in, T *out)
+    mend_kernel(int64_t first, conv_problem p, conv_surveys surveys, const void *in, T *out)
 {
     const int parts = surveys.signals.parts;
     const int64_t number = first + blockIdx.x / parts;
     const unsigned part = blockIdx.x % parts;
     const conv_place at = conv_place_of(&p, number, false);
+    if (PIXELS && at.is_passed)
+        return;
     const heights entries = combined(surveys.signals, number),
                   taps = combined(surveys.filters, at.filter_number);
     const bool all = !is_in_range(p, surveys, entries.peak, taps.peak);
@@ -165,14 +170,20 @@ __global__ void __launch_bounds__(SURVEY_THREADS, 4)
                     output = conv_rounded(output);
                 });
     const double loud_entry = all ? 0 : loud_size(entries.peak, entries.cliff),
-                 loud_tap = all || p.wraps ? 0 : loud_size(taps.peak, taps.cliff);
+                 loud_tap = all || p.border != CONV_BORDER_ZERO ? 0 : loud_size(taps.peak, taps.cliff);
     if (!all && loud_entry == 0 && loud_tap == 0)
         return;
-    const operand<T> signal(p, given_signal(p, in + at.in), surveys.signals, number, loud_entry, p.z.taps,
-                            p.y.taps, p.x.taps);
+    const operand<E> signal(p, given_signal(p, static_cast<const E *>(in) + at.in), surveys.signals, number,
+                            loud_entry, p.z.taps, p.y.taps, p.x.taps);
     const operand<T> g(p, copy_of<T>(surveys.filters, at.filter_number), surveys.filters, at.filter_number,
                        loud_tap, p.z.length, p.y.length, p.x.length);
-    mend_part(p, signal, g, all, part, parts, out + at.out);
+    const signal_ends<T, PIXELS> ends(p, static_cast<const T *>(in), at.in, out, at.out);
+    mend_part(p, signal, g, all, part, parts, [&](int64_t z, int64_t y, int64_t x, bool is_zero) {
+        if constexpr (PIXELS)
+            ends.write(z, y, x, is_zero ? 0 : ends.sum(g.entries, z, y, x));
+        else
+            ends.write(z, y, x, is_zero ? make<T>(0) : summed(p, signal.entries, g.entries, z, y, x));
+    });
 }
 
 /* A kernel is told the first of the planes that its grid covers. */
@@ -183,6 +194,17 @@ void start(void (*kernel)(int64_t, Parameters...), void *stream, int64_t count, 
     const int64_t most = INT32_MAX / parts;
     for (int64_t first = 0; first < count; first += most)
         launch_on({stream}, kernel, {min64(count - first, most) * parts, SURVEY_THREADS}, first, given...);
+}
+
+template <class F>
+void for_input_type(const conv_problem &p, F with)
+{
+    if (p.in_type == RESLA_U8)
+        with(type_is<uint8_t>{});
+    else if (p.in_type == RESLA_U16)
+        with(type_is<uint16_t>{});
+    else
+        for_type(p.dtype, with);
 }
 
 } // namespace
@@ -199,18 +221,19 @@ void launch_filter_survey(void *stream, const conv_problem *p, const plane_surve
 void launch_signal_survey(void *stream, const conv_problem *p, const conv_surveys *surveys, const void *in,
                           const void *out)
 {
-    for_type(p->dtype, [&](auto type) {
-        using T = TYPE_OF(type);
-        start(signal_kernel<T>, stream, p->signals, surveys->signals.parts, *p, *surveys,
-              static_cast<const T *>(in), static_cast<const T *>(out));
+    for_input_type(*p, [&](auto type) {
+        using E = TYPE_OF(type);
+        start(signal_kernel<E>, stream, p->signals, surveys->signals.parts, *p, *surveys,
+              static_cast<const E *>(in), static_cast<const value_of<E> *>(out));
     });
 }
 
 void launch_mend(void *stream, const conv_problem *p, const conv_surveys *surveys, const void *in, void *out)
 {
-    for_type(p->dtype, [&](auto type) {
-        using T = TYPE_OF(type);
-        start(mend_kernel<T>, stream, p->signals, surveys->signals.parts, *p, *surveys,
-              static_cast<const T *>(in), static_cast<T *>(out));
+    for_input_type(*p, [&](auto type) {
+        using E = TYPE_OF(type);
+        start(conv_is_plain(p) ? mend_kernel<value_of<E>, false>
+                               : mend_kernel<E, std::is_same_v<value_of<E>, float>>,
+              stream, p->signals, surveys->signals.parts, *p, *surveys, in, static_cast<value_of<E> *>(out));
     });
 }

@@ -1,4 +1,5 @@
-/* The launchers that guard a convolution of whole signals by transforms, as fft/common/conv_strays.h asks. */
+/* The launchers that guard a convolution of whole signals by transforms, as fft/common/conv_strays.h asks. A
+ * problem that is not plain must be in RESLA_F32, with a near border and no depth, and is not copied. */
 #ifndef RESLA_FFT_CONV_STRAYS_H
 #define RESLA_FFT_CONV_STRAYS_H
 

@@ -7,10 +7,15 @@
 #include "fft/conv/cells.h"
 #include "fft/conv/signals.cuh"
 
-template <class T>
-DEVICE real_of<T> size_of(T x)
+/* What an entry that is stored as E is worked on as. */
+template <class E>
+using value_of = std::conditional_t<std::is_integral_v<E>, float, E>;
+
+template <class E>
+DEVICE real_of<value_of<E>> size_of(E entry)
 {
-    return is_complex<T> ? larger(fabs(re(x)), fabs(im(x))) : fabs(re(x));
+    const value_of<E> x = entry;
+    return is_complex<value_of<E>> ? larger(fabs(re(x)), fabs(im(x))) : fabs(re(x));
 }
 
 /* Rows from `top` to before `bottom`, and columns likewise. */
@@ -52,11 +57,11 @@ DEVICE heights block_heights(heights own)
 }
 
 /* The thread's tallest cliff among those with the foot in a cell of slice z, at which `entries` starts. */
-template <class T>
-DEVICE real_of<T> cliff_in(const cell_grid &grid, plane<T> entries, int64_t z, box cell, bool along_rows)
+template <class E, class T = value_of<E>>
+DEVICE real_of<T> cliff_in(const cell_grid &grid, plane<E> entries, int64_t z, box cell, bool along_rows)
 {
     real_of<T> cliff = 0;
-    const auto look = [&](const T *entry, int64_t at, int64_t length, int64_t stride) {
+    const auto look = [&](const E *entry, int64_t at, int64_t length, int64_t stride) {
         const real_of<T> before = size_of(entry[at > 0 ? -stride : 0]), own = size_of(*entry),
                          after = size_of(entry[at + 1 < length ? stride : 0]);
         cliff = larger(cliff, CLIFF_OF(before, own, after));
@@ -82,8 +87,8 @@ DEVICE real_of<T> cliff_in(const cell_grid &grid, plane<T> entries, int64_t z, b
 }
 
 /* Surveys a part of plane `number`, and returns its heights. For a whole block. */
-template <class T>
-DEVICE heights survey_part(const plane_survey &survey, int64_t number, unsigned part, plane<T> operand,
+template <class E, class T = value_of<E>>
+DEVICE heights survey_part(const plane_survey &survey, int64_t number, unsigned part, plane<E> operand,
                            bool conjugates)
 {
     using R = real_of<T>;
@@ -93,7 +98,7 @@ DEVICE heights survey_part(const plane_survey &survey, int64_t number, unsigned 
     for (unsigned i = part * warp_count() + warp_id(); i < grid.count; i += survey.parts * warp_count()) {
         const box cell = cell_of(grid, i);
         const unsigned z = slice_of(grid, i);
-        const plane<T> entries = operand.slice(z);
+        const plane<E> entries = operand.slice(z);
         const int last_row = int(cell.bottom - cell.top) - 1, last_column = int(cell.right - cell.left) - 1;
         /* A thread's entries follow each other down a column, or along the cell's one row. */
         const bool down = grid.y_bits;
@@ -101,7 +106,7 @@ DEVICE heights survey_part(const plane_survey &survey, int64_t number, unsigned 
         const auto place = [&](int k) {
             return min((lane_id() + k * WARP) >> (down ? grid.x_bits : 0), down ? last_row : last_column);
         };
-        const plane<T> own = {entries.at(cell.top, cell.left), entries.y_stride, entries.x_stride};
+        const plane<E> own = {entries.at(cell.top, cell.left), entries.y_stride, entries.x_stride};
         T held[EACH];
 #pragma unroll
         for (int k = 0; k < EACH; ++k)

@@ -146,6 +146,27 @@ START_TEST(images_take_one_pass)
 }
 END_TEST
 
+/* No window on the chip holds such a filter. */
+START_TEST(large_filters_add_no_pass_for_images)
+{
+    signal_call c = signal_new(RESLA_F32, (signal_spec){.shape = SHAPE(70, 150, 3),
+                                                        .filter = SHAPE(66, 131, 1),
+                                                        .axes = AXES(0, 1),
+                                                        .mode = CONV_SAME,
+                                                        .in_type = _i % 2 ? RESLA_U16 : RESLA_U8,
+                                                        .out_type = RESLA_U8,
+                                                        .border = (conv_border)_i,
+                                                        .channel_axis = -1,
+                                                        .passed_channels = 1U << _i % 3,
+                                                        .method = on_gpu() ? "mixed-radix" : "auto"});
+    REQUIRE_OK(signal_plan(&c));
+    const char *description = conv_plan_describe(c.convolution);
+    EXPECT(!strstr(description, "passes of their own") == on_gpu(), "%s", description);
+    signal_verify(&c, signal_execute(&c, NULL, 0));
+    signal_free(&c);
+}
+END_TEST
+
 START_TEST(integers_round_and_saturate)
 {
     const resla_dtype type = _i / 2 ? RESLA_U16 : RESLA_U8;
@@ -241,6 +262,7 @@ void add_conv_image_tests(Suite *suite)
     add_test(suite, every_border_in_every_mode, BORDERS * COUNT(bordered));
     add_test(suite, images_of_every_type, COUNT(types) * COUNT(images));
     add_test(suite, images_take_one_pass, 2);
+    add_test(suite, large_filters_add_no_pass_for_images, BORDERS);
     add_test(suite, integers_round_and_saturate, 4);
     add_test(suite, a_flat_image_stays_flat, BORDERS - 1);
     add_test(suite, black_stays_black_under_any_filter, 3);

@@ -38,6 +38,21 @@ static const signal_spec further_shapes[] = {
      .last = 2,
      .mode = CONV_SAME,
      .border = CONV_BORDER_MIRROR},
+    {.shape = SHAPE(2, 24, 70),
+     .filter = SHAPE(1, 6, 9),
+     .last = 2,
+     .mode = CONV_FULL,
+     .border = CONV_BORDER_REFLECT},
+    {.shape = SHAPE(2, 24, 40),
+     .filter = SHAPE(1, 9, 4),
+     .last = 2,
+     .mode = CONV_CAUSAL,
+     .border = CONV_BORDER_REPLICATE},
+    {.shape = SHAPE(2, 20, 40),
+     .filter = SHAPE(2, 4, 8),
+     .last = 2,
+     .mode = CONV_FULL,
+     .border = CONV_BORDER_WRAP},
     {.shape = SHAPE(2, 11, 9, 12), .filter = SHAPE(2, 4, 3, 3), .last = 3, .mode = CONV_FULL},
     {.shape = SHAPE(2, 13, 10, 11),
      .filter = SHAPE(1, 3, 4, 3),
@@ -216,6 +231,19 @@ START_TEST(any_result_that_the_type_can_hold)
 }
 END_TEST
 
+/* `dirty` is an input with finite strays where `marks` has ones and `clean` has zeros. It frees all three. */
+static void verify_marked(signal_call *c, const char *name, tensor *clean, tensor *dirty, tensor *marks)
+{
+    tensor ones = filled(c->spec.filter, 1), wanted = convolved(c, clean, &c->filter_values),
+           reach = convolved(c, marks, &ones);
+    signal_load(c, dirty, NULL);
+    for (int m = 0; (c->spec.method = method_at(c, m)); m++)
+        expect_contained(c, name, true, &wanted, &reach);
+    tensor *const all[] = {clean, dirty, marks, &ones, &wanted, &reach};
+    for (int i = 0; i < COUNT(all); i++)
+        tensor_free(all[i]);
+}
+
 /* Whole slices of fill values show no cliff within any slice. */
 START_TEST(masked_slices_spare_the_others)
 {
@@ -224,17 +252,34 @@ START_TEST(masked_slices_spare_the_others)
                                                            .last = 3,
                                                            .mode = CONV_SAME});
     tensor clean = tensor_padded(&c.in_values, c.spec.shape), dirty = tensor_padded(&clean, c.spec.shape),
-           marks = tensor_new(c.spec.shape), ones = filled(c.spec.filter, 1);
+           marks = tensor_new(c.spec.shape);
     const int64_t slice = extents_strides(&c.spec.shape).n[1];
     for (int64_t i = 5 * slice; i < 7 * slice; i++)
         dirty.at[i] = 1e20, clean.at[i] = 0, marks.at[i] = 1;
-    tensor wanted = convolved(&c, &clean, &c.filter_values), reach = convolved(&c, &marks, &ones);
-    signal_load(&c, &dirty, NULL);
-    for (int m = 0; (c.spec.method = method_at(&c, m)); m++)
-        expect_contained(&c, "masked slices", true, &wanted, &reach);
-    tensor *const all[] = {&clean, &dirty, &marks, &ones, &wanted, &reach};
-    for (int i = 0; i < COUNT(all); i++)
-        tensor_free(all[i]);
+    verify_marked(&c, "masked slices", &clean, &dirty, &marks);
+    signal_free(&c);
+}
+END_TEST
+
+/* Saturated pixels in a corner, near an edge and within, on black, or among a few pixels as dim as can be.
+ * The filter looks back, so at two edges the border alone brings them into reach. */
+START_TEST(hot_pixels_spare_the_ground)
+{
+    const resla_dtype type = _i % 3 ? RESLA_U16 : RESLA_U8;
+    signal_call c = signal_new(RESLA_F32, (signal_spec){.shape = SHAPE(1, 40, 75),
+                                                        .filter = SHAPE(1, 7, 9),
+                                                        .last = 2,
+                                                        .mode = CONV_CAUSAL,
+                                                        .in_type = type,
+                                                        .border = (conv_border)(_i / 3)});
+    tensor clean = tensor_new(c.spec.shape), dirty = tensor_new(c.spec.shape),
+           marks = tensor_new(c.spec.shape);
+    for (int64_t i = 0; _i % 3 == 2 && i < extents_size(&c.spec.shape); i += 97)
+        clean.at[i] = dirty.at[i] = 1;
+    const int64_t hot[] = {40 * 75 - 1, 4 * 75 + 30, 20 * 75 + 5, 30 * 75 + 50};
+    for (int i = 0; i < COUNT(hot); i++)
+        dirty.at[hot[i]] = type_highest_level(type), clean.at[hot[i]] = 0, marks.at[hot[i]] = 1;
+    verify_marked(&c, "hot pixels", &clean, &dirty, &marks);
     signal_free(&c);
 }
 END_TEST
@@ -330,6 +375,7 @@ void add_conv_stray_tests(Suite *suite)
 {
     add_test(suite, strays_spoil_only_their_reach, DTYPES * COUNT(shapes) + 2 * COUNT(further_shapes));
     add_test(suite, masked_slices_spare_the_others, DTYPES);
+    add_test(suite, hot_pixels_spare_the_ground, 3 * (CONV_BORDER_WRAP + 1));
     add_test(suite, a_stray_among_three_entries, 1);
     add_test(suite, any_result_that_the_type_can_hold, DTYPES * COUNT(scaled_shapes));
     add_test(suite, terms_that_overflow_and_cancel, DTYPES);
