@@ -363,6 +363,33 @@ START_TEST(the_host_back_end_means_cusolver)
 }
 END_TEST
 
+#if RESLA_TESTS_EMULATED /* other programs share a real card */
+/* The program has cuSOLVER's workspace, so cuSOLVER can solve on a card that has no byte to spare. */
+START_TEST(a_full_card_means_cusolver)
+{
+    trial t = trial_new((job){GESVD, "OS", 170, 150, 1, 150}, RESLA_F64, NULL);
+    void *ballast[128];
+    int count = 0;
+    for (size_t bytes = (size_t)1 << 40; bytes > 0 && count < COUNT(ballast);)
+        if (cudaMalloc(&ballast[count], bytes) == cudaSuccess)
+            ++count;
+        else
+            bytes /= 2;
+    (void)cudaGetLastError();
+    EXPECT(trial_solve(&t, stand_in) == CUSOLVER_STATUS_SUCCESS, "%s failed", t.label);
+    EXPECT(cudaGetLastError() == cudaSuccess, "%s leaves an error for the program to find", t.label);
+    EXPECT(read_log(t.name, "cusolver") == 1, "%s is not logged once", t.label);
+    while (count > 0)
+        (void)cudaFree(ballast[--count]);
+    trial_verify(&t);
+    trial_load(&t);
+    serve(&t);
+    trial_verify(&t);
+    trial_free(&t);
+}
+END_TEST
+#endif
+
 START_TEST(reslas_own_calls_pass_through)
 {
     trial t = trial_new(jobs[GESVDJ], RESLA_F64, NULL);
@@ -403,6 +430,9 @@ int main(void)
     add_test(suite, threads_call_at_once, 2);
     add_test(suite, each_card_is_served, 1);
     add_test(suite, the_host_back_end_means_cusolver, 1);
+#if RESLA_TESTS_EMULATED
+    add_test(suite, a_full_card_means_cusolver, 1);
+#endif
     add_test(suite, reslas_own_calls_pass_through, 1);
     add_test(suite, results_match_cusolvers, COUNT(jobs) * SCALED(DTYPES, 1));
     add_test(suite, bad_arguments_get_cusolvers_answer, ROUTINES * SCALED(FLAWS, NEGATIVE_SIZE));
