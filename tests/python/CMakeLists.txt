@@ -13,7 +13,7 @@ foreach(file IN LISTS files)
     set(labels LABELS alone) # it measures the whole card's free memory
   endif()
   set(selection "")
-  if(part MATCHES "^(gradients|patch|tracing)$")
+  if(part MATCHES "^(gradients|manual|patch|tracing)$")
     set(selection -m gpu) # their cases on the CPU are about PyTorch, and would only wait for the card
   endif()
   add_backend_test(python-cuda-${part} cuda ${path} ${labels} COMMAND ${pytest} ${selection} ${file})
