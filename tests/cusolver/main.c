@@ -371,16 +371,15 @@ START_TEST(a_full_card_means_cusolver)
     void *ballast[128];
     int count = 0;
     for (size_t bytes = (size_t)1 << 40; bytes > 0 && count < COUNT(ballast);)
-        if (cudaMalloc(&ballast[count], bytes) == cudaSuccess)
+        if (resla_alloc(context, &ballast[count], bytes) == RESLA_OK)
             ++count;
         else
             bytes /= 2;
-    (void)cudaGetLastError();
     EXPECT(trial_solve(&t, stand_in) == CUSOLVER_STATUS_SUCCESS, "%s failed", t.label);
     EXPECT(cudaGetLastError() == cudaSuccess, "%s leaves an error for the program to find", t.label);
     EXPECT(read_log(t.name, "cusolver") == 1, "%s is not logged once", t.label);
     while (count > 0)
-        (void)cudaFree(ballast[--count]);
+        REQUIRE_OK(resla_free(context, ballast[--count]));
     trial_verify(&t);
     trial_load(&t);
     serve(&t);
