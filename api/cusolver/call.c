@@ -1,17 +1,11 @@
 #include "api/cusolver/call.h"
 
+#include "api/stand_in/letters.h"
 #include "runtime/base/layout.h"
 #include "runtime/base/view.h"
 
-#include <string.h>
-
 /* A residual is summed in min(MAX_PARTS, m n / PART_ENTRIES) parts, rounded up. */
 enum { MAX_PARTS = 1024, PART_ENTRIES = 1024 };
-
-static bool is_among(char letter, const char *letters)
-{
-    return letter && strchr(letters, letter);
-}
 
 static bool is_stored(char job)
 {
@@ -35,7 +29,7 @@ static bool factor_is_regular(const dn_call *call, const dn_array *factor, char 
 {
     if (is_stored(job))
         return factor->data && factor->ld >= rows;
-    return is_among(job, "NO") && factor->ld >= (call->driver == GESVD ? 1 : rows);
+    return is_one_of(job, "NO") && factor->ld >= (call->driver == GESVD ? 1 : rows);
 }
 
 static bool strides_are_regular(const dn_call *call)
@@ -52,7 +46,7 @@ bool call_is_regular(const dn_call *call)
         (call_is_jacobi(call) && !call->params))
         return false;
     if (call_is_eigh(call))
-        return is_among(call->jobu, "NO") && is_among(call->jobv, "LU");
+        return is_one_of(call->jobu, "NO") && is_one_of(call->jobv, "LU");
     if (!factor_is_regular(call, &call->u, call->jobu, call->m) ||
         !factor_is_regular(call, &call->v, call->jobv, call->n))
         return false;

@@ -1,9 +1,9 @@
 /* Each routine's arguments, in the order in which LAPACK checks them and with its numbers for them. */
 #include "api/lapack/workspace.h"
+#include "api/stand_in/letters.h"
 #include "runtime/base/view.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 typedef struct bound {
     int32_t argument;
@@ -24,11 +24,6 @@ static int32_t check_bounds(const bound *bounds, size_t count, message *error)
 static workspace_sizes least_lengths(const lapack_call *call)
 {
     return call_is_query(call) ? (workspace_sizes){INT32_MIN, INT32_MIN, INT32_MIN} : workspace_least(call);
-}
-
-static bool is_one_of(char letter, const char *letters)
-{
-    return letter && strchr(letters, letter);
 }
 
 /* The rows that a factor's own array needs, given those of the thin and the full factor. */
