@@ -173,7 +173,7 @@ resla_status fft_route_create(fft_route *route, const engine *on, const fft_prob
     *route = (fft_route){.on = on, .problem = *problem};
     choose_places(route);
     if (route->job.rank) {
-        const size_t element = resla_dtype_size(dtype_complex(problem->in.dtype));
+        const size_t element = complex_size(problem->in.dtype);
         const size_t alignment = on->alignment > element ? on->alignment : element;
         route->in_alignment = route->source_place == AT_INPUT ? alignment : 0;
         route->out_alignment = route->target_place == AT_OUTPUT ? alignment : 0;

@@ -11,19 +11,12 @@ typedef struct mixed_radix {
     device_tables tables;
 } mixed_radix;
 
-static block_request request_for(const conv_problem *p, const windows *w)
-{
-    block_request wanted = rows_request(p, p->signals * w->transforms);
-    wanted.lengths[0] = w->x.size;
-    return wanted;
-}
-
 static double cycles_with(const conv_problem *p, const device_caps *caps, const windows *w)
 {
     const double transforms = (double)p->signals * (double)w->transforms;
     if (transforms > INT32_MAX)
         return INFINITY;
-    const block_request wanted = request_for(p, w);
+    const block_request wanted = rows_request(p, w);
     const double each = 2 * block_fft_cycles(&wanted, caps) + window_point_cycles(p);
     return one_pass_cycles(p, caps, each * w->x.size * (transforms + caps->multiprocessors),
                            (double)p->filters * w->x.size * (double)complex_size(p->dtype));
@@ -83,7 +76,7 @@ static resla_status create(conv_solver *solver, device *gpu)
     windows w = {0};
     (void)choose(&w, p, &gpu->caps);
     choose_run(&w.x, p);
-    const block_request wanted = request_for(p, &w);
+    const block_request wanted = rows_request(p, &w);
     const block_fft f = block_fft_of(&wanted, &gpu->caps);
     mixed_radix *s = solver->state = malloc(sizeof *s);
     if (!s)

@@ -6,7 +6,6 @@
 #include "fft/conv/rows.h"
 #include "fft/conv/traffic.h"
 #include "fft/conv/whole_surveys.h"
-#include "fft/conv/window_filters.h"
 #include "fft/conv_method.h"
 
 typedef struct row_column {
@@ -14,13 +13,6 @@ typedef struct row_column {
     block_fft columns;
     device_tables tables;
 } row_column;
-
-static block_request rows_of(const conv_problem *p, const windows *w)
-{
-    block_request wanted = rows_request(p, p->signals * w->transforms * w->y.size);
-    wanted.lengths[0] = w->x.size;
-    return wanted;
-}
 
 static block_request columns_of(const conv_problem *p, const windows *w)
 {
@@ -37,7 +29,7 @@ static double cycles_with(const conv_problem *p, const device_caps *caps, const 
                  points = transforms * (double)fused_points(w);
     if (transforms * (w->y.size + w->x.size) > INT32_MAX)
         return INFINITY;
-    const block_request rows = rows_of(p, w), columns = columns_of(p, w);
+    const block_request rows = rows_request(p, w), columns = columns_of(p, w);
     const double spectra = points * (double)complex_size(p->dtype);
     const double in = (double)p->signals * (double)conv_entries(p) * moved_bytes(p->in_type, p->x.in_stride),
                  out =
@@ -62,7 +54,7 @@ static void shortlist(int64_t sizes[FINALISTS], const conv_problem *p, const con
         windows w = windows_cover(p, size, size);
         const double points = (double)size * (double)(down ? w.y.count : w.x.count);
         w.transforms = 1;
-        const block_request wanted = down ? columns_of(p, &w) : rows_of(p, &w);
+        const block_request wanted = down ? columns_of(p, &w) : rows_request(p, &w);
         const double own = points * (block_fft_cycles(&wanted, caps) + window_point_cycles(p));
         int worst = 0;
         for (int i = 1; i < FINALISTS; ++i)
@@ -138,7 +130,7 @@ static resla_status create(conv_solver *solver, device *gpu)
     const conv_problem *p = &solver->problem;
     windows w = {0};
     (void)choose(&w, p, &gpu->caps);
-    const block_request rows = rows_of(p, &w), columns = columns_of(p, &w);
+    const block_request rows = rows_request(p, &w), columns = columns_of(p, &w);
     const block_fft f = block_fft_of(&rows, &gpu->caps);
     row_column *s = solver->state = malloc(sizeof *s);
     if (!s)

@@ -17,10 +17,14 @@ double window_point_cycles(const conv_problem *p)
     return dtype_is_complex(p->dtype) ? WINDOW_COMPLEX_CYCLES : WINDOW_REAL_CYCLES;
 }
 
-block_request rows_request(const conv_problem *p, int64_t rows)
+block_request rows_request(const conv_problem *p, const windows *w)
 {
-    return (block_request){1, .single = dtype_is_single(p->dtype), .lines = rows,
-                           .line_bytes = sizeof(window_row), .keeps_words = true};
+    return (block_request){1,
+                           {w->x.size},
+                           dtype_is_single(p->dtype),
+                           p->signals * w->transforms * w->y.size,
+                           .line_bytes = sizeof(window_row),
+                           .keeps_words = true};
 }
 
 /* Multiples of the largest radix are the quickest, but a periodic input is best in a window of its own size.

@@ -36,8 +36,8 @@ bool rows_can_do(const conv_problem *p);
 /* Of reading and writing. */
 double window_point_cycles(const conv_problem *p);
 
-/* For the rows of so many transforms, but for their length. */
-block_request rows_request(const conv_problem *p, int64_t rows);
+/* For all the rows of these windows. */
+block_request rows_request(const conv_problem *p, const windows *w);
 
 /* The sizes to try along an axis, in turn from zero and back to it. */
 int64_t next_window_size(const conv_problem *p, const conv_axis *axis, int64_t size);

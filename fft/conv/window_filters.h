@@ -5,11 +5,6 @@
 #include "fft/conv/fused.h"
 #include "fft/conv/survey.h"
 
-static inline size_t complex_size(resla_dtype dtype)
-{
-    return resla_dtype_size(dtype_complex(dtype));
-}
-
 /* With so many complex numbers for the spectra. */
 static inline fused_filters take_window_filters(workspace_layout *room, const conv_problem *p,
                                                 int64_t spectra)

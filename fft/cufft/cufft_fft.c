@@ -28,8 +28,7 @@ static double cycles(const fft_problem *p, const device_caps *caps)
     const resla_array *signal = fft_signal(p);
     const bool halves = fft_is_halved(p) && signal->shape[p->last] % 2 == 0;
     const double points = (double)array_count(signal) / (halves ? 2 : 1),
-                 bytes = CUFFT_TRAFFIC_SHARE * 2 * points *
-                         (double)resla_dtype_size(dtype_complex(signal->dtype));
+                 bytes = CUFFT_TRAFFIC_SHARE * 2 * points * (double)complex_size(signal->dtype);
     double all = fft_route_copies(&gpu_engine, p) * overlapped_cycles(0, bytes, caps);
     for (int i = 0; i < signal->ndim; ++i)
         if (p->axes >> i & 1 && signal->shape[i] > 1)

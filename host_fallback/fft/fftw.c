@@ -112,8 +112,7 @@ resla_status host_transform_create(library_plan *plan, const transform *job, dev
         return FAIL(gpu->error, RESLA_ERROR_UNSUPPORTED,
                     "\"%s\" has taken FFTW's place in this process; link or load FFTW before it",
                     fftw_version);
-    const double tables =
-        transform_table_size(job, 2, 12) * (double)resla_dtype_size(dtype_complex(job->in_type));
+    const double tables = transform_table_size(job, 2, 12) * (double)complex_size(job->in_type);
     plan->held_size = PLAN_BYTES + (size_t)tables;
     fftw_state *state = plan->state = has_room(plan->held_size) ? malloc(sizeof *state) : NULL;
     if (!state)

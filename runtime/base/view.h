@@ -47,6 +47,12 @@ static inline resla_dtype dtype_complex(resla_dtype dtype)
     return dtype_is_single(dtype) ? RESLA_C64 : RESLA_C128;
 }
 
+/* Of a complex number in the type's precision. */
+static inline size_t complex_size(resla_dtype dtype)
+{
+    return resla_dtype_size(dtype_complex(dtype));
+}
+
 static inline resla_dtype dtype_doubled(resla_dtype dtype)
 {
     return dtype_is_complex(dtype) ? RESLA_C128 : RESLA_F64;
