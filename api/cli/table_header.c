@@ -34,12 +34,13 @@ static bool are_years(progression p)
  * They follow `lead` labels. `headed`: the row above is as wide. */
 static bool may_be_header(const search *s, progression names, int64_t lead, bool headed)
 {
+    if (headed && s->g->separator != ' ') /* between spaces, that row may be a title of as many words */
+        return false;
     const int64_t below = s->at->first_row + 1;
     const progression next = along_row(&s->g->rows[below], lead, s->at->end_column);
     const bool fractions_below = has_fractions(s, below, lead), steps = !names.broken;
-    if (headed) /* between spaces, that row may be a title of as many words */
-        return s->g->separator == ' ' && names.length > 2 && fractions_below &&
-               (counts_from_zero(names) || are_years(names));
+    if (headed)
+        return names.length > 2 && fractions_below && (counts_from_zero(names) || are_years(names));
     if (counts_from_zero(names))
         return true;
     if (names.length < 2 || !is_sorted(names))
