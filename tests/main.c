@@ -15,7 +15,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 typedef enum need { NOTHING, NAMING, NAMING_GPU, GPU, TRACING } need;
 
@@ -126,13 +125,6 @@ static int skip_unless_tracing(void)
     return status;
 }
 
-static double seconds(void)
-{
-    struct timespec now;
-    timespec_get(&now, TIME_UTC);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 /* Adds to the two totals. */
 static void run_suite(int i, int *run, int *failed)
 {
@@ -140,7 +132,7 @@ static void run_suite(int i, int *run, int *failed)
     suites[i].add_tests(suite);
     SRunner *runner = srunner_create(suite);
     srunner_set_fork_status(runner, CK_NOFORK); /* CUDA does not survive a fork */
-    const double start = seconds();
+    const double start = seconds_now();
     srunner_run_all(runner, getenv("CK_VERBOSITY") ? CK_ENV : CK_SILENT);
     TestResult **failures = srunner_failures(runner);
     for (int f = 0; f < srunner_ntests_failed(runner); f++)
@@ -148,7 +140,7 @@ static void run_suite(int i, int *run, int *failed)
     free(failures);
     if (srunner_ntests_run(runner) > 0)
         printf("%-14s %4d run, %3d failed, %6.2f s\n", suites[i].name, srunner_ntests_run(runner),
-               srunner_ntests_failed(runner), seconds() - start);
+               srunner_ntests_failed(runner), seconds_now() - start);
     *run += srunner_ntests_run(runner);
     *failed += srunner_ntests_failed(runner);
     srunner_free(runner);

@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
 enum { EXIT_SKIP = 77 };
 
@@ -22,6 +23,13 @@ int64_t variable_or(const char *name, int64_t otherwise)
     if (text && (end == text || *end || value < 0))
         give_up("a variable that should be a count is not");
     return value;
+}
+
+double seconds_now(void)
+{
+    struct timespec now;
+    timespec_get(&now, TIME_UTC);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
 int skip(const char *why)

@@ -12,6 +12,8 @@ bool variable_is(const char *name, const char *value);
 /* The variable's value, or `otherwise` if it is unset. */
 int64_t variable_or(const char *name, int64_t otherwise);
 
+double seconds_now(void);
+
 /* Says why, and returns the exit status. */
 int skip(const char *why);
 

@@ -1,5 +1,6 @@
 /* A million MRI patches, denoised in place by one call. */
 #include "tests/harness/limits.h"
+#include "tests/harness/program.h"
 #include "tests/harness/repeated.h"
 #include "tests/suites/suites.h"
 #include "tests/support/generate.h"
@@ -8,7 +9,6 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 enum { VOXELS = 125, IMAGES = 60, PERIOD = 50, PATCHES = 1000000, MAX_RANK = 10 };
 
@@ -50,13 +50,6 @@ static void expect_denoised(const operand *few, const resla_matrix *clean, const
     }
 }
 
-static double seconds(void)
-{
-    struct timespec now;
-    timespec_get(&now, TIME_UTC);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 START_TEST(one_call_denoises_them_in_place_within_2_gib)
 {
     operand few =
@@ -76,12 +69,12 @@ START_TEST(one_call_denoises_them_in_place_within_2_gib)
     fill_with_copies(&all, &few);
     REQUIRE_OK(resla_synchronize(context));
 
-    const double start = seconds();
+    const double start = seconds_now();
     REQUIRE_OK(svd_filter_each(context, &all, &all, NULL, &noise, &thresholds, far_info, NULL));
     REQUIRE_OK(resla_synchronize(context));
     size_t held = 0, peak = 0;
     REQUIRE_OK(resla_get_memory(context, &held, &peak));
-    printf("%d patches: %.2f s, and %zu MiB of workspace\n", PATCHES, seconds() - start, peak >> 20);
+    printf("%d patches: %.2f s, and %zu MiB of workspace\n", PATCHES, seconds_now() - start, peak >> 20);
     EXPECT(peak <= max_workspace, "the workspace was %zu bytes", peak);
 
     REQUIRE_OK(resla_copy(context, info, far_info, PATCHES * sizeof *info));

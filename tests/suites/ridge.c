@@ -6,6 +6,7 @@
 #include "tests/suites/suites.h"
 #include "tests/support/dense.h"
 #include "tests/support/generate.h"
+#include "tests/support/measure.h"
 #include "tests/support/reference.h"
 
 #include <complex.h>
@@ -79,7 +80,7 @@ static resla_matrix reference_inverse(const resla_matrix *a, double ridge)
 
 static double bound_for(const resla_matrix *a)
 {
-    return (50 + 20 * sqrt((double)smaller(a->rows, a->cols))) * type_eps(a->dtype);
+    return contract_bound(smaller(a->rows, a->cols)) * type_eps(a->dtype);
 }
 
 /* Each row is weighed by the length of its column of the stack. */

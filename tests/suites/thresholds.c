@@ -6,6 +6,7 @@
 #include "tests/suites/suites.h"
 #include "tests/support/dense.h"
 #include "tests/support/generate.h"
+#include "tests/support/measure.h"
 #include "tests/support/reference.h"
 #ifdef RESLA_TESTS_CUDA
 #include "tests/harness/stream.h"
@@ -220,7 +221,7 @@ static void verify_matrix(const trial *t, int64_t b, const double *own, int64_t 
     resla_matrix wide = dense_new(a.dtype, a.rows, a.cols), u, values, vh;
     matrix_assign(&wide, &a, 1);
     ck_assert(reference_svd(&wide, &u, &values, &vh));
-    const double *s = values.data, bound = (50 + 20 * sqrt((double)k)) * type_eps(a.dtype);
+    const double *s = values.data, bound = contract_bound(k) * type_eps(a.dtype);
     const int64_t signal = signal_rank(s, k, q);
     double *weights = must_alloc(k, sizeof *weights), discarded = 0;
     int64_t rank = 0;
