@@ -87,6 +87,12 @@ static inline HOST_DEVICE bool conv_is_plain(const conv_problem *p)
     return p->in_type == p->dtype && p->out_type == p->dtype && !p->passes && !conv_has_border(p);
 }
 
+/* From integers to integers. */
+static inline HOST_DEVICE bool conv_maps_levels(const conv_problem *p)
+{
+    return p->in_type != p->dtype && p->out_type != p->dtype;
+}
+
 /* For a place that is less than a period to either side. */
 static inline HOST_DEVICE int64_t conv_wrapped(int64_t at, int64_t period)
 {

@@ -59,9 +59,8 @@ static inline int64_t fused_twiddles(const windows *w)
 }
 
 /* What a window needs to know of its filter: peak_range_of it, as leading words of the data's precision; and,
- * if the filter has a cliff, a loud tap, whether some output does not use it, and loud_size. It is gentle if
- * it goes from integers to integers, and no input could make a transform err by more than a small part of a
- * level. */
+ * if the filter has a cliff, a loud tap, whether some output does not use it, and loud_size. For the rest see
+ * gentle.cuh. */
 typedef struct filter_limits {
     unsigned least, beyond; /* least <= peak < beyond */
     int loud_y, loud_x;

@@ -1,13 +1,11 @@
 /* Copying filters for the methods that work in windows, and finding their filter_limits. A block owns a
  * filter. */
 #include "fft/conv/butterflies.cuh"
+#include "fft/conv/gentle.cuh"
 #include "fft/conv/magnitude.cuh"
 #include "fft/conv/mend_window.cuh"
 
 constexpr int MAX_KEEPING_THREADS = 512; /* keep_kernel has threads <= MAX_KEEPING_THREADS */
-/* A filter is gentle if highest level * sum of |taps| <= GENTLE_SUM. A transform errs by a few 2^-24 of that.
- */
-constexpr double GENTLE_SUM = 0x1p17;
 
 /* The loud tap that is nearest the middle, which the most outputs use. For a whole block. */
 template <class T>
@@ -29,18 +27,6 @@ DEVICE int2 middle_loud_tap(const conv_problem &p, plane<T> g, double loud)
     __syncthreads();
     const int number = best % (1 << TAP_BITS);
     return {number % columns, number / columns};
-}
-
-/* For a whole block. */
-template <class T>
-DEVICE bool is_gentle(const conv_problem &p, plane<T> g)
-{
-    if (!std::is_same_v<T, float> || p.in_type == p.dtype || p.out_type == p.dtype)
-        return false;
-    double weight = 0;
-    for (int i = threadIdx.x; i < conv_taps(&p); i += blockDim.x)
-        weight += size_of(g.data[i]);
-    return block_sum(weight) * highest_level(p.in_type) <= GENTLE_SUM;
 }
 
 /* The blocks after the filters write the twiddles of butterflies.cuh. */

@@ -105,6 +105,8 @@ static pieces partition(const rows_job *job, const device *gpu, workspace_layout
     at.surveys.signals.room = fused_points(&job->w);
     at.surveys.transforms = (int)job->w.transforms, at.surveys.rows = job->rows;
     at.surveys.row_peaks = layout_take(room, job->p.signals * job->w.transforms, job->rows, sizeof(unsigned));
+    if (conv_maps_levels(&job->p))
+        at.surveys.are_gentle = layout_take(prepared, 1, job->p.filters, sizeof(bool));
     at.filters = take_spectra(prepared, job, job->p.filters);
     at.spectra = take_spectra(room, job, job->p.signals * job->w.transforms);
     return at;
@@ -157,6 +159,8 @@ static resla_status set_filter(const conv_solver *solver, device *gpu, const voi
     const pieces at =
         partition(&s->job, gpu, &(workspace_layout){prepared, 0}, &(workspace_layout){workspace, 0});
     launch_filter_survey(gpu->stream, &s->job.p, &at.surveys.filters, filter);
+    if (conv_maps_levels(&s->job.p))
+        launch_gentle_test(gpu->stream, &s->job.p, &at.surveys);
     launch_rows_forward(gpu->stream, &filters, at.surveys.filters.copy, at.filters, NULL);
     launch_columns(gpu->stream, &filters, &s->columns, NULL, at.filters);
     return RESLA_OK;

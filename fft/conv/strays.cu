@@ -3,6 +3,7 @@
  *
  * A warp holds a cell in registers (survey.cuh). The method is our own (fft/common/conv_strays.h); FFTW and
  * cuFFT have nothing like it. */
+#include "fft/conv/gentle.cuh"
 #include "fft/conv/magnitude.cuh"
 #include "fft/conv/mend_signal.cuh"
 #include "fft/conv/strays.h"
@@ -41,6 +42,19 @@ __global__ void __launch_bounds__(SURVEY_THREADS)
     const heights found = survey_part(survey, number, part, given_filter(p, filters, number), p.flips);
     if (threadIdx.x == 0)
         survey.found[number * survey.parts + part] = found;
+}
+
+__global__ void __launch_bounds__(SURVEY_THREADS)
+    gentle_kernel(int64_t first, conv_problem p, conv_surveys surveys)
+{
+    const bool gentle = is_gentle(p, copy_of<float>(surveys.filters, first + blockIdx.x));
+    if (threadIdx.x == 0)
+        surveys.are_gentle[first + blockIdx.x] = gentle;
+}
+
+DEVICE bool needs_no_guard(const conv_surveys &surveys, const conv_place &at)
+{
+    return at.is_passed || (surveys.are_gentle && surveys.are_gentle[at.filter_number]);
 }
 
 /* The entry that belongs at a place along a padded axis, or a negative number for a zero. */
@@ -126,7 +140,7 @@ __global__ void __launch_bounds__(SURVEY_THREADS, is_single<T> ? 4 : 3)
     const int64_t number = first + blockIdx.x / survey.parts;
     const unsigned part = blockIdx.x % survey.parts;
     const conv_place at = conv_place_of(&p, number, false);
-    if (at.is_passed)
+    if (needs_no_guard(surveys, at))
         return;
     const plane<E> signal = given_signal(p, in + at.in);
     heights found = {};
@@ -155,7 +169,7 @@ __global__ void __launch_bounds__(SURVEY_THREADS, 4)
     const int64_t number = first + blockIdx.x / parts;
     const unsigned part = blockIdx.x % parts;
     const conv_place at = conv_place_of(&p, number, false);
-    if (PIXELS && at.is_passed)
+    if (PIXELS && needs_no_guard(surveys, at))
         return;
     const heights entries = combined(surveys.signals, number),
                   taps = combined(surveys.filters, at.filter_number);
@@ -216,6 +230,11 @@ void launch_filter_survey(void *stream, const conv_problem *p, const plane_surve
         start(filter_kernel<T>, stream, p->filters, survey->parts, *p, *survey,
               static_cast<const T *>(filter));
     });
+}
+
+void launch_gentle_test(void *stream, const conv_problem *p, const conv_surveys *surveys)
+{
+    start(gentle_kernel, stream, p->filters, 1, *p, *surveys);
 }
 
 void launch_signal_survey(void *stream, const conv_problem *p, const conv_surveys *surveys, const void *in,

@@ -20,10 +20,15 @@ typedef struct conv_surveys {
      * a signal, which are numbered as items. A few samples then settle most signals. */
     unsigned *row_peaks;
     int transforms, rows;
+
+    bool *are_gentle; /* optional: for each filter (gentle.cuh) */
 } conv_surveys;
 
 void launch_filter_survey(void *stream, const conv_problem *p, const plane_survey *survey,
                           const void *filter);
+
+/* Fills in `are_gentle`, after the filters' survey. The filters must be in RESLA_F32. */
+void launch_gentle_test(void *stream, const conv_problem *p, const conv_surveys *surveys);
 
 /* `out` is NULL unless there is no copy and every output has every entry in reach. It is then the transforms'
  * result. */

@@ -207,21 +207,22 @@ START_TEST(a_flat_image_stays_flat)
 }
 END_TEST
 
-/* The rounding errors of a transform with such taps would be many levels, or not finite. */
+/* The rounding errors of a transform with such taps would be many levels, or not finite. The first image has
+ * a mere blur, whose errors round away. */
 START_TEST(black_stays_black_under_any_filter)
 {
     const wide gains[] = {1e9, 1e37, NAN};
-    signal_call c = signal_new(RESLA_F32, (signal_spec){.shape = SHAPE(30, 40),
-                                                        .filter = SHAPE(5, 5),
+    signal_call c = signal_new(RESLA_F32, (signal_spec){.shape = SHAPE(2, 30, 40),
+                                                        .filter = SHAPE(2, 5, 5),
                                                         .last = 2,
                                                         .mode = CONV_SAME,
                                                         .in_type = RESLA_U8,
                                                         .out_type = RESLA_U8,
                                                         .border = CONV_BORDER_REFLECT});
     tensor dot = tensor_new(c.spec.shape), box = tensor_new(c.spec.filter);
-    dot.at[41] = UINT8_MAX;
+    dot.at[41] = dot.at[30 * 40 + 41] = UINT8_MAX;
     for (int64_t i = 0; i < extents_size(&box.shape); i++)
-        box.at[i] = gains[_i];
+        box.at[i] = i < 25 ? 0.04 : gains[_i];
     signal_load(&c, &dot, &box);
     verify_by_each(&c, true);
     tensor_free(&box);
