@@ -37,6 +37,8 @@
  */
 #define WINDOW_COMPLEX_CYCLES 0.11
 #define WINDOW_REAL_CYCLES 0.32
+/* Along two axes the whole costs ROW_COLUMN_COST * its kernels' work and traffic. */
+#define ROW_COLUMN_COST 1.2
 
 /* ---- cufft ---- */
 

@@ -84,7 +84,7 @@ static double choose(windows *best, const conv_problem *p, const device_caps *ca
 
 static double cycles(const conv_problem *p, const device_caps *caps)
 {
-    return choose(&(windows){0}, p, caps);
+    return ROW_COLUMN_COST * choose(&(windows){0}, p, caps);
 }
 
 static void *take_spectra(workspace_layout *room, const rows_job *job, int64_t count)
